@@ -1,0 +1,8 @@
+// Returns the $limit datasets whose names hold the most of the lower-case $fragments.
+MATCH (dataset:Dataset)
+WITH dataset, toLower(dataset.name) AS name
+WITH dataset, size([fragment IN $fragments WHERE name CONTAINS fragment]) AS shared
+WHERE shared > 0
+RETURN dataset.id, dataset.key, dataset.namespace, dataset.name
+ORDER BY shared DESC, size(dataset.name), dataset.key
+LIMIT $limit

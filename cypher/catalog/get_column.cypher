@@ -1,0 +1,3 @@
+// Returns the name of the column $id.
+MATCH (column:Column {id: $id})
+RETURN column.name

@@ -1,0 +1,14 @@
+// Returns [id, steps] for at most $limit nodes within %hops% hops downstream of the ids in $starts.
+// DISTINCT on the end node lets the planner walk breadth first instead of listing every path.
+UNWIND $starts AS id
+MATCH (start:Dataset|Column {id: id})
+CALL (start) {
+  MATCH (start)-[edges:FEEDS*0..%hops%]->(near)
+  WHERE all(edge IN edges WHERE $include_indirect OR NOT coalesce(edge.indirect, false))
+  RETURN DISTINCT near
+  LIMIT $limit
+}
+RETURN collect([near.id, [
+  (near)-[edge:FEEDS]->(far) WHERE $include_indirect OR NOT coalesce(edge.indirect, false)
+  | [far.id, edge.pair, edge.seen, edge.indirect]
+]])

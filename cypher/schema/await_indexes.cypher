@@ -1,0 +1,2 @@
+// Returns once every index is online.
+CALL db.awaitIndexes(600)

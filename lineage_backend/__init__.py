@@ -1,0 +1,1 @@
+"""OpenLineage events in, table and column lineage out."""

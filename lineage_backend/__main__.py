@@ -1,0 +1,3 @@
+from lineage_backend.cli.main import main
+
+main()

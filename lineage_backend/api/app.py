@@ -1,0 +1,41 @@
+"""The Flask application."""
+
+from importlib.metadata import version
+
+from flask import Flask, redirect
+from flask_smorest import Api
+from flask_swagger_ui import get_swaggerui_blueprint
+
+from lineage_backend.api import amundsen, graph, health, openlineage
+from lineage_backend.api.errors import ErrorSchema, register_error_handlers
+from lineage_backend.api.service import EXTENSION, Service
+from lineage_backend.ingest.writer import Writer
+from lineage_backend.store.database import Database
+
+
+class _Api(Api):  # type: ignore[misc]
+    ERROR_SCHEMA = ErrorSchema
+
+
+def create_app(database: Database, max_body_mb: int = 64) -> Flask:
+    """Serve a store that is already migrated."""
+    app = Flask(__name__, static_folder=None)
+    app.config.update(
+        API_TITLE="lineage-backend",
+        API_VERSION=version("lineage-backend"),
+        OPENAPI_VERSION="3.0.3",
+        OPENAPI_URL_PREFIX="/",
+    )
+    app.extensions[EXTENSION] = Service(database, Writer(database), max_body_mb)
+    app.url_map.converters["table_key"] = amundsen.TableKeyConverter
+    app.url_map.merge_slashes = False
+
+    api = _Api(app)
+    for audience in (openlineage, graph, amundsen, health):
+        api.register_blueprint(audience.blueprint)
+    page = {"app_name": "lineage-backend", "layout": "BaseLayout", "validatorUrl": None}
+    app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", page))
+    app.add_url_rule("/docs", "docs", app.view_functions["swagger_ui.show"])
+    app.add_url_rule("/", "home", lambda: redirect("/docs"))
+    register_error_handlers(app)
+    return app

@@ -1,0 +1,117 @@
+"""The contract of the graph routes."""
+
+from typing import Any
+
+from marshmallow import Schema, ValidationError, fields, validate, validates_schema
+
+from lineage_backend.queries.lineage import DEFAULT_LIMIT
+
+_STATES = ["RUNNING", "COMPLETE", "ABORT", "FAIL", None]
+_PAST_GRAPH_ARGUMENTS = ("as_of", "since", "include_retired")
+
+
+def about(description: str) -> dict[str, str]:
+    return {"description": description}
+
+
+def _name(description: str) -> fields.String:
+    filled = validate.Regexp(r"\s*\S", error="Must not be empty.")
+    return fields.String(validate=filled, metadata=about(description))
+
+
+class WalkArguments(Schema):
+    direction = fields.String(
+        load_default="both", validate=validate.OneOf(["upstream", "downstream", "both"])
+    )
+    depth = fields.Integer(
+        load_default=1, validate=validate.Range(min=0), metadata=about("Hops; 0 is no limit.")
+    )
+    limit = fields.Integer(
+        load_default=DEFAULT_LIMIT,
+        validate=validate.Range(min=1, max=2**31 - 1),
+        metadata=about("The most nodes to return; nearer ones are kept."),
+    )
+    include_indirect = fields.Boolean(
+        load_default=False, metadata=about("Also follow filters, joins and sorts between columns.")
+    )
+
+
+class DatasetArguments(Schema):
+    namespace = _name("With `name`.")
+    name = _name("With `namespace`.")
+    key = _name("An Amundsen key, of a table or of a column.")
+    find = _name("A key, or a name that only one namespace has.")
+
+    @validates_schema
+    def _names_one_dataset(self, given: dict[str, Any], **_: object) -> None:
+        ways = [way for way in ("name", "key", "find") if way in given]
+        if len(ways) > 1:
+            raise ValidationError(f"Give either this or `{ways[0]}`.", ways[1])
+        if ("name" in given) != ("namespace" in given) or not ways:
+            missing = "namespace" if "name" in given else "name"
+            raise ValidationError("Missing; give `namespace` and `name`, or `key` alone.", missing)
+
+
+class LineageArguments(DatasetArguments, WalkArguments):
+    column = _name("Makes the root one of the dataset's columns.")
+    include_deleted = fields.Boolean(
+        load_default=False, metadata=about("No effect: no dataset is marked as deleted.")
+    )
+
+    @validates_schema(pass_original=True)
+    def _asks_about_today(self, _: object, sent: Any, **__: object) -> None:
+        """Today's graph would be a wrong answer to a question about the past."""
+        for argument in _PAST_GRAPH_ARGUMENTS:
+            if sent.get(argument) and sent.get(argument) not in fields.Boolean.falsy:
+                raise ValidationError("Past graphs are not supported.", argument)
+
+
+class JobSchema(Schema):
+    namespace = fields.String(required=True)
+    name = fields.String(required=True)
+    state = fields.String(
+        required=True,
+        allow_none=True,
+        validate=validate.OneOf(_STATES),
+        metadata=about("Of the job's latest run; null if it has had none."),
+    )
+
+
+class TimedJobSchema(JobSchema):
+    time = fields.DateTime(required=True, allow_none=True)
+
+
+class NodeSchema(Schema):
+    id = fields.String(required=True, metadata=about("Opaque."))
+    key = fields.String(required=True, metadata=about("Amundsen's key."))
+    namespace = fields.String(required=True)
+    name = fields.String(required=True)
+    column = fields.String(required=True, allow_none=True)
+    upstream_level = fields.Integer(required=True, allow_none=True)
+    downstream_level = fields.Integer(required=True, allow_none=True)
+    deleted = fields.Boolean(required=True)
+
+
+class EdgeSchema(Schema):
+    source = fields.String(required=True)
+    target = fields.String(required=True)
+    jobs = fields.List(fields.Nested(JobSchema), required=True)
+    via = fields.List(fields.String(), required=True)
+    last_seen = fields.DateTime(required=True)
+    indirect = fields.Boolean(metadata=about("Only between columns."))
+
+
+class GraphSchema(Schema):
+    root = fields.String(required=True)
+    nodes = fields.List(fields.Nested(NodeSchema), required=True)
+    edges = fields.List(fields.Nested(EdgeSchema), required=True)
+    truncated = fields.Boolean(required=True)
+
+
+class DatasetSchema(Schema):
+    key = fields.String(required=True)
+    namespace = fields.String(required=True)
+    name = fields.String(required=True)
+    columns = fields.List(fields.String(), required=True)
+    readers = fields.List(fields.Nested(TimedJobSchema), required=True)
+    writers = fields.List(fields.Nested(TimedJobSchema), required=True)

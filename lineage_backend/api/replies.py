@@ -1,0 +1,22 @@
+"""Replies are encoded by msgspec: dumping a large graph through marshmallow is far slower.
+
+The marshmallow schemas document them, and the tests hold each reply against its schema.
+"""
+
+import msgspec
+from flask import Response
+
+from lineage_backend.events.times import format_time
+from lineage_backend.store.catalog import JobStatus
+
+
+def json_reply(body: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(body), status, mimetype="application/json")
+
+
+def job_reply(job: JobStatus) -> dict[str, object]:
+    return {"namespace": job.namespace, "name": job.name, "state": job.state}
+
+
+def timed_job_reply(job: JobStatus) -> dict[str, object]:
+    return job_reply(job) | {"time": None if job.time is None else format_time(job.time)}

@@ -1,0 +1,35 @@
+"""`lineage`."""
+
+import json
+
+import click
+import msgspec
+
+from lineage_backend.cli import drawing
+from lineage_backend.cli.client import Client, client_option
+from lineage_backend.cli.settings import config_option, setting
+
+_DRAWINGS = {"tree": drawing.as_tree, "dot": drawing.as_dot, "mermaid": drawing.as_mermaid}
+
+
+@click.command()
+@click.argument("name")
+@setting("--namespace", help="Needed only if several namespaces have NAME.")
+@setting("--column", help="Follow one column.")
+@setting("--direction", type=click.Choice(["upstream", "downstream", "both"]), default="both")
+@setting("--depth", type=click.IntRange(min=0), default=3, help="Hops; 0 is no limit.")
+@setting("--include-indirect", is_flag=True, help="With --column: also filters, joins and sorts.")
+@setting("--limit", type=click.IntRange(min=1), default=10_000, help="The most nodes to show.")
+@setting("--format", "style", type=click.Choice(["tree", "json", "dot", "mermaid"]), default="tree")
+@client_option
+@config_option
+def lineage(name: str, namespace: str | None, style: str, client: Client, **walk: object) -> None:
+    """Print the lineage of NAME: a dataset's name, or an Amundsen key."""
+    root = {"namespace": namespace, "name": name} if namespace else {"find": name}
+    reply = client.json(client.call("GET", "/api/v1/graph/lineage", params=root | walk), "root")
+    if style == "json":
+        click.echo(json.dumps(reply, indent=2))
+    else:
+        click.echo("\n".join(_DRAWINGS[style](msgspec.convert(reply, drawing.Graph))))
+    if reply["truncated"]:
+        click.echo(f"Only the nearest {walk['limit']} nodes are shown; raise --limit.", err=True)

@@ -1,0 +1,146 @@
+"""`load`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from lineage_backend.cli.client import Client, client_option
+from lineage_backend.cli.event_files import STANDARD_INPUT, SUFFIXES, files_in, read_events
+from lineage_backend.cli.settings import config_option
+from lineage_backend.cli.terminal import counted, printable
+from lineage_backend.errors import BadInput, LineageError, TooLarge
+from lineage_backend.events.scanner import Found
+
+_BATCH_EVENTS = 500
+_BATCH_CHARACTERS = 4 << 20
+_OUTAGE_PATIENCE_S = 30
+
+
+@click.command()
+@click.argument(
+    "files",
+    metavar="FILE...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, allow_dash=True, path_type=Path),
+)
+@client_option
+@config_option
+def load(files: tuple[Path, ...], client: Client) -> None:
+    """Post events from NDJSON, a JSON array, one event, a folder, .gz, or - for standard input.
+
+    Good events are kept and bad ones listed. Loading a file again changes nothing.
+    """
+    console = Console(stderr=True)
+    columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn())
+    with Progress(
+        *columns,
+        TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    ) as progress:
+        upload = _Upload(client, progress)
+        try:
+            upload.send_all([file for path in files for file in _files(path, console)])
+        except LineageError as error:
+            done = counted(upload.loaded, "event")
+            raise LineageError(f"{error}\n{done} got through. Loading again is safe.") from None
+    faults = f"; {upload.faults:,} could not be loaded" if upload.faults else ""
+    click.echo(f"Loaded {counted(upload.loaded, 'event')}{faults}.")
+    if upload.faults:
+        raise SystemExit(1)
+
+
+def _files(path: Path, console: Console) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files, others = files_in(path)
+    kinds = f"{', '.join(SUFFIXES)}, or one of those with .gz"
+    if not files:
+        raise click.ClickException(printable(f"{path} holds no event files ({kinds})."))
+    if others:
+        skipped = f"{counted(len(others), 'file')} such as {others[0].name}"
+        console.out(printable(f"{path}: skipping {skipped}; only {kinds}"), highlight=False)
+    return files
+
+
+class _Placed(NamedTuple):
+    file: Path
+    found: Found
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.found.line}: event {self.found.number}"
+
+
+class _Upload:
+    def __init__(self, client: Client, progress: Progress) -> None:
+        self._client, self._progress = client, progress
+        self._task = progress.add_task("Loading", total=None)
+        self.loaded = self.faults = 0
+
+    def send_all(self, files: list[Path]) -> None:
+        if STANDARD_INPUT not in files:
+            self._progress.update(self._task, total=sum(file.stat().st_size for file in files))
+        batch: list[_Placed] = []
+        characters = 0
+        for event in (event for file in files for event in self._events(file)):
+            batch.append(event)
+            characters += len(event.found.text)
+            if len(batch) >= _BATCH_EVENTS or characters >= _BATCH_CHARACTERS:
+                self._send(batch)
+                batch, characters = [], 0
+        if batch:
+            self._send(batch)
+
+    def _events(self, file: Path) -> Iterator[_Placed]:
+        is_empty = True
+        try:
+            for found in read_events(file, lambda size: self._progress.advance(self._task, size)):
+                is_empty = False
+                if found.fault:
+                    self._fault(f"{_Placed(file, found)}: {found.fault}")
+                else:
+                    yield _Placed(file, found)
+        except BadInput as error:
+            self._fault(f"{file}: {error}")
+        else:
+            if is_empty:
+                self._say(f"{file}: warning: holds no events")
+
+    def _send(self, batch: list[_Placed]) -> None:
+        body = f"[{','.join(event.found.text for event in batch)}]".encode()
+        try:
+            reply = self._client.call(
+                "POST",
+                "/api/v1/lineage/batch",
+                patience_s=_OUTAGE_PATIENCE_S,
+                data=body,
+                headers={"Content-Type": "application/json"},
+            )
+        except TooLarge as error:
+            if len(batch) == 1:
+                self._fault(f"{batch[0]}: {error}")
+            else:
+                self._send(batch[: len(batch) // 2])
+                self._send(batch[len(batch) // 2 :])
+            return
+        report = {} if reply.status_code == 204 else self._client.json(reply, "summary")
+        for warning in report.get("warnings", []):
+            self._say(f"{batch[warning['index']]}: warning: {warning['message']}")
+        failed = report.get("failed_events", [])
+        for failure in failed:
+            self._fault(f"{batch[failure['index']]}: {failure['reason']}")
+        self.loaded += len(batch) - len(failed)
+        self._progress.update(self._task, description=counted(self.loaded, "event"))
+
+    def _fault(self, message: str) -> None:
+        self.faults += 1
+        self._say(message)
+
+    def _say(self, message: str) -> None:
+        self._progress.console.out(printable(message), highlight=False)

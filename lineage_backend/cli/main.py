@@ -1,0 +1,40 @@
+"""The command line: exit status 0, 1 for a failure, 2 for a wrong call."""
+
+import errno
+import io
+import sys
+
+import click
+
+from lineage_backend.cli import export, lineage, load, serve
+from lineage_backend.cli.settings import config_option
+from lineage_backend.cli.terminal import printable
+from lineage_backend.errors import LineageError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (LineageError, OSError) as error:
+            if isinstance(error, OSError) and error.errno == errno.EPIPE:
+                raise
+            lines = map(printable, str(error).split("\n"))
+            raise click.ClickException("\n".join(lines)) from None
+
+
+@click.group(
+    cls=_Commands,
+    commands=[serve.serve, serve.neo4j, load.load, lineage.lineage, export.export],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@config_option
+@click.version_option(package_name="lineage-backend")
+def main() -> None:
+    """OpenLineage events in, table and column lineage out.
+
+    Each option is also an environment variable and a key of the --config file, in that order of
+    precedence: --data-dir, LINEAGE_DATA_DIR, data_dir.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

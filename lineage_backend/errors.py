@@ -1,0 +1,28 @@
+"""Failures that a user can act on. Each message names the cause."""
+
+from collections.abc import Sequence
+
+
+class LineageError(Exception):
+    """Shown as its message alone, with no traceback."""
+
+
+class BadInput(LineageError):
+    """An event or a question that cannot be understood."""
+
+
+class TooLarge(LineageError):
+    """A request past a limit."""
+
+
+class UnknownName(LineageError):
+    """No such dataset or column."""
+
+    def __init__(self, message: str, near_matches: Sequence[str] = ()) -> None:
+        hint = f" Near matches: {', '.join(near_matches)}" if near_matches else ""
+        super().__init__(message + hint)
+        self.near_matches = list(near_matches)
+
+
+class Unavailable(LineageError):
+    """Neo4j did not answer. The same request may succeed later."""

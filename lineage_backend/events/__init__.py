@@ -1,0 +1,1 @@
+"""Bytes to typed events, and the names of datasets. No I/O."""

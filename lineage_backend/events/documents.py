@@ -1,0 +1,96 @@
+"""A request's body to JSON documents, each with the text that it came as."""
+
+import json
+import re
+from typing import NamedTuple
+
+from lineage_backend.errors import BadInput
+
+_DECODER = json.JSONDecoder()
+_SPACE = re.compile(r"[ \t\r\n]*")
+_LINE_BREAK = re.compile(r"[\r\n][ \t\r\n]*")
+
+
+class Document(NamedTuple):
+    text: str
+    value: object
+
+
+def decode_text(data: bytes) -> str:
+    """Decode UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
+    encoding = json.detect_encoding(data)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise BadInput(f"byte {error.start} is not valid {encoding.upper()}; use UTF-8") from None
+
+
+def read_document(text: str, start: int) -> tuple[Document, int]:
+    """Return the value that begins at `start`, and where it ends. Raises JSONDecodeError."""
+    try:
+        value, end = _DECODER.raw_decode(text, start)
+    except json.JSONDecodeError:
+        raise
+    except RecursionError:
+        raise json.JSONDecodeError("Nested too deeply", text, start) from None
+    except ValueError:
+        raise json.JSONDecodeError("A number has too many digits", text, start) from None
+    return Document(text[start:end], value), end
+
+
+def single_document(body: bytes) -> Document:
+    text = _body_text(body)
+    try:
+        document, end = read_document(text, _skip_space(text, 0))
+        _expect_end(text, end)
+    except json.JSONDecodeError as error:
+        raise BadInput(f"body: not valid JSON: {error}") from None
+    return document
+
+
+def array_documents(body: bytes) -> list[Document]:
+    text = _body_text(body)
+    position = _skip_space(text, 0)
+    if not text.startswith("[", position):
+        raise BadInput("body: must be a JSON array of events; post one event to /api/v1/lineage")
+    documents: list[Document] = []
+    position = _skip_space(text, position + 1)
+    try:
+        while not text.startswith("]", position):
+            if documents:
+                if not text.startswith(",", position):
+                    raise json.JSONDecodeError("Expecting ',' or ']'", text, position)
+                position = _skip_space(text, position + 1)
+            document, end = read_document(text, position)
+            documents.append(document)
+            position = _skip_space(text, end)
+        _expect_end(text, position + 1)
+    except json.JSONDecodeError as error:
+        raise BadInput(f"body: not valid JSON: {error}") from None
+    return documents
+
+
+def on_one_line(text: str) -> str:
+    """Drop line breaks and indentation, which JSON allows only between tokens."""
+    return _LINE_BREAK.sub("", text)
+
+
+def _body_text(body: bytes) -> str:
+    try:
+        text = decode_text(body)
+    except BadInput as error:
+        raise BadInput(f"body: {error}") from None
+    if not text or text.isspace():
+        raise BadInput("body: empty; must be JSON")
+    return text
+
+
+def _skip_space(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    return space.end() if space else position
+
+
+def _expect_end(text: str, position: int) -> None:
+    position = _skip_space(text, position)
+    if position < len(text):
+        raise json.JSONDecodeError("More text follows the first value", text, position)

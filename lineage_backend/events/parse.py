@@ -1,0 +1,148 @@
+"""One JSON document to one event. Strict only where meaning is at stake."""
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from lineage_backend.errors import BadInput
+from lineage_backend.events.documents import Document
+from lineage_backend.events.facets import Facets
+from lineage_backend.events.model import Event, EventType, JobMention, Mention
+from lineage_backend.events.names import JobName, dataset_name
+from lineage_backend.events.times import parse_time
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BEFORE_YEAR_ONE = -(2**56)
+_KINDS = {dict: "an object", list: "an array", str: "text", bool: "true or false"}
+
+
+def canonical_text(value: object) -> str:
+    """Spell a JSON value in one way, whatever its key order and white space were."""
+    return json.dumps(value, sort_keys=True)
+
+
+def parse_event(document: Document) -> Event:
+    """Raises BadInput, naming the field."""
+    try:
+        return _parse(document)
+    except RecursionError:
+        raise BadInput("event: nested too deeply") from None
+
+
+def _parse(document: Document) -> Event:
+    if isinstance(document.value, list):
+        raise BadInput("event: must be an object; post an array to /api/v1/lineage/batch")
+    canonical = canonical_text(document.value)
+    value = _without_surrogates(document.value) if "\\ud" in canonical else document.value
+    event = _object(value, "event")
+    warnings: list[str] = []
+    time = _time(event)
+    run_id, job, inputs = None, None, _mentions(event, "inputs", warnings)
+    if event.get("job") is None and event.get("dataset") is not None:
+        mention = _mention(event["dataset"], "dataset", warnings)
+        outputs: tuple[Mention, ...] = (mention,) if mention else ()
+    else:
+        job, run_id = _job(event, warnings), _run_id(event, warnings)
+        outputs = _mentions(event, "outputs", warnings)
+    event_type = _type(event, warnings)
+    # The time leads, so that the index on ids also lists events in order of time.
+    digest = hashlib.blake2b(canonical.encode(), digest_size=16).hexdigest()
+    return Event(
+        id=f"{time - _BEFORE_YEAR_ONE:015x}{digest}",
+        text=document.text,
+        time=time,
+        type=event_type,
+        run_id=run_id,
+        job=job,
+        inputs=inputs,
+        outputs=outputs,
+        warnings=tuple(dict.fromkeys(warnings)),
+    )
+
+
+def _without_surrogates(value: object) -> object:
+    """Replace half characters, which Java leaves when it cuts a string and UTF-8 cannot hold."""
+    return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+
+
+def _time(event: dict[str, Any]) -> int:
+    text = _text(event.get("eventTime"), "eventTime")
+    try:
+        return parse_time(text)
+    except ValueError:
+        raise BadInput(
+            f"eventTime: {text[:60]!r} is not an ISO 8601 time such as 2026-03-01T02:00:00Z"
+        ) from None
+
+
+def _type(event: dict[str, Any], warnings: list[str]) -> EventType:
+    given = str(event.get("eventType") or "OTHER")
+    known = EventType.__members__.get(given.strip().upper())
+    if known is None:
+        warnings.append(f"eventType: {given[:60]!r} is unknown and read as OTHER")
+        return EventType.OTHER
+    return known
+
+
+def _run_id(event: dict[str, Any], warnings: list[str]) -> str | None:
+    if event.get("run") is None:
+        return None
+    run = _object(event["run"], "run")
+    Facets(run.get("facets"), "run.facets", warnings)
+    return _filled_text(run.get("runId"), "run.runId").lower()
+
+
+def _job(event: dict[str, Any], warnings: list[str]) -> JobMention:
+    if event.get("job") is None:
+        raise BadInput("job: missing; an event needs `job`, or `dataset` if it is a dataset event")
+    job = _object(event["job"], "job")
+    namespace = _filled_text(job.get("namespace"), "job.namespace")
+    name = JobName(namespace.strip(), _filled_text(job.get("name"), "job.name").strip())
+    return Facets(job.get("facets"), "job.facets", warnings).of_job(name)
+
+
+def _mentions(event: dict[str, Any], side: str, warnings: list[str]) -> tuple[Mention, ...]:
+    listed = event.get(side)
+    if listed is None:
+        return ()
+    if not isinstance(listed, list):
+        raise _wrong_kind(listed, side, "an array")
+    mentions = (_mention(value, f"{side}[{i}]", warnings) for i, value in enumerate(listed))
+    return tuple(filter(None, mentions))
+
+
+def _mention(value: object, path: str, warnings: list[str]) -> Mention | None:
+    dataset = _object(value, path)
+    namespace = _text(dataset.get("namespace"), f"{path}.namespace")
+    name = _text(dataset.get("name"), f"{path}.name")
+    if not (namespace.strip() and name.strip()):
+        warnings.append(f"{path}.{'name' if namespace.strip() else 'namespace'}: empty; skipped")
+        return None
+    facets = Facets(dataset.get("facets"), f"{path}.facets", warnings)
+    return facets.of_dataset(dataset_name(namespace, name))
+
+
+def _object(value: object, path: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise _wrong_kind(value, path, "an object")
+    return value
+
+
+def _text(value: object, path: str) -> str:
+    if not isinstance(value, str):
+        raise _wrong_kind(value, path, "text")
+    return value
+
+
+def _filled_text(value: object, path: str) -> str:
+    text = _text(value, path)
+    if not text.strip():
+        raise BadInput(f"{path}: must not be empty")
+    return text
+
+
+def _wrong_kind(value: object, path: str, expected: str) -> BadInput:
+    if value is None:
+        return BadInput(f"{path}: missing or null; must be {expected}")
+    return BadInput(f"{path}: must be {expected}, not {_KINDS.get(type(value), 'a number')}")

@@ -1,0 +1,23 @@
+"""Instants, as whole microseconds since 1970 in UTC."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+# Java's ZonedDateTime prints its region after the offset: ...+01:00[Europe/Paris].
+_REGION = re.compile(r"(Z|[+-]\d\d:\d\d)\[[^\]]*\]$")
+
+
+def parse_time(text: str) -> int:
+    """Read ISO 8601; no zone means UTC. Raises ValueError."""
+    time = datetime.fromisoformat(_REGION.sub(r"\1", text.strip().upper()))
+    try:
+        utc = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except OverflowError as error:
+        raise ValueError(error) from error
+    return (utc - _EPOCH) // _MICROSECOND
+
+
+def format_time(time: int) -> str:
+    return (_EPOCH + time * _MICROSECOND).isoformat().replace("+00:00", "Z")

@@ -1,0 +1,113 @@
+"""Lets requests that arrive together share a transaction."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from functools import partial
+from typing import NamedTuple
+
+from lineage_backend.errors import Unavailable
+from lineage_backend.events.model import Event
+from lineage_backend.ingest.apply import apply_events
+from lineage_backend.store.database import Database
+
+_log = logging.getLogger(__name__)
+
+_EVENTS_PER_TRANSACTION = 500
+_CHARACTERS_PER_TRANSACTION = 8 << 20
+_PATIENCE_S = 120
+
+# Why each event that could not be stored was not, by event id.
+Failures = dict[str, str]
+
+
+class _Request(NamedTuple):
+    events: list[Event]
+    characters: int
+    outcome: Future[Failures]
+
+
+class Writer:
+    """One thread writes; what arrives while it commits goes into its next transaction."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._waiting: deque[_Request] = deque()
+        self._arrival = threading.Condition()
+        threading.Thread(target=self._write_forever, name="writer", daemon=True).start()
+
+    def write(self, events: Sequence[Event]) -> Failures:
+        """Return once the events are committed. After Unavailable, some of them may be."""
+        failures: Failures = {}
+        for request in _requests(events):
+            with self._arrival:
+                self._waiting.append(request)
+                self._arrival.notify()
+            try:
+                failures |= request.outcome.result(_PATIENCE_S)
+            except TimeoutError:
+                request.outcome.cancel()
+                raise Unavailable(f"Neo4j has not answered in {_PATIENCE_S} s") from None
+        return failures
+
+    def _write_forever(self) -> None:
+        while True:
+            self._serve(self._gather())
+
+    def _gather(self) -> list[_Request]:
+        gathered: list[_Request] = []
+        events = characters = 0
+        with self._arrival:
+            self._arrival.wait_for(lambda: self._waiting)
+            while self._waiting:
+                events += len(self._waiting[0].events)
+                characters += self._waiting[0].characters
+                if gathered and _is_too_much(events, characters):
+                    break
+                gathered.append(self._waiting.popleft())
+        return [request for request in gathered if request.outcome.set_running_or_notify_cancel()]
+
+    def _serve(self, requests: list[_Request]) -> None:
+        try:
+            failures = self._commit([event for request in requests for event in request.events])
+        except Unavailable as error:
+            for request in requests:
+                request.outcome.set_exception(Unavailable(str(error)))
+            return
+        for request in requests:
+            own = {event.id: failures[event.id] for event in request.events if event.id in failures}
+            request.outcome.set_result(own)
+
+    def _commit(self, events: list[Event]) -> Failures:
+        """Halve a transaction that fails, so that one bad event fails no other."""
+        try:
+            self._database.transact(partial(apply_events, events))
+        except Unavailable:
+            raise
+        except Exception as error:
+            if len(events) > 1:
+                middle = len(events) // 2
+                return self._commit(events[:middle]) | self._commit(events[middle:])
+            _log.exception("An event could not be stored")
+            return {event.id: f"could not be stored: {error}" for event in events}
+        return {}
+
+
+def _is_too_much(events: int, characters: int) -> bool:
+    return events > _EVENTS_PER_TRANSACTION or characters > _CHARACTERS_PER_TRANSACTION
+
+
+def _requests(events: Sequence[Event]) -> Iterator[_Request]:
+    """Cut events into parts that each fit a transaction."""
+    part: list[Event] = []
+    characters = 0
+    for event in events:
+        if part and _is_too_much(len(part) + 1, characters + len(event.text)):
+            yield _Request(part, characters, Future())
+            part, characters = [], 0
+        part.append(event)
+        characters += len(event.text)
+    if part:
+        yield _Request(part, characters, Future())

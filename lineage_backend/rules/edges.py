@@ -1,0 +1,126 @@
+"""The edges of a pair: those of its latest settled statement, plus those of every later one.
+
+Put another way, an edge stands while the last statement to name it is not before the latest
+settled one. A `Track` keeps just that, so a new statement is applied without the pair's history.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import reduce
+from typing import Generic, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from lineage_backend.events.model import ColumnEdge
+from lineage_backend.events.names import DatasetName
+from lineage_backend.rules.order import Order, Stamp, Stamped
+from lineage_backend.rules.statements import Pair, Statement
+
+Edge = TypeVar("Edge", bound=Hashable)
+
+
+class Revision(NamedTuple):
+    """A statement before and after some new events."""
+
+    old: Statement | None
+    new: Statement
+
+
+class Track(Struct, Generic[Edge], frozen=True, array_like=True):
+    """`layers` holds each edge once, under the last statement to name it; newest first."""
+
+    settled: Stamp | None = None
+    layers: tuple[Stamped[frozenset[Edge]], ...] = ()
+
+    @property
+    def last_seen(self) -> int | None:
+        return self.layers[0].stamp.time if self.layers else None
+
+    def edge_times(self) -> dict[Edge, int]:
+        return {edge: layer.stamp.time for layer in self.layers for edge in layer.value}
+
+
+class PairSummary(Struct, frozen=True, array_like=True):
+    sources: Track[DatasetName] = Track()
+    columns: Track[ColumnEdge] = Track()
+
+    def column_edge_times(self) -> dict[ColumnEdge, int]:
+        """A column edge shows only while its source table is a source of the pair."""
+        sources = self.sources.edge_times()
+        return {e: time for e, time in self.columns.edge_times().items() if e.source in sources}
+
+
+class _Said(Struct, Generic[Edge], frozen=True):
+    stamp: Stamp
+    settled: bool
+    edges: frozenset[Edge]
+
+
+def revised(
+    pair: Pair,
+    summary: PairSummary,
+    revisions: Sequence[Revision],
+    order: Order,
+    history: Callable[[bool], Iterable[Statement]],
+) -> PairSummary:
+    """Apply revised statements to a pair.
+
+    A revision can take something back: a completed run turns out to have failed. Only then is
+    `history(with_columns)` asked for the pair's other statements, from its latest settled one on.
+    """
+
+    def sources(statement: Statement | None) -> _Said[DatasetName] | None:
+        if statement is None or pair not in statement.lineage:
+            return None
+        return _Said(statement.stamp, statement.settled, statement.lineage[pair].sources)
+
+    def columns(statement: Statement | None) -> _Said[ColumnEdge] | None:
+        if statement is None or not (said := statement.lineage.get(pair)) or not said.columns:
+            return None
+        return _Said(statement.stamp, statement.settled, said.columns)
+
+    return PairSummary(
+        _revised_track(summary.sources, sources, revisions, order, lambda: history(False)),
+        _revised_track(summary.columns, columns, revisions, order, lambda: history(True)),
+    )
+
+
+def _revised_track(
+    track: Track[Edge],
+    said_by: Callable[[Statement | None], _Said[Edge] | None],
+    revisions: Sequence[Revision],
+    order: Order,
+    history: Callable[[], Iterable[Statement]],
+) -> Track[Edge]:
+    def fold(start: Track[Edge], sayings: Iterable[_Said[Edge] | None]) -> Track[Edge]:
+        return reduce(lambda so_far, said: _add(so_far, said, order), filter(None, sayings), start)
+
+    changes = [(said_by(old), said_by(new)) for old, new in revisions]
+    track = fold(track, (new for _, new in changes))
+    if all(old is None or _is_covered(old, new, track, order) for old, new in changes):
+        return track
+    return fold(Track(), [*map(said_by, history()), *(new for _, new in changes)])
+
+
+def _add(track: Track[Edge], said: _Said[Edge], order: Order) -> Track[Edge]:
+    if track.settled and order.before(said.stamp, track.settled):
+        return track
+    newer = [layer for layer in track.layers if order.before(said.stamp, layer.stamp)]
+    older = () if said.settled else track.layers[len(newer) :]
+    layers = [
+        *newer,
+        Stamped(said.stamp, said.edges.difference(*(layer.value for layer in newer))),
+        *(Stamped(layer.stamp, layer.value - said.edges) for layer in older),
+    ]
+    settled = said.stamp if said.settled else track.settled
+    return Track(settled, tuple(layer for layer in layers if layer.value))
+
+
+def _is_covered(
+    old: _Said[Edge], new: _Said[Edge] | None, track: Track[Edge], order: Order
+) -> bool:
+    """Tell whether the track is what it would be had `old` never been said."""
+    if track.settled and order.before(old.stamp, track.settled):
+        return True
+    if new is None or order.before(new.stamp, old.stamp):
+        return False
+    return new.settled or (not old.settled and new.edges >= old.edges)

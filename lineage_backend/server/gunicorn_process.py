@@ -1,0 +1,84 @@
+"""gunicorn, as a child process that serves a socket which its parent has opened."""
+
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass
+
+import msgspec
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+
+from lineage_backend.api.app import create_app
+from lineage_backend.server.logs import log_to_stderr
+from lineage_backend.server.processes import Process
+from lineage_backend.store.database import Address, Database
+
+# Requests mostly wait for Neo4j, and those that wait together share a transaction.
+_THREADS = 32
+
+
+@dataclass(frozen=True)
+class WebSettings:
+    address: Address
+    workers: int
+    max_body_mb: int
+
+
+def start_gunicorn(listener: socket.socket, settings: WebSettings) -> Process:
+    """The settings hold a password, so they go through a pipe and not the command line."""
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
+        stdin=subprocess.PIPE,
+        pass_fds=[listener.fileno()],
+        start_new_session=True,
+        bufsize=0,
+    )
+    assert process.stdin
+    process.stdin.write(msgspec.json.encode(settings) + b"\n")
+    return process
+
+
+class _Application(BaseApplication):  # type: ignore[misc]
+    def __init__(self, descriptor: int, settings: WebSettings) -> None:
+        self._descriptor, self._settings = descriptor, settings
+        super().__init__()
+
+    def load_config(self) -> None:
+        config = {
+            "bind": f"fd://{self._descriptor}",
+            "workers": self._settings.workers,
+            "worker_class": "gthread",
+            "threads": _THREADS,
+            "keepalive": 75,
+            # Names can be long, and they travel in the query string.
+            "limit_request_line": 0,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }
+        for name, value in config.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Flask:
+        return create_app(Database(self._settings.address), self._settings.max_body_mb)
+
+
+def _stop_when_parent_dies() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    logging.getLogger(__name__).warning("The server's main process is gone; stopping")
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _main() -> None:
+    log_to_stderr()
+    settings = msgspec.json.decode(sys.stdin.buffer.readline(), type=WebSettings)
+    threading.Thread(target=_stop_when_parent_dies, daemon=True).start()
+    _Application(int(sys.argv[1]), settings).run()
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,84 @@
+"""`serve` and `neo4j`: start the parts, keep them running, stop them in order."""
+
+import logging
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+
+from lineage_backend.errors import LineageError, Unavailable
+from lineage_backend.ingest.apply import apply_events
+from lineage_backend.server import ports
+from lineage_backend.server.demo import demo_events
+from lineage_backend.server.gunicorn_process import WebSettings, start_gunicorn
+from lineage_backend.server.logs import log_to_stderr
+from lineage_backend.server.managed_neo4j import ManagedNeo4j, Neo4jOptions, managed_neo4j
+from lineage_backend.server.processes import Child, keep_running, until_stopped
+from lineage_backend.store.database import Address, Database
+from lineage_backend.store.migrations import migrate
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ServeOptions:
+    host: str
+    port: int
+    workers: int
+    max_body_mb: int
+    demo: bool
+    neo4j: Address | Neo4jOptions
+
+
+def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
+    """Serve until a signal comes. `on_ready` is given the port."""
+    log_to_stderr()
+    with until_stopped(), ExitStack() as running:
+        # Checked now and opened last: until then a client is refused, not left hanging.
+        ports.free_port(options.host, options.port, "--port")
+        children = []
+        if isinstance(options.neo4j, Address):
+            address = options.neo4j
+        else:
+            neo4j = running.enter_context(managed_neo4j(options.neo4j))
+            _log.info("%s", _how_to_connect(neo4j))
+            address = neo4j.address
+            children.append(neo4j.child)
+        _prepare_store(address, options.demo)
+
+        listener = ports.listen(options.host, options.port, "--port")
+        settings = WebSettings(address, options.workers, options.max_body_mb)
+        start = partial(start_gunicorn, listener, settings)
+        children.append(running.enter_context(Child("gunicorn", start, lambda: "See above.")))
+        running.enter_context(listener)
+        on_ready(listener.getsockname()[1])
+        keep_running(children)
+
+
+def serve_neo4j(options: Neo4jOptions, on_ready: Callable[[str], None]) -> None:
+    """Run only the managed Neo4j until a signal comes. `on_ready` is told how to connect."""
+    log_to_stderr()
+    with until_stopped(), managed_neo4j(options) as neo4j:
+        on_ready(_how_to_connect(neo4j))
+        keep_running([neo4j.child])
+
+
+def _prepare_store(address: Address, demo: bool) -> None:
+    try:
+        with Database(address) as database:
+            database.await_answer()
+            migrate(database)
+            if demo:
+                database.transact(partial(apply_events, demo_events()))
+    except Unavailable as error:
+        raise LineageError(
+            f"{error}\nCheck --neo4j-uri ({address.uri}), --neo4j-user, --neo4j-database "
+            "and LINEAGE_NEO4J_PASSWORD."
+        ) from None
+
+
+def _how_to_connect(neo4j: ManagedNeo4j) -> str:
+    return (
+        f"Neo4j is ready at {neo4j.address.uri} (user {neo4j.address.user}, "
+        f"password in {neo4j.folder.password_file})"
+    )

@@ -1,0 +1,1 @@
+"""Neo4j: runs the files in cypher/, and turns records into values."""

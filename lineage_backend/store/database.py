@@ -1,0 +1,135 @@
+"""The connection to Neo4j."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol, Self, TypeVar
+
+import neo4j
+from neo4j import exceptions
+
+from lineage_backend.errors import LineageError, Unavailable
+from lineage_backend.store.cypher_files import cypher
+
+Result = TypeVar("Result")
+Rows = list[list[Any]]
+
+# Enough to replace a stale connection. A longer outage is for the client to wait out.
+_RETRY_DELAYS_S = (0.02, 0.2)
+# Bounds how long a stalled worker can hold the write lock.
+_TRANSACTION_TIMEOUT_S = 300
+_START_PATIENCE_S = 20
+
+
+@dataclass(frozen=True)
+class Address:
+    uri: str
+    user: str = "neo4j"
+    password: str | None = field(default=None, repr=False)
+    database: str | None = None
+
+
+class Refused(Unavailable):
+    """Neo4j answered, and turned down the user, the password or the database's name."""
+
+
+class Runner(Protocol):
+    def run(self, statement: str, /, **parameters: object) -> Rows: ...
+
+
+class Transaction:
+    def __init__(self, transaction: neo4j.Transaction) -> None:
+        self._transaction = transaction
+
+    def run(self, statement: str, /, **parameters: object) -> Rows:
+        return self._transaction.run(statement, parameters).values()
+
+
+class Database:
+    """Reads go to a cluster's leader, as writes do: an acknowledged event must be visible."""
+
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                address.uri,
+                auth=None if address.password is None else (address.user, address.password),
+                connection_timeout=5,
+                connection_acquisition_timeout=10,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (exceptions.ConfigurationError, ValueError) as error:
+            message = f"The Neo4j URI must look like bolt://host:7687 or neo4j://host: {error}"
+            raise LineageError(message) from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._driver.close()
+
+    def run(self, statement: str, /, **parameters: object) -> Rows:
+        """Run one statement in a transaction of its own."""
+        return self._in_session(lambda session: session.run(statement, parameters).values())
+
+    def await_answer(self) -> None:
+        """Give a Neo4j that is still starting some time."""
+        deadline = time.monotonic() + _START_PATIENCE_S
+        while True:
+            try:
+                self.run(cypher("schema/get_version"))
+                return
+            except Unavailable as error:
+                if isinstance(error, Refused) or time.monotonic() > deadline:
+                    raise
+
+    def transact(self, work: Callable[[Runner], Result], *, commit: bool = True) -> Result:
+        """Run `work` in one transaction. It may be run again, so it must be idempotent."""
+
+        def attempt(session: neo4j.Session) -> Result:
+            with session.begin_transaction(timeout=_TRANSACTION_TIMEOUT_S) as transaction:
+                result = work(Transaction(transaction))
+                if commit:
+                    transaction.commit()
+                else:
+                    transaction.rollback()
+                return result
+
+        return self._in_session(attempt)
+
+    def _in_session(self, work: Callable[[neo4j.Session], Result]) -> Result:
+        delays = iter(_RETRY_DELAYS_S)
+        while True:
+            try:
+                with self._driver.session(database=self._address.database) as session:
+                    return work(session)
+            except (exceptions.Neo4jError, exceptions.DriverError) as error:
+                if _is_refusal(error):
+                    raise Refused(f"Neo4j refused the connection: {_cause(error)}") from error
+                if not _is_outage(error):
+                    raise
+                if (delay := next(delays, None)) is None:
+                    raise Unavailable(f"Neo4j is not available: {_cause(error)}") from error
+                time.sleep(delay)
+
+
+def _is_refusal(error: Exception) -> bool:
+    code = error.code if isinstance(error, exceptions.Neo4jError) else ""
+    return ".Security." in code or code.endswith(".DatabaseNotFound")
+
+
+def _is_outage(error: Exception) -> bool:
+    if isinstance(error, exceptions.Neo4jError):
+        # Out of memory is called transient, but the same transaction would run out again.
+        passing = error.is_retryable() and "Memory" not in error.code
+        return passing or error.code.endswith((".Terminated", ".LockClientStopped"))
+    return isinstance(
+        error,
+        exceptions.ServiceUnavailable | exceptions.SessionExpired | exceptions.ConnectionPoolError,
+    )
+
+
+def _cause(error: Exception) -> str:
+    text = error.message if isinstance(error, exceptions.Neo4jError) else str(error)
+    return text.partition("\n")[0].partition(" (resolved to")[0]

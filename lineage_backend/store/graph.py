@@ -1,0 +1,61 @@
+"""Reads the current edges, and what a reply shows about their nodes and jobs."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from lineage_backend.rules.walk import Step, Steps
+from lineage_backend.store.catalog import JobStatus
+from lineage_backend.store.cypher_files import cypher, cypher_with_hops
+from lineage_backend.store.database import Runner
+
+Side = Literal["upstream", "downstream"]
+
+# Each length of path is planned apart, so long ones share a plan; `limit` bounds their cost.
+_LONGEST_PLANNED = 16
+_ANY_LENGTH = 2**30
+
+
+class NodeName(NamedTuple):
+    table_key: str
+    namespace: str
+    name: str
+    column: str | None
+
+
+class PairStatus(NamedTuple):
+    sources_seen: int | None
+    columns_seen: int | None
+    job: JobStatus | None
+
+
+def read_steps(
+    runner: Runner, starts: list[str], hops: int, *, side: Side, limit: int, include_indirect: bool
+) -> Steps:
+    """Return the steps out of `starts`; for one start, also those within `hops` (0: any) of it."""
+    if len(starts) > 1:
+        # Neo4j would walk from each start anew.
+        hops = 1
+    further = hops - 1 if 0 < hops <= _LONGEST_PLANNED else _ANY_LENGTH
+    [[nodes]] = runner.run(
+        cypher_with_hops(f"lineage/walk_{side}", further),
+        starts=starts,
+        limit=limit,
+        include_indirect=include_indirect,
+    )
+    # An edge that a commit is adding or removing right now can read as nulls.
+    return {node: [Step(*s) for s in steps if s[0] and s[1]] for node, steps in nodes}
+
+
+def describe(
+    runner: Runner, nodes: Iterable[str], pairs: Iterable[str], *, columns: bool
+) -> tuple[dict[str, NodeName], dict[str, PairStatus]]:
+    [[names, statuses]] = runner.run(
+        cypher("lineage/describe"),
+        datasets=[] if columns else list(nodes),
+        columns=list(nodes) if columns else [],
+        pairs=list(pairs),
+    )
+    return {node: NodeName(*name) for node, *name in names}, {
+        pair: PairStatus(sources_seen, columns_seen, JobStatus(*job) if job[0] else None)
+        for pair, sources_seen, columns_seen, *job in statuses
+    }

@@ -1,0 +1,1 @@
+"""The Neo4j that the service fetches and runs for itself."""

@@ -1,0 +1,43 @@
+"""Brings a store to the format that this program writes."""
+
+import re
+from functools import partial
+
+from lineage_backend.errors import LineageError
+from lineage_backend.store.cypher_files import FOLDER, cypher
+from lineage_backend.store.database import Database, Runner
+
+_MIGRATIONS = sorted(path.stem for path in (FOLDER / "schema").glob("migration_*.cypher"))
+_OLDEST_NEO4J = (5, 26)
+
+FORMAT = len(_MIGRATIONS)
+
+
+def stored_format(runner: Runner) -> int:
+    return int(runner.run(cypher("schema/get_format"))[0][0])
+
+
+def migrate(database: Database) -> None:
+    """Safe to interrupt, and to run from several servers at once."""
+    _check_version(database)
+    done = stored_format(database)
+    if done > FORMAT:
+        raise LineageError(
+            f"The store has format {done} and this program knows up to {FORMAT}. "
+            "Upgrade lineage-backend."
+        )
+    for number, name in enumerate(_MIGRATIONS[done:], start=done + 1):
+        database.transact(partial(_run_all, cypher(f"schema/{name}")))
+        database.run(cypher("schema/await_indexes"))
+        database.run(cypher("schema/set_format"), format=number)
+
+
+def _run_all(statements: str, transaction: Runner) -> None:
+    for statement in filter(str.strip, statements.split(";\n")):
+        transaction.run(statement)
+
+
+def _check_version(database: Database) -> None:
+    version = database.run(cypher("schema/get_version"))[0][0]
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_NEO4J:
+        raise LineageError(f"This Neo4j is version {version}; 5.26 or later is needed.")

@@ -1,0 +1,37 @@
+"""How raw events and the rules' summaries are kept in properties."""
+
+import zlib
+from typing import Generic, TypeVar
+
+from msgspec import msgpack
+
+from lineage_backend.rules.columns import Columns
+from lineage_backend.rules.edges import PairSummary
+from lineage_backend.rules.runs import RunSummary
+
+Summary = TypeVar("Summary")
+_FASTEST = 1
+
+
+def pack_text(text: str) -> bytes:
+    return zlib.compress(text.encode(), _FASTEST)
+
+
+def unpack_text(packed: bytes) -> str:
+    return zlib.decompress(packed).decode()
+
+
+class Packing(Generic[Summary]):
+    def __init__(self, shape: type[Summary]) -> None:
+        self._decoder = msgpack.Decoder(shape)
+
+    def pack(self, summary: Summary) -> bytes:
+        return zlib.compress(msgpack.encode(summary), _FASTEST)
+
+    def unpack(self, packed: bytes) -> Summary:
+        return self._decoder.decode(zlib.decompress(packed))
+
+
+RUN = Packing(RunSummary)
+PAIR = Packing(PairSummary)
+COLUMNS = Packing(Columns)
