@@ -55,5 +55,5 @@ def _http_error(error: HTTPException) -> Response:
     return _error(error.description or error.name, error.code or 500)
 
 
-def _error(message: str, status: int, **more: object) -> Response:
+def _error(message: str, status: int, /, **more: object) -> Response:
     return json_reply({"message": message, **more}, status)

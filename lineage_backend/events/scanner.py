@@ -35,17 +35,18 @@ class _Scanner:
     def __init__(self, read_lines: Callable[[int], list[str]]) -> None:
         self._read_lines = read_lines
         self._text, self._position, self._line = "", 0, 1
+        self._in_array = False
 
     def scan(self) -> Iterator[Found]:
-        number, in_array = 0, False
+        number = 0
         while self._skip_filler():
-            if self._text[self._position] == ("]" if in_array else "["):
-                in_array = not in_array
+            if (character := self._text[self._position]) in "[]":
+                self._in_array = character == "["
                 self._move_to(self._position + 1)
             else:
                 number += 1
                 yield Found(number, self._line, *self._value())
-        if in_array:
+        if self._in_array:
             yield Found(number + 1, self._line, "", "the array is not closed; is the file whole?")
 
     def _value(self) -> tuple[str, str | None]:
@@ -56,7 +57,7 @@ class _Scanner:
                 if error.pos < len(self._text.rstrip()) or not self._read_more():
                     return "", self._skip_damage(error.msg, error.pos)
                 continue
-            if not isinstance(document.value, dict):
+            if not (self._in_array or isinstance(document.value, dict)):
                 return "", self._skip_damage("Expecting an object", self._position)
             self._move_to(end)
             if _UNDECODED.search(document.text):
@@ -64,17 +65,19 @@ class _Scanner:
             return document.text, None
 
     def _skip_damage(self, cause: str, position: int) -> str:
-        """Go on at the next `{` or `]` that starts a line and is indented no further."""
+        """Go on at the next `{`, `[` or `]` that starts a line and is indented no further."""
         first_line, start = self._line, self._position
         line = first_line + self._text.count("\n", start, position)
         column = position - self._text.rfind("\n", 0, position)
         indent = len(self._matched(_INDENT, self._text.rfind("\n", 0, start) + 1))
-        next_event = re.compile(rf"\n\ufeff?[ \t]{{0,{indent}}}(?:\}},[ \t]*)?(?=[{{\]])")
+        next_event = re.compile(rf"\n\ufeff?[ \t]{{0,{indent}}}(?:\}},[ \t]*)?(?=[{{\[\]])")
         while not (found := next_event.search(self._text, self._position)) and self._read_more():
             pass
         end = found.end() if found else len(self._text)
         last_line = first_line + self._text[self._position : end].rstrip().count("\n")
         self._move_to(end)
+        # The array's end may be among what is skipped.
+        self._in_array = False
         cause = cause.removesuffix(" at").removesuffix(" starting")
         where = f"line {line}, column {column}" if line <= last_line else "its end"
         skipped = f"the rest of line {first_line} is"

@@ -105,6 +105,7 @@ def _stop_orphan(folder: DataFolder) -> None:
         if launch.MAIN_CLASS in orphan.cmdline() and folder.home.samefile(orphan.cwd()):
             _log.info("Stopping the Neo4j that an earlier server left running")
             orphan.terminate()
+            orphan.resume()
             deadline = time.monotonic() + STOP_TIMEOUT_S
             while orphan.is_running() and orphan.status() != psutil.STATUS_ZOMBIE:
                 if time.monotonic() > deadline:

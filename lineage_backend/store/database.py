@@ -84,16 +84,13 @@ class Database:
                 if isinstance(error, Refused) or time.monotonic() > deadline:
                     raise
 
-    def transact(self, work: Callable[[Runner], Result], *, commit: bool = True) -> Result:
+    def transact(self, work: Callable[[Runner], Result]) -> Result:
         """Run `work` in one transaction. It may be run again, so it must be idempotent."""
 
         def attempt(session: neo4j.Session) -> Result:
             with session.begin_transaction(timeout=_TRANSACTION_TIMEOUT_S) as transaction:
                 result = work(Transaction(transaction))
-                if commit:
-                    transaction.commit()
-                else:
-                    transaction.rollback()
+                transaction.commit()
                 return result
 
         return self._in_session(attempt)

@@ -1,0 +1,82 @@
+"""One real Neo4j for the whole run, emptied for each test."""
+
+import docker
+import pytest
+from hypothesis import settings
+
+from lineage_backend.api.app import create_app
+from lineage_backend.store.database import Address, Database
+from lineage_backend.store.managed.jars import NEO4J_VERSION
+from lineage_backend.store.migrations import migrate
+from tests.support.programs import Daemon
+
+pytest.register_assert_rewrite("tests.support.agreement", "tests.support.graph")
+
+from tests.support.graph import GraphClient  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+PASSWORD = "only-for-tests"
+
+
+def docker_answers():
+    try:
+        return docker.from_env(timeout=5).ping()
+    except (docker.errors.DockerException, OSError):
+        return False
+
+
+@pytest.fixture(scope="session")
+def address(tmp_path_factory):
+    if docker_answers():
+        from testcontainers.community.neo4j import Neo4jContainer
+
+        with Neo4jContainer(f"neo4j:{NEO4J_VERSION}-community", password=PASSWORD) as container:
+            yield Address(container.get_connection_url(), password=PASSWORD)
+    else:
+        arguments = ("neo4j", "--data-dir", tmp_path_factory.mktemp("neo4j"), "--bolt-port", 0)
+        with Daemon(*arguments, env={"LINEAGE_NEO4J_PASSWORD": PASSWORD}) as neo4j:
+            yield Address(neo4j.url, password=PASSWORD)
+
+
+@pytest.fixture(scope="session")
+def database(address):
+    with Database(address) as database:
+        migrate(database)
+        yield database
+
+
+@pytest.fixture
+def empty_store(database):
+    """Empties the store before the test, and again when called."""
+
+    def empty():
+        database.run("MATCH (n) WHERE NOT n:LineageStore DETACH DELETE n")
+
+    empty()
+    return empty
+
+
+@pytest.fixture(scope="session")
+def app(database):
+    return create_app(database, max_body_mb=16)
+
+
+@pytest.fixture
+def graph(app, empty_store):
+    return GraphClient(app.test_client())
+
+
+@pytest.fixture(scope="session")
+def running_server(address, database):
+    arguments = ("serve", "--port", 0, "--workers", 3, "--max-body-mb", 2)
+    env = {"LINEAGE_NEO4J_URI": address.uri, "LINEAGE_NEO4J_PASSWORD": PASSWORD}
+    with Daemon(*arguments, env=env) as server:
+        yield server
+
+
+@pytest.fixture
+def server(running_server, empty_store):
+    """`serve` with three workers, on the store that `graph` reads."""
+    return running_server

@@ -1,0 +1,120 @@
+"""Cost is counted in Neo4j's own unit, database hits, so these tests need no clock."""
+
+import json
+
+import neo4j
+import pytest
+
+from lineage_backend.events.documents import Document
+from lineage_backend.events.parse import parse_event
+from lineage_backend.ingest.apply import apply_events
+from lineage_backend.queries.lineage import Question, lineage_of
+from lineage_backend.queries.lookup import Reference
+from lineage_backend.store.cypher_files import FOLDER, cypher_with_hops
+from tests.support.builders import NAMESPACE, STREAMING, derived, flow, run
+
+OUTPUT = derived("c", id=["a.id"], total=["b.net"])
+
+
+def operators(plan):
+    return [plan, *(step for child in plan.get("children", []) for step in operators(child))]
+
+
+class Profiled:
+    def __init__(self, transaction):
+        self._transaction, self.hits, self.statements = transaction, 0, []
+
+    def run(self, statement, /, **parameters):
+        result = self._transaction.run(f"PROFILE {statement}", parameters)
+        rows = result.values()
+        self.hits += sum(step.get("dbHits", 0) for step in operators(result.consume().profile))
+        self.statements.append(statement)
+        return rows
+
+
+@pytest.fixture
+def session(address):
+    auth = (address.user, address.password)
+    with (
+        neo4j.GraphDatabase.driver(address.uri, auth=auth, notifications_min_severity="OFF") as d,
+        d.session() as session,
+    ):
+        yield session
+
+
+@pytest.fixture
+def profile(session):
+    def profile(work):
+        with session.begin_transaction() as transaction:
+            work(profiled := Profiled(transaction))
+        return profiled
+
+    return profile
+
+
+def applying(*values):
+    events = [parse_event(Document(json.dumps(value), value)) for value in values]
+    return lambda runner: [apply_events([event], runner) for event in events]
+
+
+def heartbeat(n):
+    return [run("stream", writes=[OUTPUT], facets=STREAMING, run_id="one").running(at=n)]
+
+
+def failure(n):
+    attempt = run("load", writes=[OUTPUT])
+    return [attempt.started(at=3 * n), attempt.failed(at=3 * n + 1)]
+
+
+def success_reported_out_of_order(n):
+    attempt = run("load", writes=[OUTPUT])
+    return [attempt.running(at=3 * n + 1), attempt.completed(at=3 * n)]
+
+
+def another_reader(n):
+    return [flow("a", f"copy{n}")]
+
+
+@pytest.mark.parametrize("nth", [heartbeat, failure, success_reported_out_of_order, another_reader])
+def test_one_more_event_costs_the_same_after_ten_times_the_history(graph, profile, nth):
+    graph.send_batch(event for n in range(100) for event in nth(n))
+    early = profile(applying(*nth(100))).hits
+    graph.send_batch(event for n in range(101, 1000) for event in nth(n))
+    assert 0 < profile(applying(*nth(1000))).hits <= early * 1.1
+
+
+def test_a_rerun_that_changes_no_edge_writes_to_none(graph, profile):
+    graph.send(run("load", writes=[OUTPUT]).completed(at=1))
+    rerun = run("load", writes=[OUTPUT])
+    statements = profile(applying(rerun.started(at=2), rerun.completed(at=3))).statements
+    assert statements
+    assert not [statement for statement in statements if "FEEDS" in statement]
+
+
+def test_diamonds_in_a_cycle_cost_their_edges_not_their_paths(graph, profile):
+    layers = 30
+    graph.send_batch(
+        run(f"j{n}", [f"l{n}", f"r{n}"], [f"{s}{(n + 1) % layers}" for s in "lr"]).completed(at=1)
+        for n in range(layers)
+    )
+    edges = len(graph.lineage("l0", depth=0)["edges"])
+    assert edges == 4 * layers
+    question = Question(Reference(NAMESPACE, "l0"), depth=0)
+    assert profile(lambda runner: lineage_of(runner, question)).hits < 50 * edges
+
+
+def test_a_small_limit_does_not_walk_the_whole_graph(graph, profile):
+    graph.send_batch(flow(f"t{n}", f"t{n + 1}") for n in range(1000))
+    question = Question(Reference(NAMESPACE, "t0"), depth=0, limit=5)
+    assert profile(lambda runner: lineage_of(runner, question)).hits < 500
+
+
+def test_no_statement_scans_even_if_it_is_planned_on_an_empty_store(session, empty_store):
+    scanning = set()
+    for file in set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*")):
+        statement = cypher_with_hops(f"{file.parent.name}/{file.stem}", 3)
+        plan = session.run(f"CYPHER replan=force EXPLAIN {statement}").consume().plan
+        if any("Scan" in step["operatorType"] for step in operators(plan)):
+            scanning.add(file.stem)
+    # Only a 404 looks at every name, for near matches.
+    assert scanning == {"find_similar"}

@@ -1,0 +1,37 @@
+"""The graph is a pure function of the set of events."""
+
+import random
+
+import pytest
+
+from tests.support.agreement import assert_agrees
+from tests.support.histories import history, redelivered
+
+
+def stored_graph(database):
+    """All that is in Neo4j, but for packed summaries, whose sets have no fixed order."""
+    nodes = database.run(
+        "MATCH (n) WHERE NOT n:LineageStore RETURN labels(n), n {.*, summary: null}"
+    )
+    links = database.run("MATCH (a)-[r]->(b) RETURN [a.id, type(r), b.id], properties(r)")
+    return sorted(str((sorted(kind), sorted(values.items()))) for kind, values in nodes + links)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_order_duplicates_and_batching_change_nothing_in_the_store(
+    graph, database, empty_store, seed
+):
+    rng = random.Random(seed)
+    events = history(rng)
+    graph.send_batch(events)
+    at_once = stored_graph(database)
+
+    empty_store()
+    waiting = redelivered(events, rng)
+    while waiting:
+        size = rng.choice([1, 1, 1, 4])
+        graph.send_batch(waiting[:size])
+        waiting = waiting[size:]
+
+    assert stored_graph(database) == at_once
+    assert_agrees(lambda query: graph.lineage(**query), events, rng)

@@ -1,0 +1,39 @@
+"""Holds a server's answers against the model's."""
+
+from tests.support.model import Graph, Node
+
+
+def assert_agrees(ask, events, rng):
+    """`ask(query)` returns the reply of /api/v1/graph/lineage."""
+    model = Graph(events)
+    written = {node for _, node in model.jobs}
+    for root in sorted({node for edge in model.jobs for node in edge}):
+        depth = 0 if root in written else rng.randrange(3)
+        indirect = rng.random() < 0.5
+        query = {part: value for part, value in root._asdict().items() if value}
+        reply = ask(query | {"depth": depth, "include_indirect": indirect})
+        assert _answered(reply) == _expected(model, root, depth, indirect), (root, depth, indirect)
+
+
+def _expected(model, root, depth, indirect):
+    facts = set()
+    stated = model.jobs if indirect else model.direct
+    for side in ("upstream", "downstream"):
+        levels, edges = model.walk(root, side == "upstream", depth, True, indirect)
+        facts |= {(side, node, level) for node, level in levels.items()}
+        facts |= {(*edge, *sorted(filter(None, stated[edge]))) for edge in edges}
+    return facts
+
+
+def _answered(reply):
+    nodes = {n["id"]: Node(n["namespace"], n["name"]).at(n["column"] or "") for n in reply["nodes"]}
+    facts = {
+        (side, nodes[node["id"]], node[f"{side}_level"])
+        for node in reply["nodes"]
+        for side in ("upstream", "downstream")
+        if node[f"{side}_level"] is not None
+    }
+    for edge in reply["edges"]:
+        jobs = [(job["namespace"], job["name"]) for job in edge["jobs"]]
+        facts.add((nodes[edge["source"]], nodes[edge["target"]], *jobs))
+    return facts

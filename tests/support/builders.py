@@ -1,0 +1,94 @@
+"""Small builders, so that a test reads as a story. Times are seconds after one midnight."""
+
+import uuid
+from datetime import UTC, datetime, timedelta
+
+NAMESPACE = "postgres://db:5432"
+STREAMING = {"jobType": {"processingType": "STREAMING"}}
+SNAPSHOTS = {
+    "jobType": {
+        "processingType": "STREAMING",
+        "emissionPattern": {"eventContentMode": "COMPLETE_SNAPSHOT"},
+    }
+}
+
+
+def instant(seconds):
+    time = datetime(2026, 3, 1, tzinfo=UTC) + timedelta(seconds=seconds)
+    return time.isoformat().replace("+00:00", "Z")
+
+
+def table(name, namespace=NAMESPACE, **facets):
+    return {"namespace": namespace, "name": name, "facets": facets}
+
+
+def schema(*columns):
+    return {"fields": [{"name": column} for column in columns]}
+
+
+def field(dotted, *transformations):
+    name, _, column = dotted.rpartition(".")
+    steps = [{"type": kind} for kind in transformations]
+    return {"namespace": NAMESPACE, "name": name, "field": column, "transformations": steps}
+
+
+def derived(name, filters=(), **columns):
+    """An output with column lineage: derived("c", total=["a.amount"])."""
+    fields = {
+        column: {"inputFields": [field(s) if isinstance(s, str) else s for s in sources]}
+        for column, sources in columns.items()
+    }
+    return table(name, columnLineage={"fields": fields, "dataset": [field(f) for f in filters]})
+
+
+def entity(name, **more):
+    """A dataset as the explicit lineage facet names it."""
+    return {"namespace": NAMESPACE, "name": name, "type": "DATASET", **more}
+
+
+def declares(output, *sources):
+    return {"lineage": {"entries": [entity(output, inputs=[entity(name) for name in sources])]}}
+
+
+def job_event(job, reads=(), writes=(), *, at, facets=None):
+    return {
+        "eventTime": instant(at),
+        "job": {"namespace": "jobs", "name": job, "facets": facets or {}},
+        "inputs": [table(d) if isinstance(d, str) else d for d in reads],
+        "outputs": [table(d) if isinstance(d, str) else d for d in writes],
+    }
+
+
+def dataset_event(dataset, *, at):
+    return {"eventTime": instant(at), "dataset": dataset}
+
+
+class Run:
+    def __init__(self, job, reads=(), writes=(), facets=None, run_id=None):
+        self._said = {"job": job, "reads": reads, "writes": writes, "facets": facets}
+        self._id = run_id or str(uuid.uuid4())
+
+    def event(self, kind, at, **changes):
+        event = job_event(at=at, **self._said | changes)
+        return {"eventType": kind, "run": {"runId": self._id}, **event}
+
+    def started(self, at, **changes):
+        return self.event("START", at, **changes)
+
+    def running(self, at, **changes):
+        return self.event("RUNNING", at, **changes)
+
+    def completed(self, at, **changes):
+        return self.event("COMPLETE", at, **changes)
+
+    def failed(self, at, **changes):
+        return self.event("FAIL", at, **changes)
+
+
+def run(job, reads=(), writes=(), **more):
+    return Run(job, reads, writes, **more)
+
+
+def flow(source, target):
+    """One completed run that copies a table."""
+    return run(f"{source}>{target}", [source], [target]).completed(at=1)

@@ -1,0 +1,60 @@
+"""The service as a story sees it: send events, ask for lineage."""
+
+from lineage_backend.api.graph_schemas import DatasetSchema, GraphSchema
+from tests.support.builders import NAMESPACE
+
+
+class GraphClient:
+    def __init__(self, client):
+        self.client = client
+
+    def send(self, *events):
+        """Post each event in a request of its own, and return the warnings."""
+        warnings = []
+        for event in events:
+            reply = self.client.post("/api/v1/lineage", json=event)
+            assert reply.status_code == 200, reply.text
+            warnings += reply.json["warnings"]
+        return warnings
+
+    def send_batch(self, events):
+        reply = self.client.post("/api/v1/lineage/batch", json=list(events))
+        assert reply.status_code == 204, reply.text
+
+    def ask(self, **query):
+        return self.client.get("/api/v1/graph/lineage", query_string=query)
+
+    def lineage(self, name, namespace=NAMESPACE, **query):
+        reply = self.ask(namespace=namespace, name=name, **query)
+        assert reply.status_code == 200, reply.text
+        assert GraphSchema().validate(reply.json) == {}
+        return reply.json
+
+    def dataset(self, name):
+        query = {"namespace": NAMESPACE, "name": name}
+        reply = self.client.get("/api/v1/graph/dataset", query_string=query).json
+        assert DatasetSchema().validate(reply) == {}
+        return reply
+
+    def edges(self, name, **query):
+        """Map (source, target) to the edge. A column is written `table.column`."""
+        reply = self.lineage(name, **query)
+        labels = {node["id"]: _label(node) for node in reply["nodes"]}
+        return {(labels[e["source"]], labels[e["target"]]): e for e in reply["edges"]}
+
+    def levels(self, name, side, **query):
+        nodes = self.lineage(name, **query)["nodes"]
+        return {_label(n): n[f"{side}_level"] for n in nodes if n[f"{side}_level"] is not None}
+
+    def upstream(self, name, **query):
+        return {source for source, _ in self.edges(name, direction="upstream", **query)}
+
+    def downstream(self, name, **query):
+        return {target for _, target in self.edges(name, direction="downstream", **query)}
+
+    def exported(self):
+        return self.client.get("/api/v1/events/export").text.split("\n")[:-1]
+
+
+def _label(node):
+    return node["name"] if node["column"] is None else f"{node['name']}.{node['column']}"

@@ -1,0 +1,108 @@
+"""Runs `lineage-backend` as its users do."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+import requests
+
+PROGRAM = [sys.executable, "-m", "lineage_backend"]
+PROJECT = Path(__file__).parents[2]
+# These say where Neo4j and Java come from; any other setting of the developer's must not leak in.
+_KEPT = ("LINEAGE_CACHE_DIR", "LINEAGE_MAVEN_REPOSITORY", "LINEAGE_JAVA")
+
+http = requests.Session()
+http.trust_env = False
+
+
+def environment(more=None):
+    kept = {k: v for k, v in os.environ.items() if k in _KEPT or not k.startswith("LINEAGE_")}
+    return kept | (more or {})
+
+
+def command(*arguments, stdin=b"", env=None, program=PROGRAM):
+    done = subprocess.run(
+        [*program, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        env=environment(env),
+        timeout=300,
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} s"
+        time.sleep(0.1)
+    return result
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def shared(path):
+    file = PROJECT.parent / "shared" / path
+    if not file.exists():
+        pytest.skip(f"needs ../shared/{path}, which is not part of the project")
+    return file
+
+
+class Daemon:
+    """`serve` or `neo4j`, from when it says that it is ready at `url`."""
+
+    def __init__(self, *arguments, env=None, program=PROGRAM):
+        self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
+        self.process = subprocess.Popen(
+            [*program, *map(str, arguments)],
+            stdout=self._log,
+            stderr=self._log,
+            env=environment(env),
+            cwd=tempfile.gettempdir(),
+        )
+        scheme = "bolt" if arguments[0] == "neo4j" else "http"
+        try:
+            self.url = wait_until(lambda: self._ready_at(scheme), seconds=900)
+        except BaseException:
+            self.stop()
+            raise
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        self._log.close()
+
+    @property
+    def log(self):
+        return Path(self._log.name).read_text()
+
+    @property
+    def port(self):
+        return int(self.url.rpartition(":")[2])
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(120)
+
+    def _ready_at(self, scheme):
+        assert self.process.poll() is None, self.log
+        ready = re.search(rf"is ready at ({scheme}://\S+)", self.log)
+        return ready and ready[1]
