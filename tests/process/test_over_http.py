@@ -92,7 +92,7 @@ def test_the_stock_client_sends_every_kind_of_event_with_gzip(server, graph, mon
         event_v2.RunEvent(
             eventType=event_v2.RunState.COMPLETE,
             eventTime=instant(2),
-            outputs=[event_v2.OutputDataset(NAMESPACE, "c", {"columnLineage": lineage})],
+            outputs=[event_v2.OutputDataset(NAMESPACE, "c", facets={"columnLineage": lineage})],
             **load,
         ),
         event_v2.JobEvent(

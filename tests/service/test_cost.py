@@ -109,7 +109,11 @@ def test_a_small_limit_does_not_walk_the_whole_graph(graph, profile):
     assert profile(lambda runner: lineage_of(runner, question)).hits < 500
 
 
-def test_no_statement_scans_even_if_it_is_planned_on_an_empty_store(session, empty_store):
+@pytest.mark.parametrize("runs", [0, 1000])
+def test_no_statement_scans_whatever_the_planner_knows_of_the_store(graph, session, runs):
+    # The planner keeps its statistics of the empty store for a while after it has filled.
+    session.run("CALL db.prepareForReplanning()").consume()
+    graph.send_batch(event for n in range(runs) for event in failure(n))
     scanning = set()
     for file in set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*")):
         statement = cypher_with_hops(f"{file.parent.name}/{file.stem}", 3)
