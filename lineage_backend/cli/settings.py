@@ -1,6 +1,7 @@
 """Each option is also an environment variable and a key of a TOML file."""
 
 import os
+import re
 import tomllib
 from collections.abc import Callable
 from difflib import get_close_matches
@@ -63,7 +64,8 @@ def _use_file(context: click.Context, parameter: click.Parameter, file: Path | N
 
 def _read(file: Path, options: dict[str, click.Option]) -> dict[str, str]:
     settings: dict[str, str] = {}
-    for spelling, value in tomllib.loads(decode_text(file.read_bytes())).items():
+    text = re.sub("\r\n?", "\n", decode_text(file.read_bytes()))
+    for spelling, value in tomllib.loads(text).items():
         key = _key(spelling)
         if isinstance(value, dict | list):
             raise BadInput(f"{spelling}: must be one value; the file has no sections or lists")

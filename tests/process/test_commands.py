@@ -120,7 +120,7 @@ def test_a_wrong_call_exits_with_2(arguments):
 def test_a_flag_outranks_a_variable_which_outranks_the_file(server, graph, tmp_path):
     graph.send_batch(flow(*pair) for pair in ("ab", "bc", "cd", "de"))
     file = tmp_path / "lineage.toml"
-    file.write_text(f'port = {server.port}\r\ndepth = 1\r\nformat = "json"\r\n', encoding="utf-16")
+    file.write_text(f'port = {server.port}\r\ndepth = 1\rformat = "JSON"\r\n', encoding="utf-16")
 
     def hops(*arguments, **env):
         return len(json.loads(command(*arguments, env=env).stdout)["edges"])
