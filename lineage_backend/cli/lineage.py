@@ -4,6 +4,7 @@ import json
 
 import click
 import msgspec
+from click.core import ParameterSource
 
 from lineage_backend.cli import drawing
 from lineage_backend.cli.client import Client, client_option
@@ -37,3 +38,9 @@ def lineage(name: str, namespace: str | None, style: str, client: Client, **walk
         click.echo("\n".join(_DRAWINGS[style](msgspec.convert(reply, drawing.Graph))))
     if reply["truncated"]:
         click.echo(f"Only the nearest {walk['limit']} nodes are shown; raise --limit.", err=True)
+    levels = {
+        node[f"{side}_level"] for node in reply["nodes"] for side in ("upstream", "downstream")
+    }
+    chosen = click.get_current_context().get_parameter_source("depth") != ParameterSource.DEFAULT
+    if walk["depth"] in levels and not chosen:
+        click.echo(f"Shown to depth {walk['depth']}; --depth 0 shows all there is.", err=True)

@@ -11,9 +11,11 @@ from lineage_backend.events.names import FILE_SYSTEMS, OBJECT_STORES, DatasetNam
 _ABSENT = "_"
 _EMPTY = "~"
 _RELATIVE = "~rel"
-_UNSAFE_IN_PART = re.compile(r"[^\w=@$,-]")
-_UNSAFE_IN_DATABASE = re.compile(r"[^\w=@$,:-]")
-_UNSAFE_IN_HOST = re.compile(r"[^\w=@$,:.-]")
+# Not `\w`: that grows with each version of Unicode, and a key must never change.
+_SAFE = r"A-Za-z0-9_=@$,\-\u00a0-\U0010ffff"
+_UNSAFE_IN_PART = re.compile(rf"\s|[^{_SAFE}]")
+_UNSAFE_IN_DATABASE = re.compile(rf"\s|[^{_SAFE}:]")
+_UNSAFE_IN_HOST = re.compile(rf"\s|[^{_SAFE}:.]")
 _UNSAFE_IN_COLUMN = re.compile(r"[/\\?#%~\x00-\x1f\x7f-\x9f\u2028\u2029]|^\.(?=\.?$)")
 _ESCAPES = re.compile(r"(?:~[0-9A-F]{2})+")
 _ENDS_IN_PORT = re.compile(r":[0-9]+$")

@@ -39,7 +39,7 @@ def _parse(document: Document) -> Event:
     warnings: list[str] = []
     time = _time(event)
     run_id, job, inputs = None, None, _mentions(event, "inputs", warnings)
-    if event.get("job") is None and event.get("dataset") is not None:
+    if not event.get("job") and event.get("dataset") is not None:
         mention = _mention(event["dataset"], "dataset", warnings)
         outputs: tuple[Mention, ...] = (mention,) if mention else ()
     else:

@@ -66,7 +66,7 @@ def _by_name(runner: Runner, namespace: str, name: str) -> Dataset:
     unified = dataset_name(namespace, name)
     # Unifying twice can change an odd name again, so a name copied from a reply is tried as it is.
     keys = [table_key(DatasetName(namespace, name)), table_key(unified)]
-    if dataset := catalog.first_with_key(runner, keys) or _only(_with_loose_key(runner, keys[1])):
+    if dataset := catalog.first_with_key(runner, keys) or _only(_in_any_case(runner, unified)):
         return dataset
     near = _near_matches(runner, name, lambda found: found.name)
     raise UnknownName(f"name: no dataset {name!r} in the namespace {namespace!r}.", near)
@@ -85,6 +85,12 @@ def _by_name_alone(runner: Runner, name: str) -> Dataset | None:
 
 def _with_loose_key(runner: Runner, key: str) -> list[Dataset]:
     return [d for d in catalog.loosely_named(runner, key) if d.key.casefold() == key.casefold()]
+
+
+def _in_any_case(runner: Runner, wanted: DatasetName) -> list[Dataset]:
+    folded = wanted.namespace.casefold(), wanted.name.casefold()
+    loose = catalog.loosely_named(runner, wanted.name)
+    return [d for d in loose if (d.namespace.casefold(), d.name.casefold()) == folded]
 
 
 def _only(datasets: list[Dataset]) -> Dataset | None:

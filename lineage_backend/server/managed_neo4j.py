@@ -54,6 +54,7 @@ def managed_neo4j(options: Neo4jOptions) -> Iterator[ManagedNeo4j]:
         java = find_java(options.java)
         command = launch.neo4j_command(java, _jar_files(options), folder.home, options.heap)
         port = ports.free_port(_LOOPBACK, options.bolt_port, "--bolt-port")
+        folder.begin_start()
         password = folder.stored_password(options.password)
         folder.save_settings(launch.neo4j_settings(port, options.page_cache))
         address = Address(f"bolt://{_LOOPBACK}:{port}", password=password, database="neo4j")
@@ -61,7 +62,9 @@ def managed_neo4j(options: Neo4jOptions) -> Iterator[ManagedNeo4j]:
         _log.info("Starting Neo4j %s with its data in %s", jars.NEO4J_VERSION, folder.path)
         with Child("Neo4j", lambda: _start(command, folder), lambda: _last_words(folder)) as child:
             _await_port(child, port)
-            yield ManagedNeo4j(_log_in(address, options.password, folder, child), folder, child)
+            address = _log_in(address, options.password, folder, child)
+            folder.finish_start()
+            yield ManagedNeo4j(address, folder, child)
 
 
 def _jar_files(options: Neo4jOptions) -> list[Path]:
@@ -143,6 +146,4 @@ def _log_in(stored: Address, wanted: str | None, folder: DataFolder, child: Chil
 
 
 def _last_words(folder: DataFolder) -> str:
-    lines = folder.console_log.read_text(errors="replace").splitlines()
-    causes = [line for line in lines if line.strip() and not line.startswith("\t")]
-    return "\n".join([f"Its logs are in {folder.console_log.parent}.", *causes[-4:]])
+    return "\n".join([f"Its logs are in {folder.console_log.parent}.", *folder.last_errors()])

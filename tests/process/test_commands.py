@@ -74,6 +74,12 @@ def test_the_tree_opens_each_node_once(cli, graph):
     )
 
 
+def test_a_tree_that_may_go_on_past_the_default_depth_says_so(cli, graph):
+    graph.send_batch(flow(*pair) for pair in ("ab", "bc", "cd", "de"))
+    assert "--depth 0" in cli("lineage", "a").stderr
+    assert cli("lineage", "c").stderr == ""
+
+
 def test_lineage_as_json_is_the_routes_reply(cli, graph):
     graph.send(run("load", writes=[derived("c", id=["a.id"])]).completed(at=1))
     asked = ("c", "--namespace", NAMESPACE, "--column", "id", "--direction", "upstream")

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 
 DBT = ["openlineage-dbt==1.54.*", "dbt-core<1.11", "dbt-duckdb<1.10"]
 DBT_PROJECT = {
-    "dbt_project.yml": "name: shop\nversion: '1'\nprofile: shop\n",
+    "dbt_project.yml": "name: shop\nversion: 1.0.0\nprofile: shop\n",
     "profiles.yml": "shop: {target: dev, outputs: {dev: {type: duckdb, path: shop.duckdb}}}\n",
     "models/orders.sql": "select 1 as id, 7 as customer_id, 20 as amount",
     "models/customers.sql": "select 7 as id, 'NL' as country",

@@ -126,6 +126,24 @@ def test_with_neo4j_down_every_route_says_come_back(folder):
                 guess.run("RETURN 1")
 
 
+def test_a_half_made_store_starts_clean_but_a_damaged_one_is_explained_and_kept(tmp_path):
+    def damage():
+        (tmp_path / "neo4j/data/databases/system").mkdir(parents=True, exist_ok=True)
+        (tmp_path / "neo4j/data/databases/system/neostore").write_bytes(b"half")
+
+    alone = ("neo4j", "--data-dir", tmp_path, "--bolt-port", 0)
+    too_small = command(*alone, "--neo4j-heap", "1m")
+    assert (too_small.returncode, "heap" in too_small.stderr) == (1, True)
+    damage()
+    with Daemon(*alone) as neo4j:
+        assert neo4j.stop() == 0
+
+    damage()
+    failed = command(*alone)
+    assert (failed.returncode, "Caused by" in failed.stderr) == (1, True)
+    assert (tmp_path / "neo4j/data/databases/neo4j/neostore").exists()
+
+
 @pytest.mark.parametrize(
     ("arguments", "option"), [(("serve",), "--port"), (("neo4j",), "--bolt-port")]
 )
@@ -142,13 +160,6 @@ def test_a_data_folder_that_is_a_file_is_said_plainly(tmp_path):
     (tmp_path / "file").touch()
     done = command("neo4j", "--data-dir", tmp_path / "file")
     assert (done.returncode, "it is a file" in done.stderr) == (1, True)
-
-
-def test_a_neo4j_that_cannot_start_is_explained(tmp_path):
-    done = command("neo4j", "--data-dir", tmp_path, "--bolt-port", 0, "--neo4j-heap", "1m")
-    assert done.returncode == 1
-    assert "Neo4j stopped with status" in done.stderr
-    assert "heap" in done.stderr
 
 
 def test_a_wrong_password_is_said_plainly_and_not_shown(address):

@@ -90,6 +90,11 @@ def test_a_root_is_found_by_any_spelling_by_key_or_by_name_alone(graph):
     assert graph.ask(key=f"{key}/total").json["root"] == f"{key}/Total"
 
 
+def test_a_namespace_is_found_in_another_letter_case(graph):
+    graph.send(run("load", writes=[table("p.d.t", "bigquery")]).completed(at=1))
+    assert graph.lineage("p.d.t", "BigQuery")["root"] == "bigquery://p.d/t"
+
+
 def test_names_that_differ_in_case_stay_apart(graph):
     send_flows(graph, ("Orders", "x"), ("orders", "y"))
     assert (graph.downstream("Orders"), graph.downstream("orders")) == ({"x"}, {"y"})

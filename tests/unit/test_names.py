@@ -67,6 +67,7 @@ def test_times_are_read_as_utc(text, utc):
         ("snowflake://xy1.eu.aws", "DB.S.T", "snowflake://xy1.eu.aws:.DB.S/T"),
         ("s3://lake", "raw/shop/orders.parquet", "s3://lake.raw.shop/orders~2Eparquet"),
         ("kafka://broker:9092", "clicks", "kafka://broker:9092._/clicks"),
+        ("hive://meta:9083", "売上.größe", "hive://meta:9083.売上/größe"),
         ("file", "/data/in/orders", "file://_.data.in/orders"),
         ("food_delivery", "public.order lines", "food_delivery://_.public/order~20lines"),
     ],
@@ -78,7 +79,7 @@ def test_keys_are_readable(namespace, name, key):
 def dataset_of(key):
     """The inverse of `table_key`. That there is one shows that no two datasets share a key."""
     database, cluster, schema, table = FRONTEND.match(key).groups()
-    marked = re.match(r"(.*:\d+|.*(?=:))(?::?)\.(.*)", f"{cluster}.{schema}")
+    marked = re.match(r"(.*:[0-9]+|.*(?=:))(?::?)\.(.*)", f"{cluster}.{schema}")
     host, rest = marked.groups() if marked else f"{cluster}.{schema}".split(".", 1)
     parts = [*rest.split("."), table]
     namespace = "" if database == "~" else unescaped(database)

@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import os
 import secrets
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,8 @@ class DataFolder:
         self.home = self.path / "neo4j"
         self.pid_file = self.home / "pid"
         self.console_log = self.home / "logs" / "console.log"
+        self._data = self.home / "data"
+        self._unfinished = self.home / "first-start-unfinished"
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -46,9 +49,33 @@ class DataFolder:
             lock.flush()
             yield
 
+    def begin_start(self) -> None:
+        """Neo4j cannot open a store whose creation was cut short. It has served no one: drop it."""
+        if self._unfinished.exists() and self._data.exists():
+            shutil.rmtree(self._data)
+        if not self._data.exists():
+            self._unfinished.touch()
+
+    def finish_start(self) -> None:
+        self._unfinished.unlink(missing_ok=True)
+        # A mark that came back after a power cut would cost the whole store.
+        descriptor = os.open(self.home, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+    def last_errors(self) -> list[str]:
+        """Java complains on the console; once Neo4j runs, it does so in its own log."""
+        log = self.console_log
+        if not log.read_bytes().strip() and log.with_name("neo4j.log").exists():
+            log = log.with_name("neo4j.log")
+        lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
+        return [line for line in lines if line.strip() and not line.startswith("\t")][-4:]
+
     def stored_password(self, wanted: str | None) -> str:
         """Return the password that Neo4j has. A new folder gets `wanted`, or a generated one."""
-        is_new = not (self.home / "data" / "databases" / "system").exists()
+        is_new = not (self._data / "databases" / "system").exists()
         if self.password_file.exists():
             password = self.password_file.read_text(encoding="utf-8").rstrip("\r\n")
         elif is_new or wanted:
@@ -60,7 +87,7 @@ class DataFolder:
                 "to the password that it held."
             )
         if is_new:
-            _write_private(self.home / "data" / "dbms" / "auth.ini", _initial_user(password))
+            _write_private(self._data / "dbms" / "auth.ini", _initial_user(password))
         return password
 
     def save_password(self, password: str) -> None:
