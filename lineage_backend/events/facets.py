@@ -1,5 +1,6 @@
 """Reads the facets that lineage depends on. A malformed one is skipped with a warning."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
@@ -40,7 +41,7 @@ class _Lineage(Struct):
     name: str | None = None
     type: str | None = None
     inputs: list[_Source] | None = None
-    fields: dict[str, _FieldSources] | None = None
+    fields: dict[str, _FieldSources | None] | None = None
     dataset: list[_Source] | None = None
 
 
@@ -67,10 +68,11 @@ class _JobType(Struct, rename="camel"):
 
 
 _Shape = TypeVar("_Shape", bound=Struct)
+_Meaning = TypeVar("_Meaning")
 
 
-class _Unnamed(Exception):
-    """A facet refers to a dataset without a namespace or a name."""
+class _Malformed(Exception):
+    """A facet has the right shape, and lacks something that its meaning needs."""
 
 
 class Facets:
@@ -89,58 +91,35 @@ class Facets:
             warnings.append(f"{path}: skipped: facets must be an object")
 
     def of_dataset(self, dataset: DatasetName) -> Mention:
-        schema = self._read("schema", _Schema)
         return Mention(
             dataset=dataset,
-            schema=tuple(_column_names(schema.fields)) if schema else (),
-            column_lineage=self._column_lineage(),
-            lineage=self._dataset_lineage(),
+            schema=self._read("schema", _Schema, lambda s: tuple(_column_names(s.fields))) or (),
+            column_lineage=self._read("columnLineage", _Lineage, self._column_lineage),
+            lineage=self._read("lineage", _Lineage, self._declared),
             lineage_deleted=self._deleted("lineage"),
         )
 
     def of_job(self, job: JobName) -> JobMention:
-        return JobMention(job, self._job_type(), self._job_lineage(), self._deleted("lineage"))
-
-    def _job_type(self) -> JobType | None:
-        facet = self._read("jobType", _JobType)
-        if facet is None:
-            return JobType() if self._deleted("jobType") else None
-        pattern = facet.emission_pattern or _EmissionPattern()
-        return JobType(
-            streaming=facet.processing_type in ("STREAMING", "SERVICE"),
-            snapshots=pattern.event_content_mode == "COMPLETE_SNAPSHOT",
+        job_type = self._read("jobType", _JobType, _job_type)
+        return JobMention(
+            name=job,
+            job_type=JobType() if self._deleted("jobType") else job_type,
+            lineage=self._read("lineage", _JobLineage, self._declared_by_job) or {},
+            lineage_deleted=self._deleted("lineage"),
         )
 
-    def _column_lineage(self) -> ColumnLineage | None:
-        facet = self._read("columnLineage", _Lineage)
-        try:
-            return self._fields(facet, "columnLineage") if facet else None
-        except _Unnamed as error:
-            self._skip("columnLineage", str(error))
-            return None
+    def _column_lineage(self, facet: _Lineage) -> ColumnLineage:
+        return self._fields(facet, "columnLineage")
 
-    def _dataset_lineage(self) -> DeclaredLineage | None:
-        facet = self._read("lineage", _Lineage)
-        try:
-            return self._declared(facet) if facet else None
-        except _Unnamed as error:
-            self._skip("lineage", str(error))
-            return None
-
-    def _job_lineage(self) -> dict[DatasetName, DeclaredLineage]:
-        facet = self._read("lineage", _JobLineage)
-        try:
-            return {
-                output: self._declared(entry)
-                for entry in (facet.entries or [] if facet else [])
-                if entry.type == "DATASET" and (output := self._dataset(entry, "lineage"))
-            }
-        except _Unnamed as error:
-            self._skip("lineage", str(error))
-            return {}
+    def _declared_by_job(self, facet: _JobLineage) -> dict[DatasetName, DeclaredLineage]:
+        return {
+            output: self._declared(entry)
+            for entry in facet.entries or []
+            if _is_dataset(entry) and (output := self._dataset(entry, "lineage"))
+        }
 
     def _declared(self, entry: _Lineage) -> DeclaredLineage:
-        named = (self._dataset(s, "lineage") for s in entry.inputs or [] if s.type == "DATASET")
+        named = (self._dataset(s, "lineage") for s in entry.inputs or [] if _is_dataset(s))
         fields = self._fields(entry, "lineage") if entry.fields else None
         return DeclaredLineage(frozenset(filter(None, named)), fields)
 
@@ -152,7 +131,7 @@ class Facets:
                 self._skip(f"{name}.fields", "a column with an empty name")
                 continue
             columns.append(target)
-            own = self._source_columns(entry.input_fields or entry.inputs, name)
+            own = self._source_columns(entry.input_fields or entry.inputs, name) if entry else []
             edges += [ColumnEdge(source, field, target, flag) for source, field, flag in own]
             edges += [ColumnEdge(source, field, target, True) for source, field, _ in shared]
         return ColumnLineage(tuple(columns), tuple(edges))
@@ -168,7 +147,7 @@ class Facets:
 
     def _dataset(self, reference: _Source | _Lineage, facet: str) -> DatasetName | None:
         if reference.namespace is None or reference.name is None:
-            raise _Unnamed("a dataset in it lacks `namespace` or `name`")
+            raise _Malformed("a dataset in it lacks `namespace` or `name`")
         if reference.namespace.strip() and reference.name.strip():
             return dataset_name(reference.namespace, reference.name)
         self._warnings.append(
@@ -176,12 +155,14 @@ class Facets:
         )
         return None
 
-    def _read(self, name: str, shape: type[_Shape]) -> _Shape | None:
+    def _read(
+        self, name: str, shape: type[_Shape], interpret: Callable[[_Shape], _Meaning]
+    ) -> _Meaning | None:
         if not self._facets.get(name) or self._deleted(name):
             return None
         try:
-            return msgspec.convert(self._facets[name], shape)
-        except msgspec.ValidationError as error:
+            return interpret(msgspec.convert(self._facets[name], shape))
+        except (msgspec.ValidationError, _Malformed) as error:
             self._skip(name, str(error))
             return None
 
@@ -190,6 +171,21 @@ class Facets:
 
     def _skip(self, name: str, cause: str) -> None:
         self._warnings.append(f"{self._path}.{name}: skipped: {cause}")
+
+
+def _job_type(facet: _JobType) -> JobType:
+    pattern = facet.emission_pattern or _EmissionPattern()
+    return JobType(
+        streaming=facet.processing_type in ("STREAMING", "SERVICE"),
+        snapshots=pattern.event_content_mode == "COMPLETE_SNAPSHOT",
+    )
+
+
+def _is_dataset(entry: _Source | _Lineage) -> bool:
+    if entry.type is None:
+        # Passing over it would read as "no sources", and remove edges.
+        raise _Malformed("an entry or an input lacks `type`")
+    return entry.type == "DATASET"
 
 
 def _is_indirect(source: _Source) -> bool:

@@ -54,7 +54,10 @@ def test_only_what_carries_meaning_is_required(graph):
         "run": {"runId": "any text", "facets": None},
         "job": {"namespace": "n", "name": "j", "facets": {"jobType": None}},
         "inputs": None,
-        "outputs": [table("b") | {"facets": None}],
+        "outputs": [
+            table("b") | {"facets": None},
+            table("c", columnLineage={"fields": {"id": None}}),
+        ],
     }
     assert graph.send(bare, bare | {"eventType": "complete", "inputs": [table("a")]}) == []
     assert graph.edges("b")["a", "b"]["jobs"][0]["state"] == "COMPLETE"
@@ -140,6 +143,7 @@ def test_an_event_of_ten_megabytes_is_kept_whole(graph):
         (table("c") | {"facets": []}, "outputs[1].facets"),
         (derived("c", id=[{"field": "id"}]), "outputs[1].facets.columnLineage"),
         (table("c", lineage={"inputs": 3}), "outputs[1].facets.lineage"),
+        (table("c", lineage={"inputs": [table("a")]}), "outputs[1].facets.lineage"),
         (table(" "), "outputs[1].name"),
         (table("c", namespace=""), "outputs[1].namespace"),
     ],
