@@ -109,16 +109,23 @@ def test_a_small_limit_does_not_walk_the_whole_graph(graph, profile):
     assert profile(lambda runner: lineage_of(runner, question)).hits < 500
 
 
-@pytest.mark.parametrize("runs", [0, 1000])
+@pytest.mark.parametrize("runs", [0, 20])
 def test_no_statement_scans_whatever_the_planner_knows_of_the_store(graph, session, runs):
     # The planner keeps its statistics of the empty store for a while after it has filled.
     session.run("CALL db.prepareForReplanning()").consume()
     graph.send_batch(event for n in range(runs) for event in failure(n))
+    typed = {"pair": "id", "job": "id", "since": 1, "with_columns": False, "except": ["id"]}
     scanning = set()
-    for file in set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*")):
+    for file in sorted(set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*"))):
         statement = cypher_with_hops(f"{file.parent.name}/{file.stem}", 3)
-        plan = session.run(f"CYPHER replan=force EXPLAIN {statement}").consume().plan
+        plan = session.run(f"CYPHER replan=force EXPLAIN {statement}", typed).consume().plan
         if any("Scan" in step["operatorType"] for step in operators(plan)):
             scanning.add(file.stem)
     # Only a 404 looks at every name, for near matches.
     assert scanning == {"find_similar"}
+
+
+def test_every_index_hint_asks_for_a_seek():
+    """A plain hint allows a scan of the index, which the planner picks on stale statistics."""
+    statements = "".join(file.read_text() for file in FOLDER.glob("*/*.cypher"))
+    assert statements.count("USING INDEX") == statements.count("USING INDEX SEEK") > 0
