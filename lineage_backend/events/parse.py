@@ -30,6 +30,11 @@ def parse_event(document: Document) -> Event:
         raise BadInput("event: nested too deeply") from None
 
 
+def parse_value(value: object) -> Event:
+    """Parse an event that was built in Python, and so came as no text."""
+    return parse_event(Document(json.dumps(value), value))
+
+
 def _parse(document: Document) -> Event:
     if isinstance(document.value, list):
         raise BadInput("event: must be an object; post an array to /api/v1/lineage/batch")

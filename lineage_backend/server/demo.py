@@ -1,14 +1,12 @@
 """Three nights of an invented bicycle shop: Airflow, Flink, Spark and dbt feed a revenue table."""
 
-import json
 import uuid
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from lineage_backend.events.documents import Document
 from lineage_backend.events.model import Event
-from lineage_backend.events.parse import parse_event
+from lineage_backend.events.parse import parse_value
 
 _FIRST_NIGHT = datetime(2026, 3, 1, tzinfo=UTC)
 _NIGHTS = 3
@@ -116,7 +114,7 @@ _NIGHTLY = (
 
 def demo_events() -> list[Event]:
     """Always the same events, so loading them again changes nothing."""
-    return [parse_event(Document(json.dumps(event), event)) for event in _history()]
+    return [parse_value(event) for event in _history()]
 
 
 def _history() -> Iterator[_Json]:

@@ -31,7 +31,7 @@ def test_concurrent_clients_and_workers_give_the_models_graph(server, graph, see
     rng = random.Random(seed)
     events = history(rng)
     post_all(server, redelivered(events, rng))
-    assert_agrees(lambda query: graph.lineage(**query), events, rng)
+    assert_agrees(graph, events, rng)
 
 
 def test_one_run_sent_from_all_sides_loses_nothing_and_shares_transactions(server, graph, database):

@@ -1,12 +1,9 @@
 """Cost is counted in Neo4j's own unit, database hits, so these tests need no clock."""
 
-import json
-
 import neo4j
 import pytest
 
-from lineage_backend.events.documents import Document
-from lineage_backend.events.parse import parse_event
+from lineage_backend.events.parse import parse_value
 from lineage_backend.ingest.apply import apply_events
 from lineage_backend.queries.lineage import Question, lineage_of
 from lineage_backend.queries.lookup import Reference
@@ -53,7 +50,7 @@ def profile(session):
 
 
 def applying(*values):
-    events = [parse_event(Document(json.dumps(value), value)) for value in values]
+    events = [parse_value(value) for value in values]
     return lambda runner: [apply_events([event], runner) for event in events]
 
 

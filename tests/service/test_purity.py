@@ -34,4 +34,4 @@ def test_order_duplicates_and_batching_change_nothing_in_the_store(
         waiting = waiting[size:]
 
     assert stored_graph(database) == at_once
-    assert_agrees(lambda query: graph.lineage(**query), events, rng)
+    assert_agrees(graph, events, rng)

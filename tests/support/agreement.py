@@ -3,15 +3,14 @@
 from tests.support.model import Graph, Node
 
 
-def assert_agrees(ask, events, rng):
-    """`ask(query)` returns the reply of /api/v1/graph/lineage."""
+def assert_agrees(graph, events, rng):
     model = Graph(events)
     written = {node for _, node in model.jobs}
     for root in sorted({node for edge in model.jobs for node in edge}):
         depth = 0 if root in written else rng.randrange(3)
         indirect = rng.random() < 0.5
         query = {part: value for part, value in root._asdict().items() if value}
-        reply = ask(query | {"depth": depth, "include_indirect": indirect})
+        reply = graph.lineage(**query, depth=depth, include_indirect=indirect)
         assert _answered(reply) == _expected(model, root, depth, indirect), (root, depth, indirect)
 
 

@@ -8,8 +8,7 @@ from functools import partial, reduce
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lineage_backend.events.documents import Document
-from lineage_backend.events.parse import canonical_text, parse_event
+from lineage_backend.events.parse import canonical_text, parse_value
 from lineage_backend.rules.edges import PairSummary, Revision, revised
 from lineage_backend.rules.order import Order
 from lineage_backend.rules.runs import merge, summarise
@@ -21,7 +20,7 @@ SEEDED = st.integers(0, 2**32).map(random.Random)
 
 
 def parsed(values):
-    events = [parse_event(Document(json.dumps(value), value)) for value in values]
+    events = [parse_value(value) for value in values]
     texts = {event.id: canonical_text(json.loads(event.text)) for event in events}
     return events, Order(texts.__getitem__)
 
