@@ -44,6 +44,7 @@ setup(
             "amundsen-common==0.32.0",
             "build>=1.2,<2",
             "hypothesis>=6.100,<7",
+            "marquez-python==0.50.0",
             "openapi-spec-validator>=0.7,<1",
             "openlineage-python>=1.54,<2",
             "pytest>=8,<10",

@@ -1,4 +1,7 @@
-// Returns [namespace, name, state, time] of the jobs that read the dataset $id, and that write it.
-MATCH (dataset:Dataset {id: $id})
-RETURN [(dataset)<-[:READS]-(job) | [job.namespace, job.name, job.state, job.time]],
-  [(dataset)<-[:WRITES]-(job) | [job.namespace, job.name, job.state, job.time]]
+// Returns the summaries of a page of the jobs of the namespace $listing, the latest to report first.
+MATCH (job:Job)
+USING INDEX SEEK job:Job(listing, updated)
+WHERE job.listing = $listing AND job.updated IS NOT NULL
+WITH job
+ORDER BY job.listing DESC, job.updated DESC, job.id DESC SKIP $offset LIMIT $limit
+RETURN job.summary

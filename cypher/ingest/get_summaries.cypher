@@ -1,4 +1,4 @@
-// Returns [id, summary] of the stored $pairs and $datasets, and [id, latest run] of the stored $jobs.
+// Returns [id, summary] of the stored $pairs, $datasets, $jobs and $terms.
 RETURN COLLECT {
   UNWIND $pairs AS id
   MATCH (pair:Pair {id: id})
@@ -10,5 +10,9 @@ RETURN COLLECT {
 }, COLLECT {
   UNWIND $jobs AS id
   MATCH (job:Job {id: id})
-  RETURN [id, [job.time, job.run_id, job.state]]
+  RETURN [id, job.summary]
+}, COLLECT {
+  UNWIND $terms AS id
+  MATCH (term:Term {id: id})
+  RETURN [id, [term.created, term.uri_time, term.uri]]
 }

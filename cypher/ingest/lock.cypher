@@ -1,3 +1,4 @@
-// Takes the store's write lock until the transaction ends.
+// Takes the store's write lock until the transaction ends, and returns its generations.
 MERGE (store:LineageStore {id: 'store'})
 SET store.writes = coalesce(store.writes, 0) + 1
+RETURN store.live, store.building, store.cursor, store.replayed, store.obsolete

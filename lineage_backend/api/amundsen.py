@@ -17,6 +17,8 @@ from lineage_backend.store.graph import Side
 
 blueprint = Blueprint("Amundsen", __name__, description="What Amundsen's lineage tab asks for.")
 
+_DELETED = {"badge_name": "deleted", "category": "table_status"}
+
 
 class TableKeyConverter(BaseConverter):
     """Takes exactly one key, so a table may be called `column` or `lineage`."""
@@ -86,6 +88,7 @@ def _lineage_reply(root: Reference, arguments: dict[str, Any]) -> Response:
 def _items(graph: Graph, side: Side, include_jobs: bool) -> list[dict[str, object]]:
     """Give an item for each (key, parent). The frontend draws a key under its first parent."""
     levels = {node.key: node.levels[side] for node in graph.nodes if side in node.levels}
+    deleted = {node.key for node in graph.nodes if node.deleted}
     ranked = {}
     for edge in graph.edges:
         key, parent = (
@@ -96,7 +99,7 @@ def _items(graph: Graph, side: Side, include_jobs: bool) -> list[dict[str, objec
                 "key": key,
                 "level": levels[key],
                 "source": key.partition("://")[0],
-                "badges": [],
+                "badges": [_DELETED] if key in deleted else [],
                 "usage": 0,
                 "parent": parent,
                 "in_amundsen": True,

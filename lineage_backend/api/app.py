@@ -6,18 +6,23 @@ from flask import Flask, redirect
 from flask_smorest import Api
 from flask_swagger_ui import get_swaggerui_blueprint
 
-from lineage_backend.api import amundsen, graph, health, openlineage
+from lineage_backend.api import amundsen, graph, health, openlineage, replay
 from lineage_backend.api.errors import ErrorSchema, register_error_handlers
+from lineage_backend.api.marquez import datasets, jobs, lineage, paths, runs, search, terms
 from lineage_backend.api.service import EXTENSION, Service
 from lineage_backend.ingest.writer import Writer
+from lineage_backend.queries.horizons import Horizons
 from lineage_backend.store.database import Database
+from lineage_backend.store.generations import Reader
 
 
 class _Api(Api):  # type: ignore[misc]
     ERROR_SCHEMA = ErrorSchema
 
 
-def create_app(database: Database, max_body_mb: int = 64) -> Flask:
+def create_app(
+    database: Database, max_body_mb: int = 64, horizons: Horizons | None = None
+) -> Flask:
     """Serve a store that is already migrated."""
     app = Flask(__name__, static_folder=None)
     app.config.update(
@@ -26,12 +31,20 @@ def create_app(database: Database, max_body_mb: int = 64) -> Flask:
         OPENAPI_VERSION="3.0.3",
         OPENAPI_URL_PREFIX="/",
     )
-    app.extensions[EXTENSION] = Service(database, Writer(database), max_body_mb)
-    app.url_map.converters["table_key"] = amundsen.TableKeyConverter
+    app.extensions[EXTENSION] = Service(
+        database, Reader(database), Writer(database), max_body_mb, horizons or Horizons()
+    )
+    app.wsgi_app = paths.keeping_escaped_slashes(app.wsgi_app)  # type: ignore[assignment]
+    app.url_map.converters.update(
+        table_key=amundsen.TableKeyConverter,
+        name=paths.NameConverter,
+        name_with_slashes=paths.NameWithSlashesConverter,
+    )
     app.url_map.merge_slashes = False
 
     api = _Api(app)
-    for audience in (openlineage, graph, amundsen, health):
+    catalog = (terms, datasets, jobs, runs, lineage, search)
+    for audience in (openlineage, graph, amundsen, *catalog, replay, health):
         api.register_blueprint(audience.blueprint)
     page = {"app_name": "lineage-backend", "layout": "BaseLayout", "validatorUrl": None}
     app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", page))

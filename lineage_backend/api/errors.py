@@ -11,6 +11,7 @@ from lineage_backend.errors import BadInput, TooLarge, Unavailable, UnknownName
 
 _log = logging.getLogger(__name__)
 _RETRY_AFTER_S = 2
+_NAMED = ("/api/v1/namespaces/", "/api/v1/sources/", "/api/v1/jobs/runs/")
 
 
 class ErrorSchema(Schema):
@@ -40,19 +41,25 @@ def _unknown_name(error: UnknownName) -> Response:
 def _http_error(error: HTTPException) -> Response:
     if invalid := getattr(error, "data", {}).get("messages"):
         causes = (
-            f"{field}: {' '.join(messages)}"
+            f"{field}: {_joined(messages)}"
             for location in invalid.values()
             for field, messages in sorted(location.items())
         )
         return _error(" ".join(causes), 400)
     if isinstance(error, NotFound):
-        return _error(f"No route {request.path!r}; /docs lists them.", 404)
+        hint = " A `/` in a name must be sent as %2F." if request.path.startswith(_NAMED) else ""
+        return _error(f"No route {request.path!r}; /docs lists them.{hint}", 404)
     if isinstance(error, MethodNotAllowed):
         allowed = ", ".join(sorted(error.valid_methods or []))
         reply = _error(f"{request.path!r} takes {allowed}, not {request.method}.", 405)
         reply.headers["Allow"] = allowed
         return reply
     return _error(error.description or error.name, error.code or 500)
+
+
+def _joined(messages: list[str] | dict[int, list[str]]) -> str:
+    """A repeated argument has messages for each of its values."""
+    return " ".join(map(_joined, messages.values()) if isinstance(messages, dict) else messages)
 
 
 def _error(message: str, status: int, /, **more: object) -> Response:

@@ -32,7 +32,7 @@ def get_lineage(arguments: dict[str, Any]) -> Response:
 @blueprint.response(200, schemas.DatasetSchema)
 def get_dataset(arguments: dict[str, Any]) -> Response:
     """List a dataset's columns, and the jobs that have read or written it."""
-    detail = detail_of(service().database, Reference(**arguments))
+    detail = service().ask(detail_of, Reference(**arguments))
     jobs = {
         "readers": [timed_job_reply(job) for job in detail.readers],
         "writers": [timed_job_reply(job) for job in detail.writers],
@@ -43,7 +43,7 @@ def get_dataset(arguments: dict[str, Any]) -> Response:
 def walk_from(root: Reference, arguments: dict[str, Any]) -> Graph:
     """Answer the question that `WalkArguments` have loaded."""
     question = Question(root, *(arguments[field] for field in Question._fields[1:]))
-    return lineage_of(service().database, question)
+    return service().ask(lineage_of, question, service().horizons)
 
 
 def _graph_reply(graph: Graph) -> dict[str, object]:
@@ -65,7 +65,7 @@ def _node_reply(node: Node) -> dict[str, object]:
         "column": node.column,
         "upstream_level": node.levels.get("upstream"),
         "downstream_level": node.levels.get("downstream"),
-        "deleted": False,
+        "deleted": node.deleted,
     }
 
 
@@ -74,7 +74,7 @@ def _edge_reply(edge: Edge, between_columns: bool) -> dict[str, object]:
         "source": edge.source,
         "target": edge.target,
         "jobs": [job_reply(job) for job in edge.jobs],
-        "via": [],
+        "via": edge.via,
         "last_seen": format_time(edge.last_seen),
     }
     if between_columns:

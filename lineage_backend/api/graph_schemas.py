@@ -14,9 +14,9 @@ def about(description: str) -> dict[str, str]:
     return {"description": description}
 
 
-def _name(description: str) -> fields.String:
+def filled_text(description: str, *, required: bool = False) -> fields.String:
     filled = validate.Regexp(r"\s*\S", error="Must not be empty.")
-    return fields.String(validate=filled, metadata=about(description))
+    return fields.String(required=required, validate=filled, metadata=about(description))
 
 
 class WalkArguments(Schema):
@@ -34,13 +34,16 @@ class WalkArguments(Schema):
     include_indirect = fields.Boolean(
         load_default=False, metadata=about("Also follow filters, joins and sorts between columns.")
     )
+    include_deleted = fields.Boolean(
+        load_default=False, metadata=about("Show deleted datasets, and bridge none.")
+    )
 
 
 class DatasetArguments(Schema):
-    namespace = _name("With `name`.")
-    name = _name("With `namespace`.")
-    key = _name("An Amundsen key, of a table or of a column.")
-    find = _name("A key, or a name that only one namespace has.")
+    namespace = filled_text("With `name`.")
+    name = filled_text("With `namespace`.")
+    key = filled_text("An Amundsen key, of a table or of a column.")
+    find = filled_text("A key, or a name that only one namespace has.")
 
     @validates_schema
     def _names_one_dataset(self, given: dict[str, Any], **_: object) -> None:
@@ -53,10 +56,7 @@ class DatasetArguments(Schema):
 
 
 class LineageArguments(DatasetArguments, WalkArguments):
-    column = _name("Makes the root one of the dataset's columns.")
-    include_deleted = fields.Boolean(
-        load_default=False, metadata=about("No effect: no dataset is marked as deleted.")
-    )
+    column = filled_text("Makes the root one of the dataset's columns.")
 
     @validates_schema(pass_original=True)
     def _asks_about_today(self, _: object, sent: Any, **__: object) -> None:
@@ -96,7 +96,9 @@ class EdgeSchema(Schema):
     source = fields.String(required=True)
     target = fields.String(required=True)
     jobs = fields.List(fields.Nested(JobSchema), required=True)
-    via = fields.List(fields.String(), required=True)
+    via = fields.List(
+        fields.String(), required=True, metadata=about("Keys of the deleted datasets bridged.")
+    )
     last_seen = fields.DateTime(required=True)
     indirect = fields.Boolean(metadata=about("Only between columns."))
 

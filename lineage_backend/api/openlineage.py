@@ -6,7 +6,6 @@ from itertools import chain, islice
 
 from flask import Response
 from flask_smorest import Blueprint
-from werkzeug.exceptions import InternalServerError
 
 from lineage_backend.api import event_schemas as schemas
 from lineage_backend.api.body import read_body
@@ -35,8 +34,8 @@ def post_event() -> Response:
     The reply comes once the event is durable and visible to queries. The body may be gzip.
     """
     event = parse_event(single_document(read_body(service().max_body_mb)))
-    if failures := _write([event]):
-        raise InternalServerError(f"event: {failures[event.id]}")
+    _log_warnings(event)
+    service().store(event)
     return json_reply({"warnings": event.warnings})
 
 
@@ -56,7 +55,9 @@ def post_batch() -> Response:
             events[index] = parse_event(document)
         except BadInput as error:
             failed[index] = {"index": index, "reason": str(error), "retriable": False}
-    failures = _write(list(events.values()))
+        else:
+            _log_warnings(events[index])
+    failures = service().writer.write(list(events.values()))
     for index, event in events.items():
         if event.id in failures:
             failed[index] = {"index": index, "reason": failures[event.id], "retriable": True}
@@ -75,12 +76,10 @@ def export_events() -> Response:
     return Response(chain(list(islice(lines, 1)), lines), mimetype="application/x-ndjson")
 
 
-def _write(events: list[Event]) -> dict[str, str]:
-    for event in events:
-        if event.warnings:
-            # As a repr, so that names from the event cannot forge a line of the log.
-            _log.warning("Event of job %r: %r", event.job and event.job.name.name, event.warnings)
-    return service().writer.write(events)
+def _log_warnings(event: Event) -> None:
+    if event.warnings:
+        # As a repr, so that names from the event cannot forge a line of the log.
+        _log.warning("Event of job %r: %r", event.job and event.job.name.name, event.warnings)
 
 
 def _batch_report(

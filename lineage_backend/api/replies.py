@@ -7,7 +7,7 @@ import msgspec
 from flask import Response
 
 from lineage_backend.events.times import format_time
-from lineage_backend.store.catalog import JobStatus
+from lineage_backend.store.lookup import JobStatus
 
 
 def json_reply(body: object, status: int = 200) -> Response:

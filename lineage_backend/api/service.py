@@ -1,21 +1,43 @@
 """What a request works with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import cast
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from flask import current_app
+from werkzeug.exceptions import InternalServerError
 
+from lineage_backend.events.model import Event
 from lineage_backend.ingest.writer import Writer
+from lineage_backend.queries.horizons import Horizons
 from lineage_backend.store.database import Database
+from lineage_backend.store.generations import Reader, View
 
 EXTENSION = "lineage_backend"
+
+_Details = ParamSpec("_Details")
+_Answer = TypeVar("_Answer")
 
 
 @dataclass(frozen=True)
 class Service:
     database: Database
+    reader: Reader
     writer: Writer
     max_body_mb: int
+    horizons: Horizons
+
+    def ask(
+        self,
+        question: Callable[Concatenate[View, _Details], _Answer],
+        *details: _Details.args,
+        **named: _Details.kwargs,
+    ) -> _Answer:
+        return self.reader.read(lambda view: question(view, *details, **named))
+
+    def store(self, event: Event) -> None:
+        if failures := self.writer.write([event]):
+            raise InternalServerError(f"event: {failures[event.id]}")
 
 
 def service() -> Service:

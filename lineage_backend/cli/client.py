@@ -11,6 +11,7 @@ import requests
 from lineage_backend.cli.settings import DEFAULT_HOST, DEFAULT_PORT, flagless_setting, setting
 from lineage_backend.errors import LineageError, TooLarge
 
+OUTAGE_PATIENCE_S = 30
 _TIMEOUT_S = (10, 300)
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from lineage_backend.cli.terminal import printable
+from lineage_backend.events.keys import unescaped
 
 _UNSAFE_IN_MERMAID = re.compile(r"[^\w .,:/=@()-]")
 
@@ -23,10 +24,12 @@ class Node(Struct, frozen=True):
     column: str | None
     upstream_level: int | None
     downstream_level: int | None
+    deleted: bool = False
 
     @property
     def title(self) -> str:
-        return printable(self.name if self.column is None else f"{self.name} / {self.column}")
+        name = self.name if self.column is None else f"{self.name} / {self.column}"
+        return printable(f"{name} (deleted)" if self.deleted else name)
 
     def level(self, side: str) -> int | None:
         return self.upstream_level if side == "upstream" else self.downstream_level
@@ -37,14 +40,20 @@ class Edge(Struct, frozen=True):
     target: str
     jobs: list[Job]
     indirect: bool = False
+    via: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:
-        jobs = (
+        parts = [
             job.name if job.state in (None, "COMPLETE") else f"{job.name}: {job.state}"
             for job in self.jobs
-        )
-        return printable(", ".join([*jobs, "indirect"] if self.indirect else jobs))
+        ]
+        if self.indirect:
+            parts.append("indirect")
+        if self.via:
+            tables = " > ".join(unescaped(key.rpartition("/")[2]) for key in self.via)
+            parts.append(f"via deleted {tables}")
+        return printable(", ".join(parts))
 
 
 class Graph(Struct, frozen=True):

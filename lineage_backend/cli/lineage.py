@@ -24,6 +24,7 @@ def _choice(*words: str) -> click.Choice[str]:
 @setting("--direction", type=_choice("upstream", "downstream", "both"), default="both")
 @setting("--depth", type=click.IntRange(min=0), default=3, help="Hops; 0 is no limit.")
 @setting("--include-indirect", is_flag=True, help="With --column: also filters, joins and sorts.")
+@setting("--include-deleted", is_flag=True, help="Show deleted datasets, and bridge none.")
 @setting("--limit", type=click.IntRange(min=1), default=10_000, help="The most nodes to show.")
 @setting("--format", "style", type=_choice("json", *_DRAWINGS), default="tree")
 @client_option

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import click
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import Progress
 
-from lineage_backend.cli.client import Client, client_option
+from lineage_backend.cli.client import OUTAGE_PATIENCE_S, Client, client_option
 from lineage_backend.cli.event_files import STANDARD_INPUT, SUFFIXES, files_in, read_events
+from lineage_backend.cli.progress import progress_bar
 from lineage_backend.cli.settings import config_option
 from lineage_backend.cli.terminal import counted, printable
 from lineage_backend.errors import BadInput, LineageError, TooLarge
@@ -17,7 +18,6 @@ from lineage_backend.events.scanner import Found
 
 _BATCH_EVENTS = 500
 _BATCH_CHARACTERS = 4 << 20
-_OUTAGE_PATIENCE_S = 30
 
 
 @click.command()
@@ -36,14 +36,7 @@ def load(files: tuple[Path, ...], client: Client) -> None:
     Good events are kept and bad ones listed. Loading a file again changes nothing.
     """
     console = Console(stderr=True)
-    columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn())
-    with Progress(
-        *columns,
-        TimeRemainingColumn(),
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    ) as progress:
+    with progress_bar(console) as progress:
         upload = _Upload(client, progress)
         try:
             upload.send_all([file for path in files for file in _files(path, console)])
@@ -118,7 +111,7 @@ class _Upload:
             reply = self._client.call(
                 "POST",
                 "/api/v1/lineage/batch",
-                patience_s=_OUTAGE_PATIENCE_S,
+                patience_s=OUTAGE_PATIENCE_S,
                 data=body,
                 headers={"Content-Type": "application/json"},
             )

@@ -73,6 +73,18 @@ def _managed_options(command: Callable[..., None]) -> Callable[..., None]:
     help="gunicorn's worker processes.",
 )
 @setting("--max-body-mb", type=click.IntRange(min=1), default=64, help="Also after gunzip.")
+@setting(
+    "--keep-deleted-days",
+    type=click.IntRange(0, 36_500),
+    default=0,
+    help="How long a dropped dataset stays in the graph.",
+)
+@setting(
+    "--silent-after-minutes",
+    type=click.IntRange(1, 52_560_000),
+    default=60,
+    help="How long an unfinished run may send nothing before it counts as silent.",
+)
 @setting("--demo", is_flag=True, help="Load a small example pipeline.")
 @setting("--neo4j-uri", metavar="URI", help="Your own Neo4j; set LINEAGE_NEO4J_PASSWORD too.")
 @setting("--neo4j-user", default="neo4j", help="With --neo4j-uri.")
@@ -80,9 +92,19 @@ def _managed_options(command: Callable[..., None]) -> Callable[..., None]:
 @setting("--bolt-port", type=_PORT, default=0, help="The managed Neo4j's; 0 picks a free one.")
 @_managed_options
 @config_option
-def serve(host: str, port: int, workers: int, max_body_mb: int, demo: bool, **store: Any) -> None:
+def serve(
+    host: str,
+    port: int,
+    workers: int,
+    max_body_mb: int,
+    keep_deleted_days: int,
+    silent_after_minutes: int,
+    demo: bool,
+    **store: Any,
+) -> None:
     """Run the service, with a Neo4j of its own unless --neo4j-uri names yours."""
     _require_posix()
+    from lineage_backend.queries.horizons import Horizons
     from lineage_backend.server.serve import ServeOptions
     from lineage_backend.server.serve import serve as run
     from lineage_backend.store.database import Address
@@ -98,7 +120,8 @@ def serve(host: str, port: int, workers: int, max_body_mb: int, demo: bool, **st
         if store["neo4j_uri"]
         else _neo4j_options(store, demo)
     )
-    run(ServeOptions(host, port, workers, max_body_mb, demo, neo4j), on_ready)
+    horizons = Horizons(keep_deleted_days, silent_after_minutes)
+    run(ServeOptions(host, port, workers, max_body_mb, demo, neo4j, horizons), on_ready)
 
 
 @click.command()
@@ -148,5 +171,6 @@ def _demo_hints(url: str) -> str:
         f"  {program} lineage dwh.mart.revenue --column revenue_eur{where}\n"
         f"  curl '{url}/api/v1/graph/lineage?find=dwh.mart.revenue&depth=2'\n"
         f"  curl '{url}/table/postgres://warehouse:5432.dwh.mart/revenue/lineage'\n"
+        f"  curl '{url}/api/v1/namespaces/dbt/jobs/shop.revenue/runs?limit=1'\n"
         "Ctrl-C stops the server."
     )

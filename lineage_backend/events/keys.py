@@ -6,7 +6,7 @@ So a character that would be read as a separator becomes `~` and its UTF-8 bytes
 
 import re
 
-from lineage_backend.events.names import FILE_SYSTEMS, OBJECT_STORES, DatasetName, scheme_of
+from lineage_backend.events.names import FILE_SYSTEMS, DatasetName, is_location, scheme_of
 
 _ABSENT = "_"
 _EMPTY = "~"
@@ -55,10 +55,9 @@ def unescaped(text: str) -> str:
 
 
 def _name_parts(dataset: DatasetName) -> list[str]:
-    scheme = scheme_of(dataset.namespace)
-    separator = "/" if scheme in OBJECT_STORES or scheme in FILE_SYSTEMS else "."
+    separator = "/" if is_location(dataset) else "."
     parts = [_part(text) for text in dataset.name.split(separator)]
-    if scheme in FILE_SYSTEMS:
+    if scheme_of(dataset.namespace) in FILE_SYSTEMS:
         return parts[1:] if dataset.name.startswith("/") else [_RELATIVE, *parts]
     return parts
 

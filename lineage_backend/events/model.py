@@ -1,4 +1,4 @@
-"""The parts of an OpenLineage event that lineage depends on."""
+"""The parts of an OpenLineage event that the graph depends on."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -6,6 +6,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from lineage_backend.events.names import DatasetName, JobName
+
+DROP = "DROP"
 
 
 class EventType(IntEnum):
@@ -17,6 +19,10 @@ class EventType(IntEnum):
     COMPLETE = 3
     ABORT = 4
     FAIL = 5
+
+    @property
+    def is_terminal(self) -> bool:
+        return self >= EventType.COMPLETE
 
 
 class ColumnEdge(NamedTuple):
@@ -47,32 +53,67 @@ class JobType(Struct, frozen=True, array_like=True):
     snapshots: bool = False
 
 
+class Schema(NamedTuple):
+    top_level: tuple[str, ...]
+    columns: tuple[str, ...]
+
+
+class Change(NamedTuple):
+    """A `lifecycleStateChange`. Only a RENAME has `previous`."""
+
+    state: str
+    previous: DatasetName | None
+
+
 class Mention(Struct, frozen=True):
-    """A dataset as one event describes it."""
+    """A dataset as one event describes it. `position` counts inputs first, then outputs."""
 
     dataset: DatasetName
-    schema: tuple[str, ...]
+    position: int
+    claims: tuple[DatasetName, ...]
+    other_names: frozenset[DatasetName]
+    schema: Schema | None
     column_lineage: ColumnLineage | None
     lineage: DeclaredLineage | None
     lineage_deleted: bool
+    change: Change | None
+    change_deleted: bool
+    source: tuple[str, str]
+    tags: tuple[str, ...]
+    # Names alone: the facets stay in the stored event.
+    facets: tuple[str, ...]
+    own_facets: tuple[str, ...]
 
 
 class JobMention(Struct, frozen=True):
     name: JobName
     job_type: JobType | None
-    lineage: dict[DatasetName, DeclaredLineage]
+    lineage: tuple[tuple[DatasetName, DeclaredLineage], ...]
     lineage_deleted: bool
+    deleted: bool
+    tags: tuple[str, ...]
+    facets: tuple[str, ...]
+
+
+class RunMention(Struct, frozen=True):
+    id: str
+    parent_id: str | None
+    facets: tuple[str, ...]
 
 
 class Event(Struct, frozen=True):
-    """A run event, a job event (no `run_id`) or a dataset event (no `job`; one output)."""
+    """A run event, a job event (no `run`) or a dataset event (no `job`; one output)."""
 
     id: str
     text: str
     time: int
     type: EventType
-    run_id: str | None
+    run: RunMention | None
     job: JobMention | None
     inputs: tuple[Mention, ...]
     outputs: tuple[Mention, ...]
     warnings: tuple[str, ...]
+
+    @property
+    def run_id(self) -> str | None:
+        return self.run.id if self.run else None

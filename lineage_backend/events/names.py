@@ -26,6 +26,11 @@ def scheme_of(namespace: str) -> str:
     return namespace.partition(":")[0]
 
 
+def is_location(dataset: DatasetName) -> bool:
+    scheme = scheme_of(dataset.namespace)
+    return scheme in OBJECT_STORES or scheme in FILE_SYSTEMS
+
+
 def unified_namespace(namespace: str) -> str:
     namespace = namespace.strip()
     url = _URL.fullmatch(namespace)

@@ -3,16 +3,22 @@
 import hashlib
 import json
 import re
+from itertools import accumulate
 from typing import Any
 
 from lineage_backend.errors import BadInput
 from lineage_backend.events.documents import Document
 from lineage_backend.events.facets import Facets
-from lineage_backend.events.model import Event, EventType, JobMention, Mention
+from lineage_backend.events.mentions import dataset_mention, job_mention, run_mention
+from lineage_backend.events.model import Event, EventType, JobMention, Mention, RunMention
 from lineage_backend.events.names import JobName, dataset_name
 from lineage_backend.events.times import parse_time
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD]")
+_DEEPEST = 400
+_ALL_BUT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"|[^"\[\]{}]++)++')
+_DEPTH_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _BEFORE_YEAR_ONE = -(2**56)
 _KINDS = {dict: "an object", list: "an array", str: "text", bool: "true or false"}
 
@@ -24,6 +30,8 @@ def canonical_text(value: object) -> str:
 
 def parse_event(document: Document) -> Event:
     """Raises BadInput, naming the field."""
+    if _is_too_deep(document.text):
+        raise BadInput(f"event: nested too deeply; the limit is {_DEEPEST} levels")
     try:
         return _parse(document)
     except RecursionError:
@@ -35,6 +43,22 @@ def parse_value(value: object) -> Event:
     return parse_event(Document(json.dumps(value), value))
 
 
+def parse_stored(text: str) -> Event:
+    """Parse an event that was accepted once, and to which no limit applies any more."""
+    return _parse(Document(text, json.loads(text)))
+
+
+def stored_value(text: str) -> Any:
+    """Return a stored event's JSON, fit to be sent as UTF-8."""
+    value = json.loads(text)
+    return _without_surrogates(value) if _ESCAPED_SURROGATE.search(text) else value
+
+
+def first_id_at(time: int) -> str:
+    """The time leads an id, so that the index on ids also lists events in order of time."""
+    return f"{time - _BEFORE_YEAR_ONE:015x}"
+
+
 def _parse(document: Document) -> Event:
     if isinstance(document.value, list):
         raise BadInput("event: must be an object; post an array to /api/v1/lineage/batch")
@@ -43,27 +67,34 @@ def _parse(document: Document) -> Event:
     event = _object(value, "event")
     warnings: list[str] = []
     time = _time(event)
-    run_id, job, inputs = None, None, _mentions(event, "inputs", warnings)
+    run, job, inputs = None, None, _mentions(event, "inputs", 0, warnings)
+    after_inputs = len(event.get("inputs") or ())
     if not event.get("job") and event.get("dataset") is not None:
-        mention = _mention(event["dataset"], "dataset", warnings)
+        mention = _mention(event["dataset"], "dataset", after_inputs, warnings)
         outputs: tuple[Mention, ...] = (mention,) if mention else ()
     else:
-        job, run_id = _job(event, warnings), _run_id(event, warnings)
-        outputs = _mentions(event, "outputs", warnings)
+        job, run = _job(event, warnings), _run(event, warnings)
+        outputs = _mentions(event, "outputs", after_inputs, warnings)
     event_type = _type(event, warnings)
-    # The time leads, so that the index on ids also lists events in order of time.
-    digest = hashlib.blake2b(canonical.encode(), digest_size=16).hexdigest()
     return Event(
-        id=f"{time - _BEFORE_YEAR_ONE:015x}{digest}",
+        id=first_id_at(time) + hashlib.blake2b(canonical.encode(), digest_size=16).hexdigest(),
         text=document.text,
         time=time,
         type=event_type,
-        run_id=run_id,
+        run=run,
         job=job,
         inputs=inputs,
         outputs=outputs,
         warnings=tuple(dict.fromkeys(warnings)),
     )
+
+
+def _is_too_deep(text: str) -> bool:
+    """A facet goes out again inside a reply, so Python's own limit would be too late."""
+    if text.count("{") + text.count("[") <= _DEEPEST:
+        return False
+    steps = map(_DEPTH_STEPS.__getitem__, _ALL_BUT_BRACKETS.sub("", text))
+    return max(accumulate(steps), default=0) > _DEEPEST
 
 
 def _without_surrogates(value: object) -> object:
@@ -90,12 +121,12 @@ def _type(event: dict[str, Any], warnings: list[str]) -> EventType:
     return known
 
 
-def _run_id(event: dict[str, Any], warnings: list[str]) -> str | None:
+def _run(event: dict[str, Any], warnings: list[str]) -> RunMention | None:
     if event.get("run") is None:
         return None
     run = _object(event["run"], "run")
-    Facets(run.get("facets"), "run.facets", warnings)
-    return _filled_text(run.get("runId"), "run.runId").lower()
+    run_id = _filled_text(run.get("runId"), "run.runId")
+    return run_mention(run_id, Facets(run.get("facets"), "run.facets", warnings))
 
 
 def _job(event: dict[str, Any], warnings: list[str]) -> JobMention:
@@ -104,28 +135,34 @@ def _job(event: dict[str, Any], warnings: list[str]) -> JobMention:
     job = _object(event["job"], "job")
     namespace = _filled_text(job.get("namespace"), "job.namespace")
     name = JobName(namespace.strip(), _filled_text(job.get("name"), "job.name").strip())
-    return Facets(job.get("facets"), "job.facets", warnings).of_job(name)
+    return job_mention(name, Facets(job.get("facets"), "job.facets", warnings))
 
 
-def _mentions(event: dict[str, Any], side: str, warnings: list[str]) -> tuple[Mention, ...]:
+def _mentions(
+    event: dict[str, Any], side: str, first_position: int, warnings: list[str]
+) -> tuple[Mention, ...]:
     listed = event.get(side)
     if listed is None:
         return ()
     if not isinstance(listed, list):
         raise _wrong_kind(listed, side, "an array")
-    mentions = (_mention(value, f"{side}[{i}]", warnings) for i, value in enumerate(listed))
+    mentions = (
+        _mention(value, f"{side}[{i}]", first_position + i, warnings)
+        for i, value in enumerate(listed)
+    )
     return tuple(filter(None, mentions))
 
 
-def _mention(value: object, path: str, warnings: list[str]) -> Mention | None:
+def _mention(value: object, path: str, position: int, warnings: list[str]) -> Mention | None:
     dataset = _object(value, path)
     namespace = _text(dataset.get("namespace"), f"{path}.namespace")
     name = _text(dataset.get("name"), f"{path}.name")
     if not (namespace.strip() and name.strip()):
         warnings.append(f"{path}.{'name' if namespace.strip() else 'namespace'}: empty; skipped")
         return None
-    facets = Facets(dataset.get("facets"), f"{path}.facets", warnings)
-    return facets.of_dataset(dataset_name(namespace, name))
+    sections = ("facets", "inputFacets" if path.startswith("inputs") else "outputFacets")
+    facets, own = (Facets(dataset.get(field), f"{path}.{field}", warnings) for field in sections)
+    return dataset_mention(dataset_name(namespace, name), position, facets, own)
 
 
 def _object(value: object, path: str) -> dict[str, Any]:

@@ -3,6 +3,10 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+MINUTE = 60_000_000
+DAY = 24 * 60 * MINUTE
+END_OF_TIME = 2**62
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 # Java's ZonedDateTime prints its region after the offset: ...+01:00[Europe/Paris].
@@ -21,3 +25,7 @@ def parse_time(text: str) -> int:
 
 def format_time(time: int) -> str:
     return (_EPOCH + time * _MICROSECOND).isoformat().replace("+00:00", "Z")
+
+
+def now() -> int:
+    return (datetime.now(UTC) - _EPOCH) // _MICROSECOND

@@ -1,100 +1,121 @@
 """Applies events to the store in one transaction: lock, read summaries, apply rules, write."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial, reduce
 
+from msgspec.structs import replace
+
 from lineage_backend.events.model import Event
-from lineage_backend.events.names import JobName
-from lineage_backend.events.parse import canonical_text
-from lineage_backend.rules import columns, edges, jobs, runs
-from lineage_backend.rules.edges import PairSummary, Revision
-from lineage_backend.rules.order import Order
-from lineage_backend.rules.statements import Pair, Statement, statement_of
-from lineage_backend.store import event_log, summaries
-from lineage_backend.store.changes import Changes
+from lineage_backend.events.names import DatasetName
+from lineage_backend.ingest.consequences import Consequences
+from lineage_backend.rules import profiles, runs
+from lineage_backend.rules.runs import ResolvedRun, RunSummary
+from lineage_backend.rules.statements import Revision, statement_of
+from lineage_backend.store import history, summaries
+from lineage_backend.store.changes.catalog import set_claim, set_dataset
+from lineage_backend.store.changes.pending import Changes
+from lineage_backend.store.changes.statements import set_statement
 from lineage_backend.store.database import Runner
+from lineage_backend.store.event_log import event_order
+from lineage_backend.store.generations import View, lock_store
+
+_Owners = dict[DatasetName, DatasetName]
 
 
 def apply_events(events: Sequence[Event], transaction: Runner) -> None:
-    # One lock for the whole store: docs/architecture.md says why.
-    summaries.lock_store(transaction)
-    stored, known_runs = summaries.read_runs(transaction, events)
-    new_events = {event.id: event for event in events if event.id not in stored}
-    if new_events:
-        _Application(transaction, new_events).run(known_runs)
+    generations = lock_store(transaction)
+    live = View(transaction, generations.answering())
+    stored, known_runs = summaries.read_runs_of(live, events)
+    new = list({event.id: event for event in events if event.id not in stored}.values())
+    if new:
+        _Derivation(live, new, are_stored=False).run(known_runs)
+    # A replay will come to the others by itself.
+    passed = [event for event in new if event.id <= (generations.cursor or "")]
+    if generations.building and passed:
+        apply_stored(passed, View(transaction, generations.building))
 
 
-class _Application:
-    def __init__(self, transaction: Runner, events: dict[str, Event]) -> None:
-        self._transaction, self._events = transaction, events
-        self._order = Order(self._canonical_text)
-        self._changes = Changes()
+def apply_stored(events: Sequence[Event], view: View) -> None:
+    """Bring stored events into a generation. The caller holds the write lock."""
+    _Derivation(view, events, are_stored=True).run(summaries.read_runs_of(view, events)[1])
 
-    def run(self, known_runs: dict[str, runs.RunSummary]) -> None:
-        by_pair: dict[Pair, list[Revision]] = defaultdict(list)
-        by_job: dict[JobName, list[Revision]] = {
-            event.job.name: [] for event in self._events.values() if event.job
-        }
-        for revision in self._revise_statements(known_runs):
-            statements = list(filter(None, revision))
-            for pair in {pair for statement in statements for pair in statement.lineage}:
-                by_pair[pair].append(revision)
-            for job in {statement.job for statement in statements if statement.job}:
-                by_job.setdefault(job, []).append(revision)
-        named = columns.named_by(self._events.values())
 
-        known = summaries.read_summaries(self._transaction, by_pair, named, by_job)
-        for dataset, named_columns in named.items():
-            old = known.datasets.get(dataset)
-            new = columns.merged_columns(old or {}, named_columns)
-            self._changes.set_dataset(dataset, old, new)
-        for job, revisions in by_job.items():
-            self._revise_job(job, known.jobs, revisions)
-        for pair, revisions in by_pair.items():
-            self._revise_pair(pair, known.pairs.get(pair, PairSummary()), revisions)
-        self._changes.write(self._transaction)
+class _Derivation:
+    def __init__(self, view: View, events: Sequence[Event], *, are_stored: bool) -> None:
+        self._view, self._events, self._are_stored = view, events, are_stored
+        self._order = event_order(view.runner, {event.id: event.text for event in events})
+        self._stale_profiles: set[DatasetName] = set()
 
-    def _revise_statements(self, known_runs: dict[str, runs.RunSummary]) -> list[Revision]:
-        by_statement: dict[tuple[str | None, str], list[Event]] = defaultdict(list)
-        for event in self._events.values():
-            by_statement[event.run_id, "" if event.run_id else event.id].append(event)
+    def run(self, known_runs: dict[str, ResolvedRun]) -> None:
+        moved = self._apply_events(known_runs)
+        for followers in history.following(self._view, moved):
+            self._follow(followers, moved)
+        if self._stale_profiles:
+            self._rebuild_profiles()
 
-        revisions = []
-        for (run_id, _), events in by_statement.items():
-            known = known_runs.get(run_id) if run_id else None
-            parts = filter(None, [known, *map(runs.summarise, events)])
-            summary = reduce(partial(runs.merge, order=self._order), parts)
-            old = statement_of(known, self._order) if known else None
-            revision = Revision(old, statement_of(summary, self._order))
-            self._changes.set_statement(revision, summary, events)
-            revisions.append(revision)
-        return revisions
+    def _apply_events(self, known_runs: dict[str, ResolvedRun]) -> _Owners:
+        """Return the locations that have a new owner."""
+        changes = Changes(self._view)
+        consequences = Consequences(self._view, self._order, changes)
+        events: dict[str, list[Event]] = defaultdict(list)
+        parts: dict[str, list[RunSummary]] = defaultdict(list)
+        for event in self._events:
+            named, statement = profiles.named_by(event), self._view.ids.statement_of(event)
+            consequences.add_event(event, named)
+            events[statement].append(event)
+            parts[statement].append(runs.summarise(event, named))
+        for statement in parts.keys() & known_runs.keys():
+            parts[statement].append(known_runs[statement].summary)
+        merged = {s: reduce(partial(runs.merge, order=self._order), p) for s, p in parts.items()}
 
-    def _revise_job(
-        self, job: JobName, known: dict[JobName, jobs.LatestRun | None], revisions: list[Revision]
-    ) -> None:
-        def latest_other_run() -> jobs.LatestRun | None:
-            revised = (new.stamp for _, new in revisions)
-            return summaries.read_latest_run(self._transaction, job, leaving_out=revised)
+        owners, moved = self._claim(list(merged.values()), changes)
+        for statement, summary in merged.items():
+            revision = self._revision(known_runs.get(statement), runs.resolve(summary, owners))
+            set_statement(changes, revision, events[statement], with_bodies=not self._are_stored)
+            consequences.add_revision(revision)
+        self._stale_profiles |= consequences.work_out()
+        changes.write()
+        return moved
 
-        latest = jobs.latest_run(job, known.get(job), revisions, latest_other_run)
-        if job not in known or latest != known[job]:
-            self._changes.set_job(job, latest)
+    def _claim(self, revised: list[RunSummary], changes: Changes) -> tuple[_Owners, _Owners]:
+        """Return the owners of the locations that the runs name, and those that are new."""
+        named = {name for run in revised for name in [*run.locations, *run.claims]}
+        known = summaries.read_claims(self._view, named)
+        made = [claim for run in revised for claim in run.claims.items()]
+        claims = self._order.latest_each([*known.items(), *made])
+        moved = {}
+        for location, claim in claims.items():
+            if claim != (old := known.get(location)):
+                set_claim(changes, location, claim)
+                if old is None or old.value != claim.value:
+                    moved[location] = claim.value
+        return {location: claim.value for location, claim in claims.items()}, moved
 
-    def _revise_pair(self, pair: Pair, old: PairSummary, revisions: list[Revision]) -> None:
-        def history(with_columns: bool) -> list[Statement]:
-            revised = (new.stamp for _, new in revisions)
-            others = summaries.read_history(
-                self._transaction, pair, with_columns=with_columns, leaving_out=revised
-            )
-            return [statement_of(other, self._order) for other in others]
+    def _follow(self, followers: list[ResolvedRun], moved: _Owners) -> None:
+        changes = Changes(self._view)
+        consequences = Consequences(self._view, self._order, changes)
+        for old in followers:
+            taken = {name: moved[name] for name in old.summary.unclaimed if name in moved}
+            if (new := runs.resolve(old.summary, old.aliases | taken)) != old:
+                revision = self._revision(old, new)
+                set_statement(changes, revision, (), with_bodies=False)
+                consequences.add_revision(revision)
+        self._stale_profiles |= consequences.work_out()
+        changes.write()
 
-        new = edges.revised(pair, old, revisions, self._order, history)
-        self._changes.set_pair(pair, old, new, revisions)
+    def _rebuild_profiles(self) -> None:
+        """Last, since until now some edge may still have needed a column that goes."""
+        changes = Changes(self._view)
+        stale = summaries.read_summaries(self._view, datasets=self._stale_profiles).datasets
+        for name, old in stale.items():
+            implied = None
+            for part in history.implying(self._view, name):
+                said = (statement_of(run, self._order).implied[name] for run in part)
+                implied = reduce(profiles.merged_if_any, said, implied)
+            set_dataset(changes, old, replace(old, implied=implied))
+        changes.write()
 
-    def _canonical_text(self, event_id: str) -> str:
-        event = self._events.get(event_id)
-        text = event.text if event else event_log.event_text(self._transaction, event_id)
-        return canonical_text(json.loads(text))
+    def _revision(self, old: ResolvedRun | None, new: ResolvedRun) -> Revision:
+        before = statement_of(old, self._order) if old else None
+        return Revision(before, statement_of(new, self._order))

@@ -15,8 +15,8 @@ from lineage_backend.store.database import Database
 
 _log = logging.getLogger(__name__)
 
-_EVENTS_PER_TRANSACTION = 500
-_CHARACTERS_PER_TRANSACTION = 8 << 20
+EVENTS_PER_TRANSACTION = 500
+CHARACTERS_PER_TRANSACTION = 8 << 20
 _PATIENCE_S = 120
 
 # Why each event that could not be stored was not, by event id.
@@ -96,7 +96,7 @@ class Writer:
 
 
 def _is_too_much(events: int, characters: int) -> bool:
-    return events > _EVENTS_PER_TRANSACTION or characters > _CHARACTERS_PER_TRANSACTION
+    return events > EVENTS_PER_TRANSACTION or characters > CHARACTERS_PER_TRANSACTION
 
 
 def _requests(events: Sequence[Event]) -> Iterator[_Request]:

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from lineage_backend.queries.lookup import Reference, find_root
-from lineage_backend.store import catalog
-from lineage_backend.store.catalog import JobStatus
-from lineage_backend.store.database import Runner
+from lineage_backend.store import lookup
+from lineage_backend.store.generations import View
+from lineage_backend.store.lookup import JobStatus
 
 
 class DatasetDetail(NamedTuple):
@@ -17,12 +17,12 @@ class DatasetDetail(NamedTuple):
     writers: list[JobStatus]
 
 
-def detail_of(runner: Runner, reference: Reference) -> DatasetDetail:
-    dataset = find_root(runner, reference).dataset
+def detail_of(view: View, reference: Reference) -> DatasetDetail:
+    dataset = find_root(view, reference).dataset
     return DatasetDetail(
         dataset.key,
         dataset.namespace,
         dataset.name,
-        catalog.column_names(runner, dataset),
-        *catalog.readers_and_writers(runner, dataset),
+        lookup.column_names(view, dataset),
+        *lookup.readers_and_writers(view, dataset),
     )

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from lineage_backend.errors import BadInput, UnknownName
 from lineage_backend.events.keys import split_key, table_key, unescaped
 from lineage_backend.events.names import DatasetName, column_identity, dataset_name
-from lineage_backend.store import catalog
-from lineage_backend.store.catalog import Dataset
-from lineage_backend.store.database import Runner
+from lineage_backend.store import lookup
+from lineage_backend.store.generations import View
+from lineage_backend.store.lookup import Dataset, Match
 
 _NEAR_MATCHES = 5
 _CANDIDATES = 50
@@ -34,73 +34,98 @@ class Root(NamedTuple):
     is_column: bool
 
 
-def find_root(runner: Runner, reference: Reference) -> Root:
-    dataset, column = _find_dataset(runner, reference)
+def find_root(view: View, reference: Reference) -> Root:
+    dataset, column = _find_dataset(view, reference)
     column = reference.column or column
     if column is None:
         return Root(dataset.id, dataset, is_column=False)
     for spelling in dict.fromkeys([column, unescaped(column)]):
-        if found := catalog.find_column(runner, dataset, column_identity(spelling)):
+        if found := lookup.find_column(view, dataset, column_identity(spelling)):
             return Root(found, dataset, is_column=True)
-    names = catalog.column_names(runner, dataset)
+    names = lookup.column_names(view, dataset)
     near = _nearest(column, [(name, name) for name in names])
     raise UnknownName(f"column: {dataset.key} has no column {column!r}.", near)
 
 
-def _find_dataset(runner: Runner, reference: Reference) -> tuple[Dataset, str | None]:
+def _find_dataset(view: View, reference: Reference) -> tuple[Dataset, str | None]:
     """Return the dataset, and the column too if a column's key was given."""
     if reference.namespace and reference.name:
-        return _by_name(runner, reference.namespace, reference.name), None
+        return by_name(view, reference.namespace, reference.name), None
     text = (reference.key or reference.find or "").strip()
     key, column = split_key(text)
-    if dataset := catalog.first_with_key(runner, [key]) or _only(_with_loose_key(runner, key)):
+    if dataset := _by_key(view, key):
         return dataset, None if column is None else unescaped(column)
-    if reference.find and (dataset := _by_name_alone(runner, text)):
+    if reference.find and (dataset := _by_name_alone(view, text)):
         return dataset, None
     field, asked = ("key", "key") if reference.key else ("find", "key or name")
-    near = _near_matches(runner, text, lambda found: found.key if "://" in text else found.name)
+    near = _near_matches(view, text, lambda found: found.key if "://" in text else found.name)
     raise UnknownName(f"{field}: no dataset has the {asked} {text!r}.", near)
 
 
-def _by_name(runner: Runner, namespace: str, name: str) -> Dataset:
-    unified = dataset_name(namespace, name)
-    # Unifying twice can change an odd name again, so a name copied from a reply is tried as it is.
-    keys = [table_key(DatasetName(namespace, name)), table_key(unified)]
-    if dataset := catalog.first_with_key(runner, keys) or _only(_in_any_case(runner, unified)):
+def by_name(view: View, namespace: str, name: str) -> Dataset:
+    if dataset := named(view, namespace, name):
         return dataset
-    near = _near_matches(runner, name, lambda found: found.name)
+    near = _near_matches(view, name, lambda found: found.name)
     raise UnknownName(f"name: no dataset {name!r} in the namespace {namespace!r}.", near)
 
 
-def _by_name_alone(runner: Runner, name: str) -> Dataset | None:
-    loose = catalog.loosely_named(runner, name)
-    found = [d for d in loose if dataset_name(d.namespace, name).name == d.name] or loose
+def named(view: View, namespace: str, name: str) -> Dataset | None:
+    unified = dataset_name(namespace, name)
+    # Unifying twice can change an odd name again, so a name copied from a reply is tried as it is.
+    if exact := lookup.with_keys(view, map(table_key, [DatasetName(namespace, name), unified])):
+        return exact[0]
+    return _loosely(view, "name", unified.name, lambda found: found.full_name, unified)
+
+
+def _by_key(view: View, key: str) -> Dataset | None:
+    if exact := lookup.with_keys(view, [key]):
+        return exact[0]
+    return _loosely(view, "key", key, lambda found: (found.key,), (key,))
+
+
+def _loosely(
+    view: View,
+    field: str,
+    text: str,
+    compared: Callable[[Dataset], tuple[str, ...]],
+    wanted: tuple[str, ...],
+) -> Dataset | None:
+    """Take an exact second name, else the single match in another letter case."""
+
+    def folded(parts: tuple[str, ...]) -> list[str]:
+        return [part.casefold() for part in parts]
+
+    second = lookup.by_second_name(view, text)
+    if exact := [match for match in second if compared(match.known_as) == wanted]:
+        return _single(field, text, exact)
+    matches = lookup.by_own_name(view, text) + second
+    alike = {m.dataset for m in matches if folded(compared(m.known_as)) == folded(wanted)}
+    return alike.pop() if len(alike) == 1 else None
+
+
+def _by_name_alone(view: View, name: str) -> Dataset | None:
+    for find in (lookup.by_own_name, lookup.by_second_name):
+        if loose := find(view, name):
+            exact = [
+                m for m in loose if dataset_name(m.known_as.namespace, name).name == m.known_as.name
+            ]
+            return _single("find", name, exact or loose)
+    return None
+
+
+def _single(field: str, name: str, matches: list[Match]) -> Dataset:
+    found = list(dict.fromkeys(match.dataset for match in matches))
     if len(found) > 1:
         keys = ", ".join(dataset.key for dataset in found[:20])
-        raise BadInput(
-            f"find: {len(found)} datasets are named {name!r}; give a namespace, or a key: {keys}"
-        )
-    return _only(found)
+        hint = "give a namespace, or a key" if field == "find" else "give the key of one"
+        raise BadInput(f"{field}: {len(found)} datasets are named {name!r}; {hint}: {keys}")
+    return found[0]
 
 
-def _with_loose_key(runner: Runner, key: str) -> list[Dataset]:
-    return [d for d in catalog.loosely_named(runner, key) if d.key.casefold() == key.casefold()]
-
-
-def _in_any_case(runner: Runner, wanted: DatasetName) -> list[Dataset]:
-    folded = wanted.namespace.casefold(), wanted.name.casefold()
-    loose = catalog.loosely_named(runner, wanted.name)
-    return [d for d in loose if (d.namespace.casefold(), d.name.casefold()) == folded]
-
-
-def _only(datasets: list[Dataset]) -> Dataset | None:
-    return datasets[0] if len(datasets) == 1 else None
-
-
-def _near_matches(runner: Runner, text: str, compared: Callable[[Dataset], str]) -> list[str]:
+def _near_matches(view: View, text: str, compared: Callable[[Dataset], str]) -> list[str]:
     tail = text.strip().lower()[-24:]
     fragments = [tail[start : start + 3] for start in range(max(1, len(tail) - 2))]
-    candidates = catalog.with_fragments(runner, fragments, _CANDIDATES)
+    candidates = lookup.with_fragments(view, fragments, _CANDIDATES)
     return _nearest(text, [(compared(dataset), dataset.key) for dataset in candidates])
 
 

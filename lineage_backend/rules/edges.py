@@ -13,16 +13,9 @@ from msgspec import Struct
 from lineage_backend.events.model import ColumnEdge
 from lineage_backend.events.names import DatasetName
 from lineage_backend.rules.order import Order, Stamp, Stamped
-from lineage_backend.rules.statements import Pair, Statement
+from lineage_backend.rules.statements import Pair, Revision, Statement
 
 Edge = TypeVar("Edge", bound=Hashable)
-
-
-class Revision(NamedTuple):
-    """A statement before and after some new events."""
-
-    old: Statement | None
-    new: Statement
 
 
 class Track(Struct, Generic[Edge], frozen=True, array_like=True):
@@ -35,18 +28,38 @@ class Track(Struct, Generic[Edge], frozen=True, array_like=True):
     def last_seen(self) -> int | None:
         return self.layers[0].stamp.time if self.layers else None
 
-    def edge_times(self) -> dict[Edge, int]:
-        return {edge: layer.stamp.time for layer in self.layers for edge in layer.value}
+
+class Retirement(NamedTuple):
+    """What ends a pair's statements: a DROP that the output came back from, the job's deletion."""
+
+    output_dropped: Stamp | None = None
+    job_deleted: int | None = None
+
+    def covers(self, stamp: Stamp) -> bool:
+        if self.output_dropped and stamp[:2] <= self.output_dropped[:2]:
+            return True
+        return self.job_deleted is not None and stamp.time <= self.job_deleted
 
 
 class PairSummary(Struct, frozen=True, array_like=True):
+    """Retired edges stay in the tracks, since a retirement can be taken back."""
+
+    pair: Pair
     sources: Track[DatasetName] = Track()
     columns: Track[ColumnEdge] = Track()
+    retirement: Retirement = Retirement()
+
+    def source_times(self) -> dict[DatasetName, int]:
+        return self._standing(self.sources)
 
     def column_edge_times(self) -> dict[ColumnEdge, int]:
         """A column edge shows only while its source table is a source of the pair."""
-        sources = self.sources.edge_times()
-        return {e: time for e, time in self.columns.edge_times().items() if e.source in sources}
+        sources = self.source_times()
+        return {e: time for e, time in self._standing(self.columns).items() if e.source in sources}
+
+    def _standing(self, track: Track[Edge]) -> dict[Edge, int]:
+        layers = (layer for layer in track.layers if not self.retirement.covers(layer.stamp))
+        return {edge: layer.stamp.time for layer in layers for edge in layer.value}
 
 
 class _Said(Struct, Generic[Edge], frozen=True):
@@ -56,9 +69,9 @@ class _Said(Struct, Generic[Edge], frozen=True):
 
 
 def revised(
-    pair: Pair,
     summary: PairSummary,
     revisions: Sequence[Revision],
+    retirement: Retirement,
     order: Order,
     history: Callable[[bool], Iterable[Statement]],
 ) -> PairSummary:
@@ -67,6 +80,7 @@ def revised(
     A revision can take something back: a completed run turns out to have failed. Only then is
     `history(with_columns)` asked for the pair's other statements, from its latest settled one on.
     """
+    pair = summary.pair
 
     def sources(statement: Statement | None) -> _Said[DatasetName] | None:
         if statement is None or pair not in statement.lineage:
@@ -79,8 +93,10 @@ def revised(
         return _Said(statement.stamp, statement.settled, said.columns)
 
     return PairSummary(
+        pair,
         _revised_track(summary.sources, sources, revisions, order, lambda: history(False)),
         _revised_track(summary.columns, columns, revisions, order, lambda: history(True)),
+        retirement,
     )
 
 

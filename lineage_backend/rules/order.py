@@ -1,21 +1,29 @@
 """The order of events and of statements. Arrival plays no part in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cache
 from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 
 Value = TypeVar("Value")
+Key = TypeVar("Key", bound=Hashable)
 
 
 class Stamp(NamedTuple):
-    """A place in the order: (time, run id) for a run, (time, "", type, id) for an event."""
+    """A place in the order: (time, run id) for a run, (time, "", type, id) for an event.
+
+    `position` orders the datasets within one event.
+    """
 
     time: int
     run_id: str = ""
     rank: int = 0
     event_id: str = ""
+    position: int = 0
+
+    def at(self, position: int) -> "Stamp":
+        return Stamp(self.time, self.run_id, self.rank, self.event_id, position)
 
 
 class Stamped(Struct, Generic[Value], frozen=True, array_like=True):
@@ -33,9 +41,16 @@ class Order:
         self._text_of = cache(canonical_text_of)
 
     def before(self, a: Stamp, b: Stamp) -> bool:
-        if a.time == b.time and a != b and (a.run_id, a.rank) == (b.run_id, b.rank):
+        if a.time == b.time and a.event_id != b.event_id and a[1:3] == b[1:3]:
             return self._text_of(a.event_id) < self._text_of(b.event_id)
         return a < b
+
+    def last(self, stamps: Iterable[Stamp | None]) -> Stamp | None:
+        found = None
+        for stamp in filter(None, stamps):
+            if found is None or self.before(found, stamp):
+                found = stamp
+        return found
 
     def earliest(self, a: Stamped[Value], b: Stamped[Value]) -> Stamped[Value]:
         return b if self.before(b.stamp, a.stamp) else a
@@ -44,3 +59,9 @@ class Order:
         if a is None or b is None:
             return a or b
         return b if self.before(a.stamp, b.stamp) else a
+
+    def latest_each(self, said: Iterable[tuple[Key, Stamped[Value]]]) -> dict[Key, Stamped[Value]]:
+        found: dict[Key, Stamped[Value]] = {}
+        for key, value in said:
+            found[key] = self.latest(found.get(key), value) or value
+        return found

@@ -14,6 +14,7 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from lineage_backend.api.app import create_app
+from lineage_backend.queries.horizons import Horizons
 from lineage_backend.server.logs import log_to_stderr
 from lineage_backend.server.processes import Process
 from lineage_backend.store.database import Address, Database
@@ -27,6 +28,7 @@ class WebSettings:
     address: Address
     workers: int
     max_body_mb: int
+    horizons: Horizons
 
 
 def start_gunicorn(listener: socket.socket, settings: WebSettings) -> Process:
@@ -64,7 +66,8 @@ class _Application(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        return create_app(Database(self._settings.address), self._settings.max_body_mb)
+        settings = self._settings
+        return create_app(Database(settings.address), settings.max_body_mb, settings.horizons)
 
 
 def _stop_when_parent_dies() -> None:

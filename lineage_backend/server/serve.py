@@ -1,13 +1,16 @@
 """`serve` and `neo4j`: start the parts, keep them running, stop them in order."""
 
 import logging
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from lineage_backend.errors import LineageError, Unavailable
+from lineage_backend.ingest import replay
 from lineage_backend.ingest.apply import apply_events
+from lineage_backend.queries.horizons import Horizons
 from lineage_backend.server import ports
 from lineage_backend.server.demo import demo_events
 from lineage_backend.server.gunicorn_process import WebSettings, start_gunicorn
@@ -18,6 +21,7 @@ from lineage_backend.store.database import Address, Database
 from lineage_backend.store.migrations import migrate
 
 _log = logging.getLogger(__name__)
+_PROGRESS_EVERY_S = 5
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class ServeOptions:
     max_body_mb: int
     demo: bool
     neo4j: Address | Neo4jOptions
+    horizons: Horizons = field(default_factory=Horizons)
 
 
 def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
@@ -47,7 +52,7 @@ def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
         _prepare_store(address, options.demo)
 
         listener = ports.listen(options.host, options.port, "--port")
-        settings = WebSettings(address, options.workers, options.max_body_mb)
+        settings = WebSettings(address, options.workers, options.max_body_mb, options.horizons)
         start = partial(start_gunicorn, listener, settings)
         children.append(running.enter_context(Child("gunicorn", start, lambda: "See above.")))
         running.enter_context(listener)
@@ -68,6 +73,8 @@ def _prepare_store(address: Address, demo: bool) -> None:
         with Database(address) as database:
             database.await_answer()
             migrate(database)
+            if replay.is_needed(database):
+                _rebuild(database)
             if demo:
                 database.transact(partial(apply_events, demo_events()))
     except Unavailable as error:
@@ -75,6 +82,16 @@ def _prepare_store(address: Address, demo: bool) -> None:
             f"{error}\nCheck --neo4j-uri ({address.uri}), --neo4j-user, --neo4j-database "
             "and LINEAGE_NEO4J_PASSWORD."
         ) from None
+
+
+def _rebuild(database: Database) -> None:
+    _log.info("Upgrading the store: rebuilding the graph from its events. It is safe to interrupt.")
+    progress, logged = replay.start(database), time.monotonic()
+    while progress.phase != "done":
+        progress = replay.step(database)
+        if time.monotonic() > logged + _PROGRESS_EVERY_S:
+            _log.info("Replayed %d of %d events", progress.replayed, progress.events)
+            logged = time.monotonic()
 
 
 def _how_to_connect(neo4j: ManagedNeo4j) -> str:

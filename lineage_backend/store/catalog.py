@@ -1,58 +1,97 @@
-"""Reads datasets, their columns and their jobs."""
+"""Pages of terms, datasets and jobs. Each comes from an index, in the index's order."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lineage_backend.store import ids
-from lineage_backend.store.cypher_files import cypher
-from lineage_backend.store.database import Runner
+from lineage_backend.events.names import DatasetName
+from lineage_backend.rules.datasets import DatasetSummary
+from lineage_backend.rules.jobs import JobSummary
+from lineage_backend.rules.terms import Kind, Term
+from lineage_backend.store import packing
+from lineage_backend.store.generations import View
 
 
-class Dataset(NamedTuple):
-    id: str
-    key: str
+class Page(NamedTuple):
+    limit: int
+    offset: int = 0
+
+
+class Listed(NamedTuple):
+    """A term. Only a source has a `uri`, and only a namespace has members."""
+
+    name: str
+    created: int
+    uri_time: int | None
+    uri: str | None
+    datasets: int
+    jobs: int
+
+
+class Search(NamedTuple):
+    text: str
+    type: str | None = None
+    namespaces: list[str] | None = None
+    before: int | None = None
+    after: int | None = None
+    latest_first: bool = False
+
+
+class Found(NamedTuple):
+    type: str
     namespace: str
     name: str
+    updated: int
 
 
-class JobStatus(NamedTuple):
-    """A job, with the state and time of its latest run if it has had one."""
-
-    namespace: str
-    name: str
-    state: str | None
-    time: int | None
+def terms(view: View, kind: Kind, page: Page) -> list[Listed]:
+    rows = view.run("catalog/list_terms", listing=view.ids.terms(kind), **page._asdict())
+    return [Listed(*row) for row in rows]
 
 
-def first_with_key(runner: Runner, keys: Iterable[str]) -> Dataset | None:
-    wanted = [ids.key_id(key) for key in dict.fromkeys(keys)]
-    rows = runner.run(cypher("catalog/get_datasets"), ids=wanted)
-    return Dataset(*rows[0]) if rows else None
+def terms_named(view: View, kind: Kind, names: Iterable[str]) -> list[Listed]:
+    ids = [view.ids.term(Term(kind, name)) for name in dict.fromkeys(names)]
+    return [Listed(*row) for row in view.run("catalog/get_terms", ids=ids)]
 
 
-def loosely_named(runner: Runner, name_or_key: str) -> list[Dataset]:
-    rows = runner.run(cypher("catalog/find_datasets"), loose=ids.loose_id(name_or_key))
-    return [Dataset(*row) for row in rows]
+def datasets(view: View, namespace: str, page: Page) -> list[DatasetSummary]:
+    rows = view.run(
+        "catalog/list_datasets", listing=view.ids.namespace(namespace), **page._asdict()
+    )
+    return [packing.DATASET.unpack(summary) for (summary,) in rows if summary]
 
 
-def with_fragments(runner: Runner, fragments: list[str], limit: int) -> list[Dataset]:
-    rows = runner.run(cypher("catalog/find_similar"), fragments=fragments, limit=limit)
-    return [Dataset(*row) for row in rows]
+def jobs(view: View, namespace: Listed | None, page: Page) -> tuple[list[JobSummary], int]:
+    """Return a page of the jobs that are not deleted, and how many there are."""
+    if namespace:
+        listing = view.ids.namespace(namespace.name)
+        rows, total = (
+            view.run("catalog/list_jobs", listing=listing, **page._asdict()),
+            namespace.jobs,
+        )
+    else:
+        rows = view.run("catalog/list_all_jobs", listing=view.ids.prefix, **page._asdict())
+        [[total]] = view.run("catalog/count_all_jobs", listing=view.ids.terms("namespace"))
+    return [packing.JOB.unpack(summary) for (summary,) in rows], total
 
 
-def find_column(runner: Runner, dataset: Dataset, identity: str) -> str | None:
-    """Return the column's id."""
-    column = ids.column_id(dataset.id, identity)
-    return column if runner.run(cypher("catalog/get_column"), id=column) else None
+def jobs_in_states(
+    view: View, namespace: Listed | None, states: list[str], page: Page
+) -> tuple[list[JobSummary], int]:
+    [[total, summaries]] = view.run(
+        "catalog/list_jobs_in_states",
+        prefix=view.ids.prefix,
+        listing=view.ids.namespace(namespace.name) if namespace else None,
+        states=states,
+        **page._asdict(),
+    )
+    return [packing.JOB.unpack(summary) for summary in summaries], total
 
 
-def column_names(runner: Runner, dataset: Dataset) -> list[str]:
-    [[names]] = runner.run(cypher("catalog/list_columns"), id=dataset.id)
-    return sorted(names, key=str.lower)
+def users_of(view: View, used: Iterable[DatasetName]) -> list[JobSummary]:
+    rows = view.run("catalog/list_users", ids=[view.ids.dataset(name) for name in used])
+    return [packing.JOB.unpack(summary) for (summary,) in rows]
 
 
-def readers_and_writers(
-    runner: Runner, dataset: Dataset
-) -> tuple[list[JobStatus], list[JobStatus]]:
-    [[readers, writers]] = runner.run(cypher("catalog/list_jobs"), id=dataset.id)
-    return sorted(JobStatus(*job) for job in readers), sorted(JobStatus(*job) for job in writers)
+def search(view: View, wanted: Search, page: Page) -> list[Found]:
+    rows = view.run("catalog/search", prefix=view.ids.prefix, **wanted._asdict(), **page._asdict())
+    return [Found(*row) for row in rows]

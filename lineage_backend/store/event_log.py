@@ -1,21 +1,74 @@
 """The stored events, as they were received."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
+from lineage_backend.events.parse import canonical_text
+from lineage_backend.rules.order import Order
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Runner
+from lineage_backend.store.ids import digest
 from lineage_backend.store.packing import unpack_text
 
+# Sorts after every id.
+END = "z"
 _PAGE = 500
+_BODIES_AT_ONCE = 100
 
 
-def event_text(runner: Runner, event_id: str) -> str:
-    return unpack_text(runner.run(cypher("events/get_body"), id=event_id)[0][0])
+class Span(NamedTuple):
+    """The ids between two, of the events of one job namespace if that is given."""
+
+    after: str = ""
+    before: str = END
+    namespace: str | None = None
+
+
+def namespace_tag(namespace: str) -> str:
+    return digest(namespace.encode())
+
+
+def event_order(runner: Runner, unstored: Mapping[str, str]) -> Order:
+    """`unstored` has the texts, by id, of the events that are being written."""
+
+    def text_of(event_id: str) -> str:
+        text = unstored.get(event_id) or next(texts_of(runner, [event_id]))[1]
+        return canonical_text(json.loads(text))
+
+    return Order(text_of)
+
+
+def texts_of(runner: Runner, event_ids: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Yield (id, text), fetching a few at a time: an event can be large."""
+    wanted = list(event_ids)
+    for start in range(0, len(wanted), _BODIES_AT_ONCE):
+        rows = runner.run(cypher("events/get_bodies"), ids=wanted[start : start + _BODIES_AT_ONCE])
+        yield from ((event_id, unpack_text(body)) for event_id, body in rows)
+
+
+def event_ids(
+    runner: Runner, span: Span, limit: int, offset: int = 0, *, newest_first: bool = False
+) -> list[str]:
+    name = "events/list_ids" if span.namespace is None else "events/list_ids_of_namespace"
+    [[ids]] = runner.run(
+        cypher(f"{name}_newest_first" if newest_first else name),
+        after=span.after,
+        before=span.before,
+        namespace=span.namespace and namespace_tag(span.namespace),
+        offset=offset,
+        limit=limit,
+    )
+    return list(ids)
 
 
 def event_texts(runner: Runner) -> Iterator[str]:
     """Yield every event, by event time."""
     after = ""
-    while page := runner.run(cypher("events/list_bodies"), after=after, limit=_PAGE):
-        yield from (unpack_text(body) for _, body in page)
-        after = page[-1][0]
+    while page := event_ids(runner, Span(after), _PAGE):
+        yield from (text for _, text in texts_of(runner, page))
+        after = page[-1]
+
+
+def count_events(runner: Runner) -> int:
+    return int(runner.run(cypher("events/count"))[0][0])

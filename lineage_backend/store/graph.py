@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from lineage_backend.rules.walk import Step, Steps
-from lineage_backend.store.catalog import JobStatus
-from lineage_backend.store.cypher_files import cypher, cypher_with_hops
-from lineage_backend.store.database import Runner
+from lineage_backend.store.cypher_files import cypher_with_hops
+from lineage_backend.store.generations import View
+from lineage_backend.store.lookup import JobStatus
 
 Side = Literal["upstream", "downstream"]
 
@@ -20,6 +20,16 @@ class NodeName(NamedTuple):
     namespace: str
     name: str
     column: str | None
+    deleted: bool
+
+
+class Sight(NamedTuple):
+    """What a walk sees. Datasets dropped by `hidden_until` are hidden, but for the one `shown`."""
+
+    limit: int
+    include_indirect: bool
+    hidden_until: int | None = None
+    shown: str = ""
 
 
 class PairStatus(NamedTuple):
@@ -28,29 +38,23 @@ class PairStatus(NamedTuple):
     job: JobStatus | None
 
 
-def read_steps(
-    runner: Runner, starts: list[str], hops: int, *, side: Side, limit: int, include_indirect: bool
-) -> Steps:
+def read_steps(view: View, side: Side, sight: Sight, starts: list[str], hops: int) -> Steps:
     """Return the steps out of `starts`; for one start, also those within `hops` (0: any) of it."""
     if len(starts) > 1:
         # Neo4j would walk from each start anew.
         hops = 1
     further = hops - 1 if 0 < hops <= _LONGEST_PLANNED else _ANY_LENGTH
-    [[nodes]] = runner.run(
-        cypher_with_hops(f"lineage/walk_{side}", further),
-        starts=starts,
-        limit=limit,
-        include_indirect=include_indirect,
-    )
+    statement = cypher_with_hops(f"lineage/walk_{side}", further)
+    [[nodes]] = view.runner.run(statement, starts=starts, **sight._asdict())
     # An edge that a commit is adding or removing right now can read as nulls.
     return {node: [Step(*s) for s in steps if s[0] and s[1]] for node, steps in nodes}
 
 
 def describe(
-    runner: Runner, nodes: Iterable[str], pairs: Iterable[str], *, columns: bool
+    view: View, nodes: Iterable[str], pairs: Iterable[str], *, columns: bool
 ) -> tuple[dict[str, NodeName], dict[str, PairStatus]]:
-    [[names, statuses]] = runner.run(
-        cypher("lineage/describe"),
+    [[names, statuses]] = view.run(
+        "lineage/describe",
         datasets=[] if columns else list(nodes),
         columns=list(nodes) if columns else [],
         pairs=list(pairs),

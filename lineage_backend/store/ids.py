@@ -1,45 +1,102 @@
 """The ids of nodes. They are hashes, since a name can be longer than an index entry."""
 
 import hashlib
+import uuid
 from functools import lru_cache
 
 from lineage_backend.events.keys import table_key
+from lineage_backend.events.model import Event
 from lineage_backend.events.names import DatasetName, JobName, loosely
 from lineage_backend.rules.order import Stamp
 from lineage_backend.rules.statements import Pair
+from lineage_backend.rules.terms import Kind, Term
+
+_UUIDS = uuid.UUID("0b4f0c1e-6f0d-4c55-9d39-5a1e7c3b8a42")
+# Enough to order a list, and short enough for an index entry.
+_SORTED_BY = 500
 
 
 def digest(data: bytes) -> str:
     return hashlib.blake2b(data, digest_size=16).hexdigest()
 
 
-def key_id(key: str) -> str:
-    return digest(key.encode())
+def stable_uuid(*parts: object) -> uuid.UUID:
+    """Return an id for users to keep: no replay changes it."""
+    return uuid.uuid5(_UUIDS, "".join(f"{len(str(part))}:{part}" for part in parts))
+
+
+def version_uuid(dataset: DatasetName, made_by: Stamp | None) -> uuid.UUID:
+    """With no statement, this names the dataset as it was before its first version."""
+    return stable_uuid(*dataset, _statement_digest(made_by) if made_by else "")
+
+
+def sort_name(name: str) -> str:
+    return name[:_SORTED_BY]
+
+
+class Ids:
+    """Each id starts with its generation, so a replay can build a graph beside the live one."""
+
+    def __init__(self, generation: int) -> None:
+        self.prefix = f"{generation:04x}"
+
+    def key(self, key: str) -> str:
+        return self._of(key)
+
+    def dataset(self, dataset: DatasetName) -> str:
+        return self.prefix + _dataset_digest(dataset)
+
+    def column(self, dataset: DatasetName, identity: str) -> str:
+        # A digest has a fixed length, so no two columns give one text.
+        return self._of(_dataset_digest(dataset) + identity)
+
+    def alias(self, dataset: DatasetName, other_name: DatasetName) -> str:
+        return self._of(_dataset_digest(dataset) + _dataset_digest(other_name))
+
+    def job(self, job: JobName) -> str:
+        return self.prefix + _job_digest(job)
+
+    def pair(self, pair: Pair) -> str:
+        return self._of(_dataset_digest(pair.output) + (_job_digest(pair.job) if pair.job else ""))
+
+    def statement(self, stamp: Stamp) -> str:
+        return self.prefix + _statement_digest(stamp)
+
+    def statement_of(self, event: Event) -> str:
+        return self.statement(Stamp(event.time, event.run_id or "", event_id=event.id))
+
+    def run(self, run_id: str) -> str:
+        return self._of(run_id)
+
+    def version(self, version: uuid.UUID) -> str:
+        return self.prefix + version.hex
+
+    def term(self, term: Term) -> str:
+        return self._of(f"{term.kind}:{term.name}")
+
+    def namespace(self, name: str) -> str:
+        return self.term(Term("namespace", name))
+
+    def terms(self, kind: Kind) -> str:
+        return self._of(kind)
+
+    def loose(self, name_or_key: str) -> str:
+        return self._of(loosely(name_or_key))
+
+    def _of(self, text: str) -> str:
+        return self.prefix + digest(text.encode())
 
 
 @lru_cache(maxsize=8192)
-def dataset_id(dataset: DatasetName) -> str:
-    return key_id(table_key(dataset))
-
-
-def column_id(dataset: str, identity: str) -> str:
-    """`dataset` is an id, which has a fixed length: so no two columns give one text."""
-    return digest(f"{dataset}{identity}".encode())
+def _dataset_digest(dataset: DatasetName) -> str:
+    return digest(table_key(dataset).encode())
 
 
 @lru_cache(maxsize=8192)
-def job_id(job: JobName) -> str:
+def _job_digest(job: JobName) -> str:
     return digest(f"{len(job.namespace)}:{job.namespace}{job.name}".encode())
 
 
-def pair_id(pair: Pair) -> str:
-    return digest(f"{dataset_id(pair.output)}{job_id(pair.job) if pair.job else ''}".encode())
-
-
-def statement_id(stamp: Stamp) -> str:
+def _statement_digest(stamp: Stamp) -> str:
     """A run goes by its run id, a job event or a dataset event by the event's."""
     return digest(stamp.run_id.encode()) if stamp.run_id else stamp.event_id
-
-
-def loose_id(name_or_key: str) -> str:
-    return digest(loosely(name_or_key).encode())

@@ -18,7 +18,10 @@ def stored_format(runner: Runner) -> int:
 
 
 def migrate(database: Database) -> None:
-    """Safe to interrupt, and to run from several servers at once."""
+    """Safe to interrupt, and to run from several servers at once.
+
+    A store that has events and no live generation needs a replay afterwards.
+    """
     _check_version(database)
     done = stored_format(database)
     if done > FORMAT:
@@ -30,6 +33,7 @@ def migrate(database: Database) -> None:
         database.transact(partial(_run_all, cypher(f"schema/{name}")))
         database.run(cypher("schema/await_indexes"))
         database.run(cypher("schema/set_format"), format=number)
+    database.run(cypher("schema/start_generations"))
 
 
 def _run_all(statements: str, transaction: Runner) -> None:

@@ -5,9 +5,12 @@ from typing import Generic, TypeVar
 
 from msgspec import msgpack
 
-from lineage_backend.rules.columns import Columns
+from lineage_backend.events.names import DatasetName
+from lineage_backend.rules.datasets import DatasetSummary
 from lineage_backend.rules.edges import PairSummary
-from lineage_backend.rules.runs import RunSummary
+from lineage_backend.rules.jobs import JobSummary
+from lineage_backend.rules.order import Stamped
+from lineage_backend.rules.runs import ResolvedRun
 
 Summary = TypeVar("Summary")
 _FASTEST = 1
@@ -32,6 +35,8 @@ class Packing(Generic[Summary]):
         return self._decoder.decode(zlib.decompress(packed))
 
 
-RUN = Packing(RunSummary)
+RUN = Packing(ResolvedRun)
 PAIR = Packing(PairSummary)
-COLUMNS = Packing(Columns)
+DATASET = Packing(DatasetSummary)
+JOB = Packing(JobSummary)
+CLAIM = Packing(Stamped[DatasetName])

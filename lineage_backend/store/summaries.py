@@ -1,91 +1,94 @@
-"""What the write path reads: small summaries, and history only when something is taken back."""
+"""Reads the rules' summaries by name. A name that is not stored is absent from the result."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from lineage_backend.events.model import Event
 from lineage_backend.events.names import DatasetName, JobName
-from lineage_backend.rules.columns import Columns
+from lineage_backend.rules.datasets import DatasetSummary
 from lineage_backend.rules.edges import PairSummary
-from lineage_backend.rules.jobs import LatestRun
-from lineage_backend.rules.order import Stamp
-from lineage_backend.rules.runs import RunSummary
+from lineage_backend.rules.jobs import JobSummary
+from lineage_backend.rules.runs import Claims, ResolvedRun
 from lineage_backend.rules.statements import Pair
-from lineage_backend.store import ids, packing
-from lineage_backend.store.cypher_files import cypher
-from lineage_backend.store.database import Runner
+from lineage_backend.rules.terms import Term, TermSummary
+from lineage_backend.store import packing
+from lineage_backend.store.generations import View
 
 _Name = TypeVar("_Name")
 _Summary = TypeVar("_Summary")
-_ALL_TIME = -(2**62)
 
 
 class Summaries(NamedTuple):
-    """What is stored about some names. One that is not stored is absent."""
-
     pairs: dict[Pair, PairSummary]
-    datasets: dict[DatasetName, Columns]
-    jobs: dict[JobName, LatestRun | None]
+    datasets: dict[DatasetName, DatasetSummary]
+    jobs: dict[JobName, JobSummary]
+    terms: dict[Term, TermSummary]
 
 
-def lock_store(transaction: Runner) -> None:
-    transaction.run(cypher("ingest/lock"))
+def read_runs_of(view: View, events: Sequence[Event]) -> tuple[set[str], dict[str, ResolvedRun]]:
+    """Return the ids of those events that are stored, and their statements by id."""
+    statements = {view.ids.statement_of(event) for event in events}
+    return _read_runs(view, [event.id for event in events], statements)
 
 
-def read_runs(
-    transaction: Runner, events: Sequence[Event]
-) -> tuple[set[str], dict[str, RunSummary]]:
-    """Return the ids of those events that are stored, and the stored summaries by run id."""
-    runs = {ids.statement_id(Stamp(e.time, e.run_id)): e.run_id for e in events if e.run_id}
-    [[stored, summaries]] = transaction.run(
-        cypher("ingest/get_runs"), events=[event.id for event in events], statements=list(runs)
-    )
-    return set(stored), _by_name(runs, summaries, packing.RUN.unpack)
+def read_runs(view: View, statement_ids: Iterable[str]) -> dict[str, ResolvedRun]:
+    return _read_runs(view, [], set(statement_ids))[1]
 
 
 def read_summaries(
-    transaction: Runner,
-    pairs: Iterable[Pair],
-    datasets: Iterable[DatasetName],
-    jobs: Iterable[JobName],
+    view: View,
+    *,
+    pairs: Iterable[Pair] = (),
+    datasets: Iterable[DatasetName] = (),
+    jobs: Iterable[JobName] = (),
+    terms: Iterable[Term] = (),
 ) -> Summaries:
-    pair_ids = {ids.pair_id(pair): pair for pair in pairs}
-    dataset_ids = {ids.dataset_id(dataset): dataset for dataset in datasets}
-    job_ids = {ids.job_id(job): job for job in jobs}
-    [[pair_rows, dataset_rows, job_rows]] = transaction.run(
-        cypher("ingest/get_summaries"),
+    pair_ids = {view.ids.pair(pair): pair for pair in pairs}
+    dataset_ids = {view.ids.dataset(dataset): dataset for dataset in datasets}
+    job_ids = {view.ids.job(job): job for job in jobs}
+    term_ids = {view.ids.term(term): term for term in terms}
+    [[pair_rows, dataset_rows, job_rows, term_rows]] = view.run(
+        "ingest/get_summaries",
         pairs=list(pair_ids),
         datasets=list(dataset_ids),
         jobs=list(job_ids),
+        terms=list(term_ids),
     )
     return Summaries(
         _by_name(pair_ids, pair_rows, packing.PAIR.unpack),
-        _by_name(dataset_ids, dataset_rows, packing.COLUMNS.unpack),
-        _by_name(job_ids, job_rows, lambda run: LatestRun(*run) if run[1] else None),
+        _by_name(dataset_ids, dataset_rows, packing.DATASET.unpack),
+        _by_name(job_ids, job_rows, packing.JOB.unpack),
+        _by_name(term_ids, term_rows, _term_summary),
     )
 
 
-def read_history(
-    transaction: Runner, pair: Pair, *, with_columns: bool, leaving_out: Iterable[Stamp]
-) -> list[RunSummary]:
-    """Return the statements about a pair from its latest settled one on."""
+def read_claims(view: View, locations: Iterable[DatasetName]) -> Claims:
+    wanted = {view.ids.dataset(location): location for location in locations}
+    rows = view.run("ingest/get_claims", ids=list(wanted)) if wanted else []
+    return _by_name(wanted, rows, packing.CLAIM.unpack)
+
+
+def read_pairs_of(
+    view: View, outputs: Iterable[DatasetName], jobs: Iterable[JobName]
+) -> list[PairSummary]:
     wanted = {
-        "pair": ids.pair_id(pair),
-        "with_columns": with_columns,
-        "except": [ids.statement_id(stamp) for stamp in leaving_out],
+        "outputs": list(map(view.ids.dataset, outputs)),
+        "jobs": list(map(view.ids.job, jobs)),
     }
-    settled = transaction.run(cypher("ingest/get_latest_settled"), **wanted)
-    since = settled[0][0] if settled else _ALL_TIME
-    rows = transaction.run(cypher("ingest/get_history"), since=since, **wanted)
-    return [packing.RUN.unpack(summary) for (summary,) in rows]
+    rows = view.run("ingest/get_pairs", **wanted) if any(wanted.values()) else []
+    return [packing.PAIR.unpack(summary) for (summary,) in rows]
 
 
-def read_latest_run(
-    transaction: Runner, job: JobName, *, leaving_out: Iterable[Stamp]
-) -> LatestRun | None:
-    wanted = {"job": ids.job_id(job), "except": [ids.statement_id(s) for s in leaving_out]}
-    rows = transaction.run(cypher("ingest/get_latest_run"), **wanted)
-    return LatestRun(*rows[0]) if rows else None
+def _read_runs(
+    view: View, events: list[str], statements: set[str]
+) -> tuple[set[str], dict[str, ResolvedRun]]:
+    [[stored, rows]] = view.run("ingest/get_runs", events=events, statements=list(statements))
+    return set(stored), {statement: packing.RUN.unpack(packed) for statement, packed in rows}
+
+
+def _term_summary(stored: list[Any]) -> TermSummary:
+    created, uri_time, uri = stored
+    return TermSummary(created, (uri_time, uri) if uri else None)
 
 
 def _by_name(

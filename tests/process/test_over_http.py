@@ -29,7 +29,7 @@ def post_all(server, events):
 @pytest.mark.parametrize("seed", range(100, 115))
 def test_concurrent_clients_and_workers_give_the_models_graph(server, graph, seed):
     rng = random.Random(seed)
-    events = history(rng)
+    events = history(rng, lifecycle=seed % 3 > 0)
     post_all(server, redelivered(events, rng))
     assert_agrees(graph, events, rng)
 
@@ -116,6 +116,7 @@ def test_the_stock_client_sends_every_kind_of_event_with_gzip(server, graph, mon
         "food_delivery",
         "marquez_accepted",
         "spark_column_lineage",
+        "spark_hive_tables",
         "rentgen_airflow",
         "rentgen_dbt",
         "rentgen_flink",
@@ -123,7 +124,9 @@ def test_the_stock_client_sends_every_kind_of_event_with_gzip(server, graph, mon
     ],
 )
 def test_the_shared_check_agrees(server, name):
-    events = ["--random", "20"] if name == "random" else [shared(f"events/{name}.ndjson")]
+    events = (
+        ["--random", "20", "--lifecycle"] if name == "random" else [shared(f"events/{name}.ndjson")]
+    )
     check = [sys.executable, "-B", shared("tools/check.py"), server.url, *events]
     done = subprocess.run(check, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -5,9 +5,11 @@ import pytest
 
 from lineage_backend.events.parse import parse_value
 from lineage_backend.ingest.apply import apply_events
+from lineage_backend.queries.horizons import Horizons
 from lineage_backend.queries.lineage import Question, lineage_of
 from lineage_backend.queries.lookup import Reference
 from lineage_backend.store.cypher_files import FOLDER, cypher_with_hops
+from lineage_backend.store.generations import Reader
 from tests.support.builders import NAMESPACE, STREAMING, derived, flow, run
 
 OUTPUT = derived("c", id=["a.id"], total=["b.net"])
@@ -54,6 +56,10 @@ def applying(*values):
     return lambda runner: [apply_events([event], runner) for event in events]
 
 
+def asking(question, *details, **named):
+    return lambda runner: Reader(runner).read(lambda view: question(view, *details, **named))
+
+
 def heartbeat(n):
     return [run("stream", writes=[OUTPUT], facets=STREAMING, run_id="one").running(at=n)]
 
@@ -97,13 +103,13 @@ def test_diamonds_in_a_cycle_cost_their_edges_not_their_paths(graph, profile):
     edges = len(graph.lineage("l0", depth=0)["edges"])
     assert edges == 4 * layers
     question = Question(Reference(NAMESPACE, "l0"), depth=0)
-    assert profile(lambda runner: lineage_of(runner, question)).hits < 50 * edges
+    assert profile(asking(lineage_of, question, Horizons())).hits < 50 * edges
 
 
 def test_a_small_limit_does_not_walk_the_whole_graph(graph, profile):
     graph.send_batch(flow(f"t{n}", f"t{n + 1}") for n in range(1000))
     question = Question(Reference(NAMESPACE, "t0"), depth=0, limit=5)
-    assert profile(lambda runner: lineage_of(runner, question)).hits < 500
+    assert profile(asking(lineage_of, question, Horizons())).hits < 500
 
 
 @pytest.mark.parametrize("runs", [0, 20])
@@ -111,15 +117,16 @@ def test_no_statement_scans_whatever_the_planner_knows_of_the_store(graph, sessi
     # The planner keeps its statistics of the empty store for a while after it has filled.
     session.run("CALL db.prepareForReplanning()").consume()
     graph.send_batch(event for n in range(runs) for event in failure(n))
-    typed = {"pair": "id", "job": "id", "since": 1, "with_columns": False, "except": ["id"]}
+    typed = {"with_columns": False, "except": ["id"], "outputs": ["id"], "jobs": ["id"]}
+    typed |= dict.fromkeys(["pair", "job", "dataset", "listing", "parent", "prefix", "after"], "id")
+    typed |= dict.fromkeys(["since", "until", "limit", "offset"], 1)
     scanning = set()
     for file in sorted(set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*"))):
         statement = cypher_with_hops(f"{file.parent.name}/{file.stem}", 3)
         plan = session.run(f"CYPHER replan=force EXPLAIN {statement}", typed).consume().plan
         if any("Scan" in step["operatorType"] for step in operators(plan)):
             scanning.add(file.stem)
-    # Only a 404 looks at every name, for near matches.
-    assert scanning == {"find_similar"}
+    assert scanning == set()
 
 
 def test_every_index_hint_asks_for_a_seek():

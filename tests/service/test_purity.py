@@ -17,12 +17,13 @@ def stored_graph(database):
     return sorted(str((sorted(kind), sorted(values.items()))) for kind, values in nodes + links)
 
 
+@pytest.mark.parametrize("lifecycle", [False, True])
 @pytest.mark.parametrize("seed", range(40))
 def test_order_duplicates_and_batching_change_nothing_in_the_store(
-    graph, database, empty_store, seed
+    graph, database, empty_store, seed, lifecycle
 ):
     rng = random.Random(seed)
-    events = history(rng)
+    events = history(rng, lifecycle)
     graph.send_batch(events)
     at_once = stored_graph(database)
 

@@ -8,31 +8,35 @@ def assert_agrees(graph, events, rng):
     written = {node for _, node in model.jobs}
     for root in sorted({node for edge in model.jobs for node in edge}):
         depth = 0 if root in written else rng.randrange(3)
-        indirect = rng.random() < 0.5
+        flags = {"include_deleted": rng.random() < 0.4, "include_indirect": rng.random() < 0.5}
         query = {part: value for part, value in root._asdict().items() if value}
-        reply = graph.lineage(**query, depth=depth, include_indirect=indirect)
-        assert _answered(reply) == _expected(model, root, depth, indirect), (root, depth, indirect)
+        reply = graph.lineage(**query, depth=depth, **flags)
+        assert _answered(reply) == _expected(model, root, depth, **flags), (root, depth, flags)
 
 
-def _expected(model, root, depth, indirect):
+def _expected(model, root, depth, include_deleted, include_indirect):
     facts = set()
-    stated = model.jobs if indirect else model.direct
+    stated = model.jobs if include_indirect else model.direct
     for side in ("upstream", "downstream"):
-        levels, edges = model.walk(root, side == "upstream", depth, True, indirect)
-        facts |= {(side, node, level) for node, level in levels.items()}
-        facts |= {(*edge, *sorted(filter(None, stated[edge]))) for edge in edges}
+        levels, edges = model.walk(
+            root, side == "upstream", depth, include_deleted, include_indirect
+        )
+        facts |= {
+            (side, node, level, node.dataset in model.deleted) for node, level in levels.items()
+        }
+        facts |= {(*e, *sorted(filter(None, stated.get(e, ["bridged"])))) for e in edges}
     return facts
 
 
 def _answered(reply):
     nodes = {n["id"]: Node(n["namespace"], n["name"]).at(n["column"] or "") for n in reply["nodes"]}
     facts = {
-        (side, nodes[node["id"]], node[f"{side}_level"])
+        (side, nodes[node["id"]], node[f"{side}_level"], node["deleted"])
         for node in reply["nodes"]
         for side in ("upstream", "downstream")
         if node[f"{side}_level"] is not None
     }
     for edge in reply["edges"]:
-        jobs = [(job["namespace"], job["name"]) for job in edge["jobs"]]
+        jobs = ["bridged"] if edge["via"] else [(j["namespace"], j["name"]) for j in edge["jobs"]]
         facts.add((nodes[edge["source"]], nodes[edge["target"]], *jobs))
     return facts

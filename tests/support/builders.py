@@ -4,6 +4,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 
 NAMESPACE = "postgres://db:5432"
+LAKE = "s3://lake"
 STREAMING = {"jobType": {"processingType": "STREAMING"}}
 SNAPSHOTS = {
     "jobType": {
@@ -50,6 +51,28 @@ def declares(output, *sources):
     return {"lineage": {"entries": [entity(output, inputs=[entity(name) for name in sources])]}}
 
 
+def changed(name, state, **facets):
+    return table(name, lifecycleStateChange={"lifecycleStateChange": state}, **facets)
+
+
+def renamed(old, new, **facets):
+    change = {"lifecycleStateChange": "RENAME", "previousIdentifier": entity(old)}
+    return table(new, lifecycleStateChange=change, **facets)
+
+
+def path(name, *tables, **facets):
+    """A location, as Spark names one: with its table as a symlink, if it knows of one."""
+    if tables:
+        facets["symlinks"] = {"identifiers": [entity(each, type="TABLE") for each in tables]}
+    return table(name, LAKE, **facets)
+
+
+def stored_at(name, location, **facets):
+    """A table with its location as a symlink, as Hive names one."""
+    link = {"namespace": LAKE, "name": location, "type": "LOCATION"}
+    return table(name, symlinks={"identifiers": [link]}, **facets)
+
+
 def job_event(job, reads=(), writes=(), *, at, facets=None):
     return {
         "eventTime": instant(at),
@@ -64,13 +87,22 @@ def dataset_event(dataset, *, at):
 
 
 class Run:
-    def __init__(self, job, reads=(), writes=(), facets=None, run_id=None):
+    def __init__(self, job, reads=(), writes=(), facets=None, run_id=None, about=None):
         self._said = {"job": job, "reads": reads, "writes": writes, "facets": facets}
-        self._id = run_id or str(uuid.uuid4())
+        self._about = about or {}
+        self.job, self.id = job, run_id or str(uuid.uuid4())
 
-    def event(self, kind, at, **changes):
+    def event(self, kind, at, about=None, **changes):
+        """`about` holds the run's own facets."""
         event = job_event(at=at, **self._said | changes)
-        return {"eventType": kind, "run": {"runId": self._id}, **event}
+        facets = self._about | (about or {})
+        said = {"runId": self.id, "facets": facets} if facets else {"runId": self.id}
+        return {"eventType": kind, "run": said, **event}
+
+    @property
+    def link(self):
+        """The run as a `parent` facet names it."""
+        return {"run": {"runId": self.id}, "job": {"namespace": "jobs", "name": self.job}}
 
     def started(self, at, **changes):
         return self.event("START", at, **changes)
@@ -89,6 +121,10 @@ def run(job, reads=(), writes=(), **more):
     return Run(job, reads, writes, **more)
 
 
-def flow(source, target):
+def drop(name, *, at):
+    return run(f"drop {name}", writes=[changed(name, "DROP")]).completed(at)
+
+
+def flow(source, target, at=1):
     """One completed run that copies a table."""
-    return run(f"{source}>{target}", [source], [target]).completed(at=1)
+    return run(f"{source}>{target}", [source], [target]).completed(at)

@@ -6,17 +6,22 @@ from tests.support.builders import (
     NAMESPACE,
     SNAPSHOTS,
     STREAMING,
+    changed,
     dataset_event,
     entity,
     field,
     job_event,
+    path,
     run,
     schema,
+    stored_at,
     table,
 )
 
 TABLES = ["a", "b", "c", "d"]
 COLUMNS = ["id", "ID", "amount"]
+FOLDERS = ["one", "two"]
+CHANGES = ["DROP", "DROP", "RENAME", "CREATE", "OVERWRITE"]
 KINDS = ["START", "RUNNING", "RUNNING", "OTHER", "COMPLETE", "COMPLETE", "ABORT", "FAIL"]
 JOB_TYPES = [{}] * 6 + [STREAMING, SNAPSHOTS, {"jobType": {"processingType": "BATCH"}}]
 
@@ -41,6 +46,9 @@ class _Author:
             said["fields"] = {c: {"inputs": self.sources(2)} for c in self.some(COLUMNS, 2)}
         return said
 
+    def input(self, name):
+        return table(name)
+
     def output(self, name):
         facets = {"schema": schema(*self.some(COLUMNS, 2))}
         if self.rng.random() < 0.5:
@@ -58,7 +66,7 @@ class _Author:
         if self.rng.random() < 0.1:
             facets["lineage"] = {"entries": [entity(self.rng.choice(TABLES), **self.declaration())]}
         job = self.rng.choice(["load"] * 5 + ["fix"])
-        reads = self.some(TABLES, 2)
+        reads = [self.input(name) for name in self.some(TABLES, 2)]
         writes = [self.output(name) for name in self.some(TABLES[2:], 2)]
         if self.rng.random() < 0.12:
             return job_event(job, reads, writes, at=at, facets=facets)
@@ -66,8 +74,41 @@ class _Author:
         return running.event(self.rng.choice(KINDS), at)
 
 
-def history(rng):
-    author = _Author(rng)
+class _LifecycleAuthor(_Author):
+    """Adds drops, renames, and tables that go by one of two locations."""
+
+    def some_name(self, name):
+        return self.rng.choice([table(name)] * 3 + [path(self.rng.choice(FOLDERS))])
+
+    def named(self, name, facets):
+        folder = self.rng.choice(FOLDERS)
+        ways = [
+            path(folder, **facets),
+            path(folder, name, **facets),
+            stored_at(name, folder, **facets),
+        ]
+        return self.rng.choice(ways + [table(name, **facets)] * 5)
+
+    def sources(self, most):
+        return [source | self.some_name(source["name"]) for source in super().sources(most)]
+
+    def input(self, name):
+        return self.named(name, changed(name, "DROP")["facets"] if self.rng.random() < 0.05 else {})
+
+    def output(self, name):
+        facets = super().output(name)["facets"]
+        if self.rng.random() < 0.4:
+            previous = self.some_name(self.rng.choice(TABLES))
+            change = {
+                "lifecycleStateChange": self.rng.choice(CHANGES),
+                "previousIdentifier": previous,
+            }
+            facets["lifecycleStateChange"] = change
+        return self.named(name, facets)
+
+
+def history(rng, lifecycle=False):
+    author = (_LifecycleAuthor if lifecycle else _Author)(rng)
     return [author.event() for _ in range(rng.randint(2, 25))]
 
 

@@ -9,10 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lineage_backend.events.parse import canonical_text, parse_value
-from lineage_backend.rules.edges import PairSummary, Revision, revised
+from lineage_backend.rules.edges import PairSummary, Retirement, revised
 from lineage_backend.rules.order import Order
-from lineage_backend.rules.runs import merge, summarise
-from lineage_backend.rules.statements import statement_of
+from lineage_backend.rules.profiles import named_by
+from lineage_backend.rules.runs import merge, resolve, summarise
+from lineage_backend.rules.statements import Revision, statement_of
 from tests.support.histories import history, redelivered
 from tests.support.model import Graph, Node
 
@@ -25,30 +26,35 @@ def parsed(values):
     return events, Order(texts.__getitem__)
 
 
+def summary_of(event):
+    return summarise(event, named_by(event))
+
+
 def pair_summaries(values):
     """Apply events one by one."""
     events, order = parsed(values)
-    runs, statements, pairs = {}, {}, defaultdict(PairSummary)
+    runs, statements, pairs = {}, {}, {}
     for event in events:
         key = event.run_id or event.id
-        runs[key] = merge(runs.get(key) or summarise(event), summarise(event), order)
-        revision = Revision(statements.pop(key, None), statement_of(runs[key], order))
+        runs[key] = merge(runs.get(key) or summary_of(event), summary_of(event), order)
+        revision = Revision(statements.pop(key, None), statement_of(resolve(runs[key], {}), order))
         for pair in {pair for said in revision if said for pair in said.lineage}:
+            known = pairs.get(pair) or PairSummary(pair)
             pairs[pair] = revised(
-                pair, pairs[pair], [revision], order, lambda _: statements.values()
+                known, [revision], Retirement(), order, lambda _: statements.values()
             )
         statements[key] = revision.new
-    return {pair: summary for pair, summary in pairs.items() if summary != PairSummary()}
+    return {pair: summary for pair, summary in pairs.items() if summary != PairSummary(pair)}
 
 
 @settings(max_examples=300)
 @given(SEEDED)
 def test_a_run_adds_up_the_same_in_any_order(rng):
-    values = [event | {"run": {"runId": "one"}} for event in history(rng) if "job" in event]
+    values = [e | {"run": {"runId": "one"}} for e in history(rng, lifecycle=True) if "job" in e]
 
     def summary(sent):
         events, order = parsed(sent)
-        return reduce(partial(merge, order=order), map(summarise, events)) if events else None
+        return reduce(partial(merge, order=order), map(summary_of, events)) if events else None
 
     assert summary(redelivered(values, rng)) == summary(values)
 
@@ -66,7 +72,7 @@ def test_the_edges_are_the_models(rng):
     values = history(rng)
     every, direct = defaultdict(set), defaultdict(set)
     for (job, output), summary in pair_summaries(values).items():
-        edges = [(Node(*s), Node(*output), False) for s in summary.sources.edge_times()]
+        edges = [(Node(*s), Node(*output), False) for s in summary.source_times()]
         edges += [
             (Node(*e.source, e.source_column), Node(*output, e.target_column), e.indirect)
             for e in summary.column_edge_times()

@@ -1,5 +1,7 @@
-// Returns the $limit datasets whose names hold the most of the lower-case $fragments.
+// Returns the $limit datasets of the generation $prefix whose names hold the most of the
+// lower-case $fragments.
 MATCH (dataset:Dataset)
+WHERE dataset.id STARTS WITH $prefix
 WITH dataset, toLower(dataset.name) AS name
 WITH dataset, size([fragment IN $fragments WHERE name CONTAINS fragment]) AS shared
 WHERE shared > 0

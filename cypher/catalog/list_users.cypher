@@ -1,0 +1,6 @@
+// Returns the summaries of the jobs that have ever read or written one of the datasets $ids.
+UNWIND $ids AS id
+MATCH (dataset:Dataset {id: id})
+UNWIND [(dataset)<-[:READS|WRITES]-(job) | job] AS job
+WITH DISTINCT job
+RETURN job.summary

@@ -1,0 +1,6 @@
+// Returns id, key, namespace and name of the stored datasets among $ids, in that order.
+// A location that a table has claimed gives that table.
+UNWIND $ids AS id
+OPTIONAL MATCH (location:Location {id: id})
+MATCH (dataset:Dataset {id: coalesce(location.dataset, id)})
+RETURN dataset.id, dataset.key, dataset.namespace, dataset.name

@@ -1,0 +1,25 @@
+// Deletes up to $limit derived nodes whose id starts with $prefix, and returns how many.
+// The pattern spares the nodes of anyone else who uses these labels in the database.
+CALL () {
+  MATCH (node:Statement) USING INDEX SEEK node:Statement(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
+  MATCH (node:Version) USING INDEX SEEK node:Version(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
+  MATCH (node:Pair) USING INDEX SEEK node:Pair(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
+  MATCH (node:Column) USING INDEX SEEK node:Column(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
+  MATCH (node:Alias) USING INDEX SEEK node:Alias(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
+  MATCH (node:Location) USING INDEX SEEK node:Location(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
+  MATCH (node:Dataset) USING INDEX SEEK node:Dataset(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
+  MATCH (node:Job) USING INDEX SEEK node:Job(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
+  MATCH (node:Term) USING INDEX SEEK node:Term(id) WHERE node.id STARTS WITH $prefix RETURN node
+}
+WITH node WHERE node.id =~ '[0-9a-f]{32,}'
+WITH node LIMIT $limit
+DETACH DELETE node
+RETURN count(*)

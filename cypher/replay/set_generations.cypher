@@ -1,0 +1,3 @@
+// Sets the store's generations to $properties.
+MATCH (store:LineageStore {id: 'store'})
+SET store += $properties

@@ -1,0 +1,57 @@
+"""`replay`."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import click
+from rich.console import Console
+
+from lineage_backend.cli.client import OUTAGE_PATIENCE_S, Client, client_option
+from lineage_backend.cli.progress import progress_bar
+from lineage_backend.cli.settings import config_option
+from lineage_backend.cli.terminal import counted
+from lineage_backend.errors import LineageError
+
+_GO_ON = "Nothing is lost: run `lineage-backend replay` again to go on."
+_LINE_EVERY_S = 5
+
+
+@click.command()
+@client_option
+@config_option
+def replay(client: Client) -> None:
+    """Rebuild all that is derived from the stored events.
+
+    The server goes on taking events and answering. If this is interrupted, run it again.
+    """
+    console, last_line = Console(stderr=True), time.monotonic()
+    with progress_bar(console) as bar:
+        task = bar.add_task("Replaying", total=None)
+        for state in _steps(client):
+            said = _described(state)
+            bar.update(task, description=said, completed=state["replayed"], total=state["events"])
+            if not console.is_terminal and time.monotonic() > last_line + _LINE_EVERY_S:
+                console.out(said, highlight=False)
+                last_line = time.monotonic()
+    click.echo(f"Replayed {counted(state['replayed'], 'event')}.")
+
+
+def _steps(client: Client) -> Iterator[dict[str, Any]]:
+    def post(path: str) -> dict[str, Any]:
+        return client.json(client.call("POST", path, patience_s=OUTAGE_PATIENCE_S), "phase")
+
+    yield (state := post("/api/v1/replay"))
+    try:
+        while state["phase"] != "done":
+            yield (state := post("/api/v1/replay/step"))
+    except LineageError as error:
+        raise LineageError(f"{error}\n{_GO_ON}") from None
+    except KeyboardInterrupt:
+        raise LineageError(f"Interrupted. {_GO_ON}") from None
+
+
+def _described(state: dict[str, Any]) -> str:
+    if state["phase"] == "building":
+        return f"{state['replayed']:,} of {counted(state['events'], 'event')}"
+    return "Removing the old graph"

@@ -1,0 +1,62 @@
+"""What one event says of a run, a job or a dataset, from their facets."""
+
+from typing import Any
+
+from lineage_backend.events import dataset_facets, descriptive_facets, lineage_facets
+from lineage_backend.events.deletions import JOB_DELETED
+from lineage_backend.events.facets import Facets
+from lineage_backend.events.model import JobMention, Mention, RunMention
+from lineage_backend.events.names import DatasetName, JobName
+
+
+def dataset_mention(given: DatasetName, position: int, facets: Facets, own: Facets) -> Mention:
+    """`own` are the `inputFacets` or `outputFacets`."""
+    descriptive_facets.warn_of_malformed(facets)
+    descriptive_facets.warn_of_malformed(own)
+    dataset, claims, other_names = dataset_facets.identity(given, facets)
+    return Mention(
+        dataset=dataset,
+        position=position,
+        claims=claims,
+        other_names=other_names,
+        schema=dataset_facets.schema(facets),
+        column_lineage=lineage_facets.column_lineage(facets),
+        lineage=lineage_facets.declared_by_dataset(facets),
+        lineage_deleted=facets.is_deleted("lineage"),
+        change=dataset_facets.change(facets),
+        change_deleted=facets.is_deleted("lifecycleStateChange"),
+        source=descriptive_facets.data_source(facets),
+        tags=tuple(tag.name for tag in descriptive_facets.tags(facets)),
+        facets=facets.names,
+        own_facets=own.names,
+    )
+
+
+def job_mention(name: JobName, facets: Facets) -> JobMention:
+    descriptive_facets.warn_of_malformed(facets)
+    return JobMention(
+        name=name,
+        job_type=lineage_facets.job_type(facets),
+        lineage=lineage_facets.declared_by_job(facets),
+        lineage_deleted=facets.is_deleted("lineage"),
+        deleted=JOB_DELETED in facets.names,
+        tags=tuple(tag.name for tag in descriptive_facets.tags(facets)),
+        facets=tuple(name for name in facets.names if name != JOB_DELETED),
+    )
+
+
+def run_mention(run_id: str, facets: Facets) -> RunMention:
+    descriptive_facets.warn_of_malformed(facets)
+    parent = descriptive_facets.parent(facets)
+    return RunMention(run_id.lower(), parent.run_id if parent else None, facets.names)
+
+
+def facets_at(event: dict[str, Any], section: str, position: int) -> Any:
+    """Find facets again in a stored event. `section` is `run`, `job` or a dataset's field."""
+    if section in ("run", "job"):
+        return event[section]["facets"]
+    inputs = event.get("inputs") or []
+    if position < len(inputs):
+        return inputs[position][section]
+    outputs = event["outputs"] if event.get("job") else [event["dataset"]]
+    return outputs[position - len(inputs)][section]

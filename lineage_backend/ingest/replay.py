@@ -1,0 +1,112 @@
+"""Rebuilds all that is derived from the stored events, as a new generation beside the live one.
+
+Each step is one transaction and the store knows where the work stands, so any server may take
+the next, and a replay that is interrupted has spoiled nothing.
+"""
+
+from functools import partial
+from typing import Literal, NamedTuple
+
+from lineage_backend.events.model import Event
+from lineage_backend.events.parse import parse_stored
+from lineage_backend.ingest.apply import apply_stored
+from lineage_backend.ingest.writer import CHARACTERS_PER_TRANSACTION, EVENTS_PER_TRANSACTION
+from lineage_backend.store import event_log
+from lineage_backend.store.database import Database, Runner
+from lineage_backend.store.event_log import Span
+from lineage_backend.store.generations import (
+    Generations,
+    View,
+    delete_some,
+    lock_store,
+    read_generations,
+    set_generations,
+)
+from lineage_backend.store.ids import Ids
+
+_DELETED_AT_ONCE = 2000
+
+
+class Progress(NamedTuple):
+    """`clearing` is the removal of the graph that a replay has replaced."""
+
+    phase: Literal["building", "clearing", "done"]
+    replayed: int
+    events: int
+
+
+def start(database: Database) -> Progress:
+    """Begin a replay, unless one is under way."""
+
+    def begin(transaction: Runner) -> Generations:
+        state = lock_store(transaction)
+        if state.building is None:
+            state = state._replace(building=(state.live or 0) + 1, cursor="", replayed=0)
+            set_generations(transaction, state)
+        return state
+
+    return _progress(database, database.transact(begin))
+
+
+def step(database: Database) -> Progress:
+    state = read_generations(database)
+    # Parsed before the lock is taken, which leaves new events their turn.
+    ahead = _parsed(database, _next_ids(database, state), {}) if _builds(state) else []
+    return _progress(database, database.transact(partial(_step, {e.id: e for e in ahead})))
+
+
+def is_needed(database: Database) -> bool:
+    """An upgrade can leave a store with its events alone."""
+    return read_generations(database).live is None
+
+
+def _step(ahead: dict[str, Event], transaction: Runner) -> Generations:
+    state = lock_store(transaction)
+    if state.obsolete is not None:
+        if delete_some(transaction, state.obsolete, _DELETED_AT_ONCE) < _DELETED_AT_ONCE:
+            state = state._replace(obsolete=None)
+    elif state.building:
+        state = _build(transaction, state, state.building, ahead)
+    set_generations(transaction, state)
+    return state
+
+
+def _build(
+    transaction: Runner, state: Generations, building: int, ahead: dict[str, Event]
+) -> Generations:
+    # Listed again under the lock: an event may have arrived among those that were parsed.
+    waiting = _next_ids(transaction, state)
+    if events := _parsed(transaction, waiting, ahead):
+        apply_stored(events, View(transaction, building))
+        state = state._replace(cursor=events[-1].id, replayed=(state.replayed or 0) + len(events))
+    if len(events) == len(waiting) < EVENTS_PER_TRANSACTION:
+        replaced = Ids(state.live).prefix if state.live else None
+        return Generations(building, None, None, state.replayed, replaced)
+    return state
+
+
+def _builds(state: Generations) -> bool:
+    return state.building is not None and state.obsolete is None
+
+
+def _next_ids(runner: Runner, state: Generations) -> list[str]:
+    return event_log.event_ids(runner, Span(after=state.cursor or ""), EVENTS_PER_TRANSACTION)
+
+
+def _parsed(runner: Runner, ids: list[str], ahead: dict[str, Event]) -> list[Event]:
+    """Return as many of the first events as fit a transaction."""
+    texts = event_log.texts_of(runner, [each for each in ids if each not in ahead])
+    events, characters = [], 0
+    for event_id in ids:
+        events.append(ahead.get(event_id) or parse_stored(next(texts)[1]))
+        characters += len(events[-1].text)
+        if characters > CHARACTERS_PER_TRANSACTION:
+            break
+    return events
+
+
+def _progress(database: Database, state: Generations) -> Progress:
+    replayed = state.replayed or 0
+    if state.building:
+        return Progress("building", replayed, event_log.count_events(database))
+    return Progress("done" if state.obsolete is None else "clearing", replayed, replayed)

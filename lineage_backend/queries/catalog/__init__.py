@@ -1,0 +1,1 @@
+"""Namespaces, datasets, versions, jobs and runs, with their facets."""

@@ -1,0 +1,139 @@
+"""Fetches facets from the stored events, and reads what they say."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from lineage_backend.events import descriptive_facets as shapes
+from lineage_backend.events.dataset_facets import schema_fields
+from lineage_backend.events.facets import Facets
+from lineage_backend.events.mentions import facets_at
+from lineage_backend.events.names import column_identity
+from lineage_backend.events.parse import stored_value
+from lineage_backend.rules.facets import Place, Places
+from lineage_backend.store import event_log
+from lineage_backend.store.generations import View
+
+
+class Field(NamedTuple):
+    """A column of a schema; a nested one is `parent.child`."""
+
+    name: str
+    type: object
+    description: object
+    tags: list[str]
+
+
+class Description:
+    """Empty until its `Loader` has loaded. `facets` are as they came."""
+
+    def __init__(self) -> None:
+        self.facets: dict[str, Any] = {}
+
+    @property
+    def text(self) -> str | None:
+        facet = self._read.shaped("documentation", shapes.Documentation)
+        return facet.description if facet else None
+
+    @property
+    def owners(self) -> list[shapes.Owner]:
+        return self._read.read("ownership", shapes.Ownership, lambda facet: facet.owners) or []
+
+    @property
+    def tags(self) -> list[str]:
+        return self._tags_by_column.get("", [])
+
+    @property
+    def source(self) -> str:
+        return shapes.data_source(self._read)[0]
+
+    @property
+    def sql(self) -> str | None:
+        return self._read.read("sql", shapes.Sql, lambda facet: facet.query)
+
+    @property
+    def location(self) -> str | None:
+        return self._read.read("sourceCodeLocation", shapes.SourceCodeLocation, lambda f: f.url)
+
+    @property
+    def processing_type(self) -> object:
+        return self.facets.get("jobType", {}).get("processingType")
+
+    @property
+    def error(self) -> str | None:
+        return self._read.read("errorMessage", shapes.ErrorMessage, lambda facet: facet.message)
+
+    @cached_property
+    def nominal(self) -> shapes.NominalTime:
+        return self._read.shaped("nominalTime", shapes.NominalTime) or shapes.NominalTime()
+
+    @cached_property
+    def parent(self) -> shapes.Parent | None:
+        return shapes.parent(self._read)
+
+    @property
+    def dependencies(self) -> shapes.JobDependencies | None:
+        return self._read.shaped("jobDependencies", shapes.JobDependencies)
+
+    @cached_property
+    def statistics(self) -> shapes.Statistics:
+        """Take each count from the first facet that has it."""
+        found = list(filter(None, (self._read.shaped(n, shapes.Statistics) for n in shapes.COUNTS)))
+
+        def first(*fields: str) -> Any:
+            counts = (getattr(facet, field) for facet in found for field in fields)
+            return next((count for count in counts if count is not None), None)
+
+        return shapes.Statistics(
+            first("row_count"), first("size", "bytes"), None, first("file_count")
+        )
+
+    @property
+    def assertions(self) -> list[shapes.Assertion]:
+        return self._read.read(shapes.ASSERTIONS, shapes.Assertions, lambda f: f.assertions) or []
+
+    def fields(self, schema: "Description") -> list[Field]:
+        tags = self._tags_by_column
+        return [
+            Field(name, field.type, field.description, tags.get(column_identity(name), []))
+            for name, field in schema_fields(schema._read)
+        ]
+
+    @cached_property
+    def transformations(self) -> dict[str, shapes.Transformation]:
+        """What `columnLineage` says of each column as a whole."""
+        listed = self._read.read("columnLineage", shapes.Transformations, lambda f: f.fields) or {}
+        return {column_identity(name): said for name, said in listed.items() if said}
+
+    @cached_property
+    def _tags_by_column(self) -> dict[str, list[str]]:
+        names = defaultdict(set)
+        for tag in shapes.tags(self._read):
+            names[column_identity(tag.field or "")].add(tag.name)
+        return {column: sorted(tags) for column, tags in names.items()}
+
+    @cached_property
+    def _read(self) -> Facets:
+        return Facets(self.facets, "", [])
+
+
+class Loader:
+    """Gathers what a reply needs, so that each event is fetched once."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._wanted: dict[str, list[tuple[Description, str, Place]]] = defaultdict(list)
+
+    def describe(self, places: Places) -> Description:
+        description = Description()
+        for name, place in places.items():
+            self._wanted[place.event_id].append((description, name, place))
+        return description
+
+    def load(self) -> None:
+        for event_id, text in event_log.texts_of(self._view.runner, self._wanted):
+            event = stored_value(text)
+            for description, name, place in self._wanted[event_id]:
+                facet = facets_at(event, place.section, place.position)[name]
+                if facet.get("_deleted") is not True:
+                    description.facets[name] = facet

@@ -1,0 +1,1 @@
+"""What the write path writes: the difference between what is stored and what now holds."""

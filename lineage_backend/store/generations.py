@@ -1,0 +1,79 @@
+"""All that is derived from events belongs to a generation. A replay builds the next one."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from lineage_backend.errors import Unavailable
+from lineage_backend.store.cypher_files import cypher
+from lineage_backend.store.database import Rows, Runner
+from lineage_backend.store.ids import Ids
+
+Answer = TypeVar("Answer")
+
+
+class Generations(NamedTuple):
+    """`building` has had the events up to the id `cursor`. `obsolete` starts the ids to delete."""
+
+    live: int | None
+    building: int | None
+    cursor: str | None
+    replayed: int | None
+    obsolete: str | None
+
+    def answering(self) -> int:
+        if self.live is None:
+            raise Unavailable("The graph is being rebuilt after an upgrade.")
+        return self.live
+
+
+class View:
+    """One generation, through a connection or a transaction."""
+
+    def __init__(self, runner: Runner, generation: int) -> None:
+        self.runner, self.ids = runner, Ids(generation)
+
+    def run(self, name: str, /, **parameters: object) -> Rows:
+        return self.runner.run(cypher(name), **parameters)
+
+
+class Reader:
+    """Answers from the live generation, and again if a replay replaced it meanwhile."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._live: int | None = None
+
+    def read(self, question: Callable[[View], Answer]) -> Answer:
+        while True:
+            asked = self._live or self._refresh()
+            try:
+                answer = question(View(self._runner, asked))
+            except Unavailable:
+                raise
+            except Exception:
+                if self._refresh() == asked:
+                    raise
+            else:
+                if self._refresh() == asked:
+                    return answer
+
+    def _refresh(self) -> int:
+        self._live = live = read_generations(self._runner).answering()
+        return live
+
+
+def read_generations(runner: Runner) -> Generations:
+    return Generations(*runner.run(cypher("replay/get_generations"))[0])
+
+
+def lock_store(transaction: Runner) -> Generations:
+    """Take the one write lock: docs/architecture.md says why there is only one."""
+    return Generations(*transaction.run(cypher("ingest/lock"))[0])
+
+
+def set_generations(transaction: Runner, generations: Generations) -> None:
+    transaction.run(cypher("replay/set_generations"), properties=generations._asdict())
+
+
+def delete_some(transaction: Runner, prefix: str, limit: int) -> int:
+    return int(transaction.run(cypher("replay/delete_nodes"), prefix=prefix, limit=limit)[0][0])

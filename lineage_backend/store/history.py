@@ -1,0 +1,75 @@
+"""What the write path reads only when something is taken back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from lineage_backend.events.names import DatasetName, JobName
+from lineage_backend.events.times import END_OF_TIME
+from lineage_backend.rules.jobs import LatestRun
+from lineage_backend.rules.order import Order, Stamp
+from lineage_backend.rules.runs import ResolvedRun
+from lineage_backend.rules.statements import Pair
+from lineage_backend.store import packing
+from lineage_backend.store.generations import View
+from lineage_backend.store.summaries import read_runs
+
+_RUNS_AT_ONCE = 500
+
+
+def statements_about(
+    view: View, pair: Pair, *, with_columns: bool, leaving_out: Iterable[Stamp]
+) -> list[ResolvedRun]:
+    """Return the statements about a pair from its latest settled one on."""
+    wanted = {
+        "pair": view.ids.pair(pair),
+        "with_columns": with_columns,
+        "except": [view.ids.statement(stamp) for stamp in leaving_out],
+    }
+    settled = view.run("history/get_latest_settled", **wanted)
+    since = settled[0][0] if settled else -END_OF_TIME
+    rows = view.run("history/list_statements", since=since, **wanted)
+    return [packing.RUN.unpack(summary) for (summary,) in rows]
+
+
+def latest_run(view: View, job: JobName, *, leaving_out: Iterable[Stamp]) -> LatestRun | None:
+    wanted = {"job": view.ids.job(job), "except": [view.ids.statement(s) for s in leaving_out]}
+    rows = view.run("history/get_latest_run", **wanted)
+    return LatestRun(*rows[0]) if rows else None
+
+
+def latest_version(
+    view: View,
+    dataset: DatasetName,
+    is_drop: bool,
+    before: Stamp | None,
+    *,
+    order: Order,
+    leaving_out: Sequence[Stamp],
+) -> Stamp | None:
+    name = "history/get_latest_drops" if is_drop else "history/get_latest_writes"
+    wanted = {
+        "dataset": view.ids.dataset(dataset),
+        "except": [view.ids.statement(stamp) for stamp in leaving_out],
+    }
+    until = before.time if before else END_OF_TIME
+    # The index knows only times. Versions of one instant come together and are ordered here.
+    while stamps := [Stamp(*row) for row in view.run(name, until=until, **wanted)]:
+        if latest := order.last(s for s in stamps if before is None or order.before(s, before)):
+            return latest
+        until -= 1
+    return None
+
+
+def following(view: View, locations: Iterable[DatasetName]) -> Iterator[list[ResolvedRun]]:
+    """Yield, in parts, the statements that name those locations and claim none of them."""
+    return _in_parts(view, "history/list_followers", locations)
+
+
+def implying(view: View, dataset: DatasetName) -> Iterator[list[ResolvedRun]]:
+    return _in_parts(view, "history/list_impliers", [dataset])
+
+
+def _in_parts(view: View, name: str, about: Iterable[DatasetName]) -> Iterator[list[ResolvedRun]]:
+    ids = [view.ids.dataset(dataset) for dataset in about]
+    statements = [statement for (statement,) in view.run(name, ids=ids)] if ids else []
+    for start in range(0, len(statements), _RUNS_AT_ONCE):
+        yield list(read_runs(view, statements[start : start + _RUNS_AT_ONCE]).values())

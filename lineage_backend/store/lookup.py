@@ -1,0 +1,73 @@
+"""Finds datasets by name, and reads their columns and their jobs."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lineage_backend.events.names import DatasetName
+from lineage_backend.store.generations import View
+
+
+class Dataset(NamedTuple):
+    id: str
+    key: str
+    namespace: str
+    name: str
+
+    @property
+    def full_name(self) -> DatasetName:
+        return DatasetName(self.namespace, self.name)
+
+
+class Match(NamedTuple):
+    """`known_as` is the dataset itself, or one of its second names."""
+
+    known_as: Dataset
+    dataset: Dataset
+
+
+class JobStatus(NamedTuple):
+    """A job, with the state and time of its latest run if it has had one."""
+
+    namespace: str
+    name: str
+    state: str | None
+    time: int | None
+
+
+def with_keys(view: View, keys: Iterable[str]) -> list[Dataset]:
+    """The key of a location gives the table that claimed it last."""
+    wanted = [view.ids.key(key) for key in dict.fromkeys(keys)]
+    return [Dataset(*row) for row in view.run("lookup/get_datasets", ids=wanted)]
+
+
+def by_own_name(view: View, name_or_key: str) -> list[Match]:
+    rows = view.run("lookup/find_datasets", loose=view.ids.loose(name_or_key))
+    return [Match(Dataset(*row), Dataset(*row)) for row in rows]
+
+
+def by_second_name(view: View, name_or_key: str) -> list[Match]:
+    rows = view.run("lookup/find_aliases", loose=view.ids.loose(name_or_key))
+    return [Match(Dataset(*alias), Dataset(*dataset)) for alias, dataset in rows]
+
+
+def with_fragments(view: View, fragments: list[str], limit: int) -> list[Dataset]:
+    rows = view.run("lookup/find_similar", prefix=view.ids.prefix, fragments=fragments, limit=limit)
+    return [Dataset(*row) for row in rows]
+
+
+def find_column(view: View, dataset: Dataset, identity: str) -> str | None:
+    """Return the column's id."""
+    column = view.ids.column(dataset.full_name, identity)
+    return column if view.run("lookup/get_column", id=column) else None
+
+
+def column_names(view: View, dataset: Dataset) -> list[str]:
+    rows = view.run("lookup/list_columns", id=dataset.id)
+    return sorted(rows[0][0], key=str.lower) if rows else []
+
+
+def readers_and_writers(view: View, dataset: Dataset) -> tuple[list[JobStatus], list[JobStatus]]:
+    uses = [
+        (reads, JobStatus(*job)) for reads, *job in view.run("lookup/list_users", id=dataset.id)
+    ]
+    return sorted(j for reads, j in uses if reads), sorted(j for reads, j in uses if not reads)

@@ -1,0 +1,75 @@
+"""Pages of runs, and the statements behind versions."""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from lineage_backend.events.names import DatasetName, JobName
+from lineage_backend.rules.order import Stamp
+from lineage_backend.rules.statements import Statement, statement_of
+from lineage_backend.store import packing
+from lineage_backend.store.catalog import Page
+from lineage_backend.store.event_log import event_order
+from lineage_backend.store.generations import View
+from lineage_backend.store.summaries import read_runs
+
+
+def with_ids(view: View, ids: Iterable[str]) -> dict[str, Statement]:
+    order, wanted = event_order(view.runner, {}), set(ids)
+    runs = read_runs(view, wanted) if wanted else {}
+    return {each: statement_of(run, order) for each, run in runs.items()}
+
+
+def runs_of(view: View, jobs: Sequence[JobName], page: Page) -> list[list[Statement]]:
+    rows = view.run("catalog/list_runs", jobs=list(map(view.ids.job, jobs)), **page._asdict())
+    return [_unpacked(view, summaries) for (summaries,) in rows]
+
+
+def children_of(view: View, run_id: str, page: Page) -> list[Statement]:
+    return _listed(view, "list_children", parent=view.ids.run(run_id), **page._asdict())
+
+
+def unfinished(view: View, heard_before: int, page: Page) -> list[Statement]:
+    wanted = {"prefix": view.ids.prefix, "before": heard_before}
+    return _listed(view, "list_running", **wanted, **page._asdict())
+
+
+def latest_settled(view: View, jobs: Iterable[JobName]) -> list[Statement]:
+    return _listed(view, "get_latest_settled", jobs=list(map(view.ids.job, jobs)))
+
+
+def makers_of_versions(view: View, dataset: DatasetName, page: Page) -> list[Statement]:
+    return _listed(view, "list_versions", dataset=view.ids.dataset(dataset), **page._asdict())
+
+
+def maker_of(view: View, dataset: DatasetName, version: uuid.UUID) -> Statement | None:
+    wanted = {"dataset": view.ids.dataset(dataset), "id": view.ids.version(version)}
+    return next(iter(_listed(view, "get_version", **wanted)), None)
+
+
+def versions_read(
+    view: View, readers: Sequence[Statement]
+) -> list[dict[DatasetName, Stamp | None]]:
+    """Return the version of each dataset that each statement found when it began."""
+    reads = [
+        [
+            view.ids.dataset(name),
+            said.run.summary.details.first_time,
+            view.ids.statement(said.stamp),
+        ]
+        for said in readers
+        for name in sorted(said.reads)
+    ]
+    rows = view.run("catalog/get_versions_read", reads=reads) if reads else []
+    stamps = (Stamp(*stamp) if stamp else None for (stamp,) in rows)
+    return [{name: next(stamps) for name in sorted(said.reads)} for said in readers]
+
+
+def _listed(view: View, name: str, **parameters: object) -> list[Statement]:
+    return _unpacked(view, (summary for (summary,) in view.run(f"catalog/{name}", **parameters)))
+
+
+def _unpacked(view: View, summaries: Iterable[Any]) -> list[Statement]:
+    order = event_order(view.runner, {})
+    # What a commit is adding or removing right now can read as null.
+    return [statement_of(packing.RUN.unpack(summary), order) for summary in summaries if summary]
