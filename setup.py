@@ -45,6 +45,7 @@ setup(
             "build>=1.2,<2",
             "hypothesis>=6.100,<7",
             "marquez-python==0.50.0",
+            "openapi-schema-validator>=0.6,<1",
             "openapi-spec-validator>=0.7,<1",
             "openlineage-python>=1.54,<2",
             "pytest>=8,<10",

@@ -10,8 +10,14 @@ from lineage_backend.store.managed.jars import NEO4J_VERSION
 from lineage_backend.store.migrations import migrate
 from tests.support.programs import Daemon
 
-pytest.register_assert_rewrite("tests.support.agreement", "tests.support.graph")
+pytest.register_assert_rewrite(
+    "tests.producers.expected",
+    "tests.support.agreement",
+    "tests.support.catalog",
+    "tests.support.graph",
+)
 
+from tests.support.catalog import Catalog  # noqa: E402
 from tests.support.graph import GraphClient  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -66,6 +72,11 @@ def app(database):
 @pytest.fixture
 def graph(app, empty_store):
     return GraphClient(app.test_client())
+
+
+@pytest.fixture
+def catalog(graph):
+    return Catalog(graph.client)
 
 
 @pytest.fixture(scope="session")

@@ -24,6 +24,11 @@ class DatasetSummary(Struct, frozen=True, array_like=True):
         return merged_if_any(self.named, self.implied)
 
 
+def updated_at(profile: Profile, life: Life) -> int:
+    """The event that ends a write need not name the dataset."""
+    return max(profile.latest_time, life.current.time) if life.current else profile.latest_time
+
+
 def takes_back_profile(dataset: DatasetName, revisions: Sequence[Revision]) -> bool:
     profiles = (
         (old.implied.get(dataset), new.implied.get(dataset)) for old, new in revisions if old

@@ -3,11 +3,10 @@
 import os
 import subprocess
 import sys
-import venv
 
 import pytest
 
-from tests.support.programs import PROJECT, Daemon, command
+from tests.support.programs import PROJECT, Daemon, command, install
 
 pytestmark = pytest.mark.slow
 
@@ -23,12 +22,6 @@ DBT_PROJECT = {
     ),
     "models/revenue.sql": "select country, sum(amount) as total from {{ ref('sales') }} group by 1",
 }
-
-
-def install(folder, *requirements):
-    venv.create(folder, with_pip=True)
-    subprocess.run([folder / "bin" / "pip", "install", "-q", *requirements], check=True)
-    return folder / "bin"
 
 
 def built_wheel(folder):

@@ -1,19 +1,48 @@
+import json
+import random
 import re
+from urllib.parse import unquote
 
 import pytest
+from openapi_schema_validator import OAS30Validator
 from openapi_spec_validator import validate
 
 from lineage_backend.errors import LineageError
 from lineage_backend.store.migrations import FORMAT, migrate, stored_format
+from tests.support.histories import history
+from tests.support.programs import PROJECT
+
+
+def documented(rule):
+    return re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule)
 
 
 def test_the_openapi_document_is_valid_and_lists_every_route(graph, app):
     document = graph.client.get("/openapi.json").json
     validate(document)
-    routes = {re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule) for rule in app.url_map.iter_rules()}
+    routes = set(map(documented, app.url_map.iter_rules()))
     assert set(document["paths"]) == {
         r for r in routes if not re.match("/(docs|openapi.json|$)", r)
     }
+
+
+def test_every_reply_is_as_the_document_says(graph, catalog, app):
+    graph.send_batch(history(random.Random(1), lifecycle=True))
+    graph.send(
+        *map(
+            json.loads, (PROJECT / "tests/producers/events/airflow.ndjson").read_text().splitlines()
+        )
+    )
+    document, router = graph.client.get("/openapi.json").json, app.url_map.bind("")
+    checked = set()
+    for url, body in catalog.every_answer().items():
+        path = url.partition("?")[0]
+        rule, _ = router.match(path if path.startswith("/api") else unquote(path), return_rule=True)
+        checked.add(route := documented(rule))
+        reply = document["paths"][route]["get"]["responses"]["200"]["content"]["application/json"]
+        shape = reply["schema"] | {"components": document["components"]}
+        OAS30Validator(shape).validate(json.loads(body))
+    assert len(checked) > 20
 
 
 def test_the_example_in_the_document_is_accepted(graph):

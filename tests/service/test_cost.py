@@ -5,12 +5,18 @@ import pytest
 
 from lineage_backend.events.parse import parse_value
 from lineage_backend.ingest.apply import apply_events
+from lineage_backend.queries.catalog import dataset_pages, jobs, runs, versions
+from lineage_backend.queries.catalog.events import Window, events_in
+from lineage_backend.queries.catalog.job_graph import job_graph
+from lineage_backend.queries.catalog.run_lineage import upstream_runs
 from lineage_backend.queries.horizons import Horizons
 from lineage_backend.queries.lineage import Question, lineage_of
 from lineage_backend.queries.lookup import Reference
+from lineage_backend.store import catalog
+from lineage_backend.store.catalog import Page
 from lineage_backend.store.cypher_files import FOLDER, cypher_with_hops
 from lineage_backend.store.generations import Reader
-from tests.support.builders import NAMESPACE, STREAMING, derived, flow, run
+from tests.support.builders import NAMESPACE, STREAMING, derived, drop, flow, path, run, table
 
 OUTPUT = derived("c", id=["a.id"], total=["b.net"])
 
@@ -78,12 +84,65 @@ def another_reader(n):
     return [flow("a", f"copy{n}")]
 
 
-@pytest.mark.parametrize("nth", [heartbeat, failure, success_reported_out_of_order, another_reader])
+def dropped_and_made_again(n):
+    return [drop("c", at=2 * n), flow("a", "c", at=2 * n + 1)]
+
+
+def by_location(n):
+    claim = run("write", writes=[path("x", "c")])
+    return [claim.completed(at=n), run("copy", [path("x")], ["d"]).completed(at=n)]
+
+
+@pytest.mark.parametrize(
+    "nth",
+    [
+        heartbeat,
+        failure,
+        success_reported_out_of_order,
+        another_reader,
+        dropped_and_made_again,
+        by_location,
+    ],
+)
 def test_one_more_event_costs_the_same_after_ten_times_the_history(graph, profile, nth):
     graph.send_batch(event for n in range(100) for event in nth(n))
     early = profile(applying(*nth(100))).hits
     graph.send_batch(event for n in range(101, 1000) for event in nth(n))
     assert 0 < profile(applying(*nth(1000))).hits <= early * 1.1
+
+
+def test_a_page_costs_the_same_after_ten_times_the_history(graph, profile):
+    def night(n):
+        load = run("load", ["a"], [OUTPUT], run_id=f"r{n}", about={"parent": dag.link})
+        other = run(f"job{n}", [table(f"t{n}", tags={"tags": [{"key": f"tag{n}"}]})])
+        return [
+            load.completed(at=n),
+            other.started(at=n),
+            run("fill", writes=["a"]).completed(at=n),
+        ]
+
+    dag, page, horizons = run("dag"), Page(5, 5), Horizons()
+    questions = {
+        "tags": asking(catalog.terms, "tag", page),
+        "datasets": asking(dataset_pages.datasets_in, NAMESPACE, page),
+        "dataset": asking(dataset_pages.dataset_called, NAMESPACE, "c"),
+        "versions": asking(versions.versions_of, NAMESPACE, "c", page, horizons),
+        "jobs": asking(jobs.jobs_in, "jobs", [], page, horizons),
+        "all jobs": asking(jobs.jobs_in, None, [], page, horizons),
+        "runs": asking(jobs.runs_of, "jobs", "load", page, horizons),
+        "children": asking(runs.children_of, dag.id, page, horizons),
+        "unfinished": asking(runs.unfinished, page, horizons, only_silent=False),
+        "job graph": asking(job_graph, "job:jobs:load", 20, horizons),
+        "upstream runs": asking(upstream_runs, "r50", 20),
+        "events": lambda runner: events_in(runner, Window(), page, newest_first=True),
+    }
+    graph.send_batch(event for n in range(100) for event in night(n))
+    early = {name: profile(question).hits for name, question in questions.items()}
+    graph.send_batch(event for n in range(100, 1000) for event in night(n))
+    late = {name: profile(question).hits for name, question in questions.items()}
+    assert {name: hits for name, hits in late.items() if not 0 < hits <= early[name] * 1.1} == {}, (
+        early
+    )
 
 
 def test_a_rerun_that_changes_no_edge_writes_to_none(graph, profile):
@@ -112,11 +171,11 @@ def test_a_small_limit_does_not_walk_the_whole_graph(graph, profile):
     assert profile(asking(lineage_of, question, Horizons())).hits < 500
 
 
-@pytest.mark.parametrize("runs", [0, 20])
-def test_no_statement_scans_whatever_the_planner_knows_of_the_store(graph, session, runs):
+@pytest.mark.parametrize("failures", [0, 20])
+def test_no_statement_scans_whatever_the_planner_knows_of_the_store(graph, session, failures):
     # The planner keeps its statistics of the empty store for a while after it has filled.
     session.run("CALL db.prepareForReplanning()").consume()
-    graph.send_batch(event for n in range(runs) for event in failure(n))
+    graph.send_batch(event for n in range(failures) for event in failure(n))
     typed = {"with_columns": False, "except": ["id"], "outputs": ["id"], "jobs": ["id"]}
     typed |= dict.fromkeys(["pair", "job", "dataset", "listing", "parent", "prefix", "after"], "id")
     typed |= dict.fromkeys(["since", "until", "limit", "offset"], 1)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import venv
 from pathlib import Path
 
 import psutil
@@ -37,6 +38,13 @@ def command(*arguments, stdin=b"", env=None, program=PROGRAM):
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def install(folder, *requirements):
+    """Return the programs' folder of a new virtual environment."""
+    venv.create(folder, with_pip=True)
+    subprocess.run([folder / "bin" / "pip", "install", "-q", *requirements], check=True)
+    return folder / "bin"
 
 
 def wait_until(condition, seconds=120):

@@ -14,6 +14,7 @@ from lineage_backend.api.marquez.shapes import (
     texts,
 )
 from lineage_backend.queries.catalog.versions import Version
+from lineage_backend.rules.datasets import updated_at
 from lineage_backend.store.ids import stable_uuid
 
 
@@ -61,7 +62,7 @@ class _DescribedSchema(CamelCase):
 
 class CatalogDatasetSchema(_DescribedSchema):
     created_at = always(Instant(), "profile.first_time")
-    updated_at = always(Instant(), "profile.latest_time")
+    updated_at = always(Instant(), lambda dataset: updated_at(dataset.profile, dataset.life))
     last_modified_at = maybe(Instant(), "life.current.time")
     last_lifecycle_state = maybe(fields.String(), "state")
     current_version = maybe(fields.UUID(), "version")

@@ -2,7 +2,7 @@
 
 from lineage_backend.events.keys import table_key
 from lineage_backend.events.names import DatasetName
-from lineage_backend.rules.datasets import DatasetSummary
+from lineage_backend.rules.datasets import DatasetSummary, updated_at
 from lineage_backend.rules.jobs import JobSummary, LatestRun
 from lineage_backend.rules.order import Stamped
 from lineage_backend.rules.profiles import Profile
@@ -31,7 +31,7 @@ def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummar
     dropped = new.life.deleted_at
     properties: dict[str, object] = {
         "summary": packing.DATASET.pack(new),
-        "updated": after.latest_time,
+        "updated": updated_at(after, new.life),
         "dropped": dropped,
     }
     if old is None:

@@ -1,0 +1,86 @@
+"""What a person would draw of the jobs in `jobs/`, when they have run in `folder`."""
+
+from tests.support.catalog import Catalog
+
+HIVE = "hive://127.0.0.1:9083"
+
+
+def assert_spark_graph(graph, folder):
+    report = f"{folder}/report"
+
+    def edges(name, **query):
+        return graph.edges(f"default.{name}", namespace=HIVE, depth=0, **query)
+
+    shown = edges("revenue")
+    assert {ends: [key.rpartition("/")[2] for key in e["via"]] for ends, e in shown.items()} == {
+        ("default.orders", "default.revenue"): ["staging", "revenue_new"],
+        ("default.customers", "default.revenue"): ["revenue_new"],
+        ("default.revenue", report): [],
+    }
+    assert set(edges("revenue", include_deleted=True)) == {
+        ("default.orders", "default.staging"),
+        ("default.staging", "default.revenue_new"),
+        ("default.customers", "default.revenue_new"),
+        ("default.revenue_new", "default.revenue"),
+        ("default.revenue", report),
+    }
+    assert set(edges("revenue", column="total")) == {
+        ("default.orders.amount", "default.revenue.total"),
+        ("default.revenue.total", f"{report}.total"),
+    }
+    assert set(edges("visits")) == {("default.clicks", "default.visits")}
+
+    catalog = Catalog(graph.client)
+    tables = catalog.get("namespaces", HIVE, "datasets")["datasets"]
+    assert {t["name"].removeprefix("default."): t["deleted"] for t in tables} == {
+        "clicks": False,
+        "customers": False,
+        "orders": False,
+        "revenue": False,
+        "revenue_new": True,
+        "staging": True,
+        "visits": False,
+    }
+    assert [d["name"] for d in catalog.get("namespaces", "file", "datasets")["datasets"]] == [
+        report
+    ]
+    versions = catalog.versions("default.revenue_new", HIVE)
+    assert [version["lifecycleState"] for version in versions] == ["DROP", "OVERWRITE", "CREATE"]
+    assert versions[1]["rowCount"] == 1
+    assert catalog.job("shop.columnar_to_row", "spark")["type"] == "STREAM"
+
+
+def assert_airflow_graph(graph, folder):
+    inbox, orders, totals = (
+        f"{folder}/{p}" for p in ("inbox/orders.csv", "lake/orders.csv", "lake/totals")
+    )
+    edges = graph.edges(orders, namespace="file", depth=0)
+    assert {ends: [job["name"] for job in edge["jobs"]] for ends, edge in edges.items()} == {
+        (inbox, orders): ["nightly.copy"],
+        (orders, totals): ["totals.adaptive_spark_plan.lake_totals"],
+    }
+    # FileTransferOperator leaves out a path's first `/`, so its files stand apart from the others.
+    assert graph.downstream(orders[1:], namespace="file") == {f"{folder}/lake/orders.bak"[1:]}
+
+    catalog = Catalog(graph.client)
+
+    def tree(run):
+        children = catalog.get("jobs", "runs", run["id"], "children")["runs"]
+        return {child["jobVersion"]["name"]: (child["state"], tree(child)) for child in children}
+
+    dag = catalog.job("nightly", "airflow")["latestRun"]
+    assert (dag["state"], dag["nominalStartTime"]) == ("FAILED", "2026-03-01T00:00:00Z")
+    write = {"totals.adaptive_spark_plan.lake_totals": ("COMPLETED", {})}
+    assert tree(dag) == {
+        "nightly.copy": ("COMPLETED", {}),
+        "nightly.archive": ("COMPLETED", {}),
+        "nightly.totals": ("COMPLETED", {"totals": ("COMPLETED", write)}),
+        "nightly.check": ("FAILED", {}),
+    }
+    assert (
+        "no totals for PT" in catalog.job("nightly.check", "airflow")["latestRun"]["errorMessage"]
+    )
+    [written] = catalog.versions(totals, "file")
+    assert written["createdByRun"]["rootRun"]["id"] == dag["id"]
+    upstream = catalog.get("runlineage", "upstream", runId=written["createdByRun"]["id"])["runs"]
+    assert [run["job"]["name"] for run in upstream] == [*write, "nightly.copy"]

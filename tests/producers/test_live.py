@@ -1,0 +1,29 @@
+"""Real Spark and Airflow against a running server. Spark needs Java 17 on the PATH."""
+
+import pytest
+
+from tests.producers.expected import assert_airflow_graph, assert_spark_graph
+from tests.producers.running import AIRFLOW, SPARK, airflow_running, run_spark
+from tests.support.programs import install, wait_until
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("spark"), *SPARK)
+
+
+def test_spark_creates_overwrites_renames_and_drops_beside_a_stream(spark, server, graph, tmp_path):
+    run_spark(spark, tmp_path, server.url)
+    assert_spark_graph(graph, tmp_path)
+
+
+def test_an_airflow_dag_stands_over_its_tasks_and_their_spark_jobs(spark, server, graph, tmp_path):
+    def ended(job):
+        reply = graph.client.get(f"/api/v1/namespaces/airflow/jobs/{job}")
+        return reply.status_code == 200 and reply.json["latestRun"]["endedAt"]
+
+    with airflow_running(install(tmp_path / "venv", *AIRFLOW), spark, tmp_path, server.url):
+        wait_until(lambda: ended("nightly") and ended("nightly.check"), seconds=600)
+    assert_airflow_graph(graph, tmp_path)
