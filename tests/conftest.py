@@ -8,7 +8,7 @@ from lineage_backend.api.app import create_app
 from lineage_backend.store.database import Address, Database
 from lineage_backend.store.managed.jars import NEO4J_VERSION
 from lineage_backend.store.migrations import migrate
-from tests.support.programs import Daemon
+from tests.support.programs import Daemon, serving
 
 pytest.register_assert_rewrite(
     "tests.producers.expected",
@@ -81,9 +81,7 @@ def catalog(graph):
 
 @pytest.fixture(scope="session")
 def running_server(address, database):
-    arguments = ("serve", "--port", 0, "--workers", 3, "--max-body-mb", 2)
-    env = {"LINEAGE_NEO4J_URI": address.uri, "LINEAGE_NEO4J_PASSWORD": PASSWORD}
-    with Daemon(*arguments, env=env) as server:
+    with serving(address, "--workers", 3, "--max-body-mb", 2) as server:
         yield server
 
 

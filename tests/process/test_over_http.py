@@ -12,10 +12,11 @@ import pytest
 from openlineage.client import OpenLineageClient, event_v2, facet_v2
 from openlineage.client.transport.http import HttpConfig, HttpTransport
 
+from lineage_backend.events.times import MINUTE, format_time, now
 from tests.support.agreement import assert_agrees
-from tests.support.builders import NAMESPACE, derived, flow, instant, run
+from tests.support.builders import NAMESPACE, derived, drop, flow, instant, run
 from tests.support.histories import history, redelivered
-from tests.support.programs import http, shared
+from tests.support.programs import http, serving, shared
 
 
 def post_all(server, events):
@@ -130,3 +131,18 @@ def test_the_shared_check_agrees(server, name):
     check = [sys.executable, "-B", shared("tools/check.py"), server.url, *events]
     done = subprocess.run(check, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_settings_for_deleted_datasets_and_silent_runs_reach_the_workers(address, graph):
+    recently = {"eventTime": format_time(now() - 10 * MINUTE)}
+    graph.send(
+        flow("a", "tmp", at=-(10**8)),
+        drop("tmp", at=0) | recently,
+        run("stream").running(at=0) | recently,
+    )
+    settings = ("--keep-deleted-days", 1, "--silent-after-minutes", 5)
+    with serving(address, "--workers", 1, *settings) as server:
+        nodes = http.get(f"{server.url}/api/v1/graph/lineage?find=a").json()["nodes"]
+        silent = http.get(f"{server.url}/api/v1/jobs/runs?silent=true").json()["runs"]
+    assert [(node["name"], node["deleted"]) for node in nodes] == [("a", False), ("tmp", True)]
+    assert len(silent) == 1

@@ -9,7 +9,7 @@ from lineage_backend.store.generations import read_generations
 from lineage_backend.store.migrations import FORMAT, stored_format
 from lineage_backend.store.packing import pack_text
 from tests.support.builders import drop, flow
-from tests.support.programs import PROGRAM, Daemon, command, environment, http, wait_until
+from tests.support.programs import PROGRAM, command, environment, http, serving, wait_until
 
 
 def test_an_interrupted_replay_goes_on_and_loses_no_event(server, graph, database):
@@ -41,8 +41,7 @@ def test_a_store_of_format_1_is_rebuilt_at_the_start(address, graph, database):
         events=[[event.id, pack_text(event.text)] for event in events],
     )
     database.run("MATCH (store:LineageStore) SET store = {id: 'store', format: 1, writes: 3}")
-    env = {"LINEAGE_NEO4J_URI": address.uri, "LINEAGE_NEO4J_PASSWORD": address.password}
-    with Daemon("serve", "--port", 0, "--workers", 1, env=env) as server:
+    with serving(address, "--workers", 1) as server:
         tree = command("lineage", "a", "--url", server.url).stdout
         unbridged = command("lineage", "a", "--include-deleted", "--url", server.url).stdout
     assert "└── b  [a>tmp, tmp>b, via deleted tmp]" in tree

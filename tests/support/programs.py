@@ -114,3 +114,9 @@ class Daemon:
         assert self.process.poll() is None, self.log
         ready = re.search(rf"is ready at ({scheme}://\S+)", self.log)
         return ready and ready[1]
+
+
+def serving(address, *arguments):
+    """`serve` on a Neo4j that is already running."""
+    env = {"LINEAGE_NEO4J_URI": address.uri, "LINEAGE_NEO4J_PASSWORD": address.password}
+    return Daemon("serve", "--port", 0, *arguments, env=env)

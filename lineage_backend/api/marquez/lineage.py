@@ -52,7 +52,8 @@ def get_upstream_runs(given: dict[str, Any]) -> Response:
 
 
 def _job_graph_reply(graph: JobGraph) -> Response:
-    dump_dataset, dump_job = CatalogDatasetSchema().dump, CatalogJobSchema().dump
+    dump_dataset = CatalogDatasetSchema(exclude=["column_lineage"]).dump
+    dump_job = CatalogJobSchema(exclude=["latest_runs"]).dump
     nodes: _Nodes = {
         node_id("dataset", *d.name): ("DATASET", dump_dataset(d)) for d in graph.datasets
     }
