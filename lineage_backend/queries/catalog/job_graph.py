@@ -44,7 +44,9 @@ def job_graph(view: View, node: str, depth: int, horizons: Horizons) -> JobGraph
     kept = list(jobs)[:DEFAULT_LIMIT]
     names = known.datasets_of(kept) | ({target.dataset} if target.dataset else set())
     return JobGraph(
-        described_jobs(view, [known.summaries[job] for job in kept], horizons, runs=1),
+        described_jobs(
+            view, [known.summaries[job] for job in kept], horizons, runs=1, known_work=known.work
+        ),
         list(datasets_named(view, names).values()),
         len(kept) < len(jobs),
     )

@@ -78,11 +78,15 @@ def runs_of(view: View, namespace: str, name: str, page: Page, horizons: Horizon
 
 
 def described_jobs(
-    view: View, listed: Sequence[JobSummary], horizons: Horizons, runs: int = _LATEST_RUNS
+    view: View,
+    listed: Sequence[JobSummary],
+    horizons: Horizons,
+    runs: int = _LATEST_RUNS,
+    known_work: dict[JobName, Work] | None = None,
 ) -> list[Job]:
     latest = statements.runs_of(view, [job.name for job in listed], Page(runs))
     described = iter(described_runs(view, [run for some in latest for run in some], horizons))
-    loader, work = Loader(view), work_of(view, listed)
+    loader, work = Loader(view), known_work or work_of(view, listed)
     jobs = [
         Job(job, loader.describe(job.facets), work[job.name], [next(described) for _ in some])
         for job, some in zip(listed, latest, strict=True)
