@@ -1,7 +1,6 @@
 """`replay`."""
 
 import time
-from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -25,30 +24,33 @@ def replay(client: Client) -> None:
 
     The server goes on taking events and answering. If this is interrupted, run it again.
     """
+    state = _post(client, "/api/v1/replay")
+    try:
+        replayed = _finish(client, state)
+    except LineageError as error:
+        raise LineageError(f"{error}\n{_GO_ON}") from None
+    except KeyboardInterrupt:
+        raise LineageError(f"Interrupted. {_GO_ON}") from None
+    click.echo(f"Replayed {counted(replayed, 'event')}.")
+
+
+def _finish(client: Client, state: dict[str, Any]) -> int:
+    """Take the remaining steps, and return how many events were replayed."""
     console, last_line = Console(stderr=True), time.monotonic()
     with progress_bar(console) as bar:
         task = bar.add_task("Replaying", total=None)
-        for state in _steps(client):
+        while state["phase"] != "done":
             said = _described(state)
             bar.update(task, description=said, completed=state["replayed"], total=state["events"])
             if not console.is_terminal and time.monotonic() > last_line + _LINE_EVERY_S:
                 console.out(said, highlight=False)
                 last_line = time.monotonic()
-    click.echo(f"Replayed {counted(state['replayed'], 'event')}.")
+            state = _post(client, "/api/v1/replay/step")
+    return int(state["replayed"])
 
 
-def _steps(client: Client) -> Iterator[dict[str, Any]]:
-    def post(path: str) -> dict[str, Any]:
-        return client.json(client.call("POST", path, patience_s=OUTAGE_PATIENCE_S), "phase")
-
-    yield (state := post("/api/v1/replay"))
-    try:
-        while state["phase"] != "done":
-            yield (state := post("/api/v1/replay/step"))
-    except LineageError as error:
-        raise LineageError(f"{error}\n{_GO_ON}") from None
-    except KeyboardInterrupt:
-        raise LineageError(f"Interrupted. {_GO_ON}") from None
+def _post(client: Client, path: str) -> dict[str, Any]:
+    return client.json(client.call("POST", path, patience_s=OUTAGE_PATIENCE_S), "phase")
 
 
 def _described(state: dict[str, Any]) -> str:
