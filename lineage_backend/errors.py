@@ -15,6 +15,10 @@ class TooLarge(LineageError):
     """A request past a limit."""
 
 
+class Conflict(LineageError):
+    """A request that is understood, and that a guard refuses."""
+
+
 class UnknownName(LineageError):
     """No such dataset or column."""
 

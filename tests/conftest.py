@@ -13,10 +13,12 @@ from tests.support.programs import Daemon, serving
 pytest.register_assert_rewrite(
     "tests.producers.expected",
     "tests.support.agreement",
+    "tests.support.amundsen",
     "tests.support.catalog",
     "tests.support.graph",
 )
 
+from tests.support.amundsen import Amundsen  # noqa: E402
 from tests.support.catalog import Catalog  # noqa: E402
 from tests.support.graph import GraphClient  # noqa: E402
 
@@ -58,7 +60,12 @@ def empty_store(database):
     """Empties the store before the test, and again when called."""
 
     def empty():
-        database.run("MATCH (n) WHERE NOT n:LineageStore DETACH DELETE n")
+        # Under the write lock, since a running server writes search's entries by itself.
+        database.run(
+            "MATCH (store:LineageStore) SET store.writes = store.writes + 1 "
+            "REMOVE store.live_rules "
+            "WITH store MATCH (n) WHERE NOT n:LineageStore DETACH DELETE n"
+        )
 
     empty()
     return empty
@@ -77,6 +84,11 @@ def graph(app, empty_store):
 @pytest.fixture
 def catalog(graph):
     return Catalog(graph.client)
+
+
+@pytest.fixture
+def amundsen(graph):
+    return Amundsen(graph.client)
 
 
 @pytest.fixture(scope="session")

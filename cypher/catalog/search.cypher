@@ -3,7 +3,7 @@
 WITH toLower($text) AS text
 CALL (text) {
   MATCH (found:Dataset)
-  WHERE found.id STARTS WITH $prefix AND (
+  WHERE found.id STARTS WITH $prefix AND found.listing IS NOT NULL AND (
     toLower(found.name) CONTAINS text
     OR any(name IN [(found)<-[:NAMES]-(alias) | alias.name] WHERE toLower(name) CONTAINS text)
   )

@@ -6,6 +6,7 @@ RETURN COLLECT {
 }, COLLECT {
   UNWIND $datasets AS id
   MATCH (dataset:Dataset {id: id})
+  WHERE dataset.summary IS NOT NULL
   RETURN [id, dataset.summary]
 }, COLLECT {
   UNWIND $jobs AS id

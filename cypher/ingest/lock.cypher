@@ -1,4 +1,5 @@
 // Takes the store's write lock until the transaction ends, and returns its generations.
 MERGE (store:LineageStore {id: 'store'})
 SET store.writes = coalesce(store.writes, 0) + 1
-RETURN store.live, store.building, store.cursor, store.replayed, store.obsolete
+RETURN store.live, store.building, store.cursor, store.replayed, store.obsolete,
+  store.live_rules, store.building_rules

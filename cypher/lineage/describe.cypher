@@ -1,5 +1,5 @@
 // Returns the names of $datasets and $columns and whether they are deleted, and the times and job
-// of $pairs.
+// of $pairs. Unless $events_only, a column is spelled as databuilder has it.
 RETURN COLLECT {
   UNWIND $datasets AS id
   MATCH (dataset:Dataset {id: id})
@@ -7,8 +7,9 @@ RETURN COLLECT {
 } + COLLECT {
   UNWIND $columns AS id
   MATCH (column:Column {id: id})
-  WITH id, column, [(column)<-[:HAS_COLUMN]-(dataset) | dataset][0] AS dataset
-  RETURN [id, dataset.key, dataset.namespace, dataset.name, column.name, dataset.dropped IS NOT NULL]
+  WITH id, column, [(column)<-[:HAS_COLUMN]-(dataset) | dataset][0] AS dataset,
+    coalesce(CASE WHEN NOT $events_only THEN column.loaded_name END, column.name) AS name
+  RETURN [id, dataset.key, dataset.namespace, dataset.name, name, dataset.dropped IS NOT NULL]
 }, COLLECT {
   UNWIND $pairs AS id
   MATCH (pair:Pair {id: id})

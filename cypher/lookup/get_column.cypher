@@ -1,3 +1,3 @@
-// Returns the name of the column $id.
+// Returns $id if there is such a column.
 MATCH (column:Column {id: $id})
-RETURN column.name
+RETURN column.id

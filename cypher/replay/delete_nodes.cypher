@@ -18,6 +18,8 @@ CALL () {
   MATCH (node:Job) USING INDEX SEEK node:Job(id) WHERE node.id STARTS WITH $prefix RETURN node
   UNION ALL
   MATCH (node:Term) USING INDEX SEEK node:Term(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
+  MATCH (node:Entry) USING INDEX SEEK node:Entry(id) WHERE node.id STARTS WITH $prefix RETURN node
 }
 WITH node WHERE node.id =~ '[0-9a-f]{32,}'
 WITH node LIMIT $limit

@@ -6,7 +6,13 @@ from flask import Flask, redirect
 from flask_smorest import Api
 from flask_swagger_ui import get_swaggerui_blueprint
 
-from lineage_backend.api import amundsen, graph, health, openlineage, replay
+from lineage_backend.api import databuilder, doctor, graph, health, openlineage, replay
+from lineage_backend.api.amundsen import edits, home, pages, users
+from lineage_backend.api.amundsen import lineage as amundsen_lineage
+from lineage_backend.api.amundsen import search as amundsen_search
+from lineage_backend.api.amundsen.forwarding import forward_to
+from lineage_backend.api.amundsen.own_service import OwnService
+from lineage_backend.api.amundsen.routing import TableKeyConverter
 from lineage_backend.api.errors import ErrorSchema, register_error_handlers
 from lineage_backend.api.marquez import datasets, jobs, lineage, paths, runs, search, terms
 from lineage_backend.api.service import EXTENSION, Service
@@ -21,7 +27,10 @@ class _Api(Api):  # type: ignore[misc]
 
 
 def create_app(
-    database: Database, max_body_mb: int = 64, horizons: Horizons | None = None
+    database: Database,
+    max_body_mb: int = 64,
+    horizons: Horizons | None = None,
+    amundsen_metadata_url: str | None = None,
 ) -> Flask:
     """Serve a store that is already migrated."""
     app = Flask(__name__, static_folder=None)
@@ -31,12 +40,15 @@ def create_app(
         OPENAPI_VERSION="3.0.3",
         OPENAPI_URL_PREFIX="/",
     )
+    theirs = OwnService(amundsen_metadata_url) if amundsen_metadata_url else None
+    if theirs:
+        forward_to(app, theirs)
     app.extensions[EXTENSION] = Service(
-        database, Reader(database), Writer(database), max_body_mb, horizons or Horizons()
+        database, Reader(database), Writer(database), max_body_mb, horizons or Horizons(), theirs
     )
     app.wsgi_app = paths.keeping_escaped_slashes(app.wsgi_app)  # type: ignore[assignment]
     app.url_map.converters.update(
-        table_key=amundsen.TableKeyConverter,
+        table_key=TableKeyConverter,
         name=paths.NameConverter,
         name_with_slashes=paths.NameWithSlashesConverter,
     )
@@ -44,7 +56,8 @@ def create_app(
 
     api = _Api(app)
     catalog = (terms, datasets, jobs, runs, lineage, search)
-    for audience in (openlineage, graph, amundsen, *catalog, replay, health):
+    amundsen = (amundsen_lineage, pages, edits, users, home, amundsen_search, databuilder)
+    for audience in (openlineage, graph, *amundsen, *catalog, replay, doctor, health):
         api.register_blueprint(audience.blueprint)
     page = {"app_name": "lineage-backend", "layout": "BaseLayout", "validatorUrl": None}
     app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", page))

@@ -3,14 +3,26 @@
 import gzip
 import io
 import zlib
+from typing import TypeVar
 
+import msgspec
 from flask import request
 from werkzeug.exceptions import ClientDisconnected, UnsupportedMediaType
 
+from lineage_backend.api.service import service
 from lineage_backend.errors import BadInput, TooLarge
 
+_Shape = TypeVar("_Shape")
 _GZIP_MAGIC = b"\x1f\x8b"
 _READ_SIZE = 1 << 20
+
+
+def read_request(shape: type[_Shape]) -> _Shape:
+    """Read JSON whatever the Content-Type: Amundsen's frontend sends none."""
+    try:
+        return msgspec.json.decode(read_body(service().max_body_mb), type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise BadInput(f"body: {error}") from None
 
 
 def read_body(max_mb: int) -> bytes:

@@ -7,7 +7,7 @@ from marshmallow import Schema, fields
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from lineage_backend.api.replies import json_reply
-from lineage_backend.errors import BadInput, TooLarge, Unavailable, UnknownName
+from lineage_backend.errors import BadInput, Conflict, TooLarge, Unavailable, UnknownName
 
 _log = logging.getLogger(__name__)
 _RETRY_AFTER_S = 2
@@ -21,6 +21,7 @@ class ErrorSchema(Schema):
 
 def register_error_handlers(app: Flask) -> None:
     app.register_error_handler(BadInput, lambda error: _error(str(error), 400))
+    app.register_error_handler(Conflict, lambda error: _error(str(error), 409))
     app.register_error_handler(TooLarge, lambda error: _error(str(error), 413))
     app.register_error_handler(UnknownName, _unknown_name)
     app.register_error_handler(Unavailable, unavailable)

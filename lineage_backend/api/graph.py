@@ -41,9 +41,12 @@ def get_dataset(arguments: dict[str, Any]) -> Response:
 
 
 def walk_from(root: Reference, arguments: dict[str, Any]) -> Graph:
-    """Answer the question that `WalkArguments` have loaded."""
-    question = Question(root, *(arguments[field] for field in Question._fields[1:]))
-    return service().ask(lineage_of, question, service().horizons)
+    return service().ask(lineage_of, question_about(root, arguments), service().horizons)
+
+
+def question_about(root: Reference, arguments: dict[str, Any]) -> Question:
+    """Return the question that `WalkArguments` have loaded."""
+    return Question(root, *(arguments[field] for field in Question._fields[1:]))
 
 
 def _graph_reply(graph: Graph) -> dict[str, object]:
@@ -74,6 +77,7 @@ def _edge_reply(edge: Edge, between_columns: bool) -> dict[str, object]:
         "source": edge.source,
         "target": edge.target,
         "jobs": [job_reply(job) for job in edge.jobs],
+        "origins": edge.origins,
         "via": edge.via,
         "last_seen": format_time(edge.last_seen),
     }

@@ -96,6 +96,9 @@ class EdgeSchema(Schema):
     source = fields.String(required=True)
     target = fields.String(required=True)
     jobs = fields.List(fields.Nested(JobSchema), required=True)
+    origins = fields.List(
+        fields.String(validate=validate.OneOf(["events", "databuilder"])), required=True
+    )
     via = fields.List(
         fields.String(), required=True, metadata=about("Keys of the deleted datasets bridged.")
     )

@@ -7,8 +7,10 @@ from typing import Concatenate, ParamSpec, TypeVar, cast
 from flask import current_app
 from werkzeug.exceptions import InternalServerError
 
+from lineage_backend.api.amundsen.own_service import OwnService
 from lineage_backend.events.model import Event
 from lineage_backend.ingest.writer import Writer
+from lineage_backend.metadata import indexing
 from lineage_backend.queries.horizons import Horizons
 from lineage_backend.store.database import Database
 from lineage_backend.store.generations import Reader, View
@@ -26,6 +28,7 @@ class Service:
     writer: Writer
     max_body_mb: int
     horizons: Horizons
+    own_service: OwnService | None = None
 
     def ask(
         self,
@@ -34,6 +37,20 @@ class Service:
         **named: _Details.kwargs,
     ) -> _Answer:
         return self.reader.read(lambda view: question(view, *details, **named))
+
+    def ask_entries(
+        self,
+        question: Callable[Concatenate[View, _Details], _Answer],
+        *details: _Details.args,
+        **named: _Details.kwargs,
+    ) -> _Answer:
+        """Ask what search's entries answer, once they are up to date."""
+
+        def caught_up(view: View) -> _Answer:
+            indexing.catch_up(self.database)
+            return question(view, *details, **named)
+
+        return self.reader.read(caught_up)
 
     def store(self, event: Event) -> None:
         if failures := self.writer.write([event]):

@@ -41,6 +41,7 @@ class Edge(Struct, frozen=True):
     jobs: list[Job]
     indirect: bool = False
     via: tuple[str, ...] = ()
+    origins: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:
@@ -48,6 +49,8 @@ class Edge(Struct, frozen=True):
             job.name if job.state in (None, "COMPLETE") else f"{job.name}: {job.state}"
             for job in self.jobs
         ]
+        if "databuilder" in self.origins:
+            parts.append("databuilder")
         if self.indirect:
             parts.append("indirect")
         if self.via:

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from lineage_backend.cli import export, lineage, load, replay, serve
+from lineage_backend.cli import doctor, export, lineage, load, replay, serve
 from lineage_backend.cli.settings import config_option
 from lineage_backend.cli.terminal import printable
 from lineage_backend.errors import LineageError
@@ -25,7 +25,15 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve.serve, serve.neo4j, load.load, lineage.lineage, export.export, replay.replay],
+    commands=[
+        serve.serve,
+        serve.neo4j,
+        load.load,
+        lineage.lineage,
+        export.export,
+        replay.replay,
+        doctor.doctor,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @config_option

@@ -6,8 +6,10 @@ import shlex
 import shutil
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 import click
 import platformdirs
@@ -20,6 +22,8 @@ from lineage_backend.cli.settings import (
     flagless_setting,
     setting,
 )
+from lineage_backend.errors import BadInput
+from lineage_backend.events.key_rules import NO_RULES, KeyRules, parse_rules
 
 if TYPE_CHECKING:
     from lineage_backend.server.managed_neo4j import Neo4jOptions
@@ -37,6 +41,32 @@ class _MemorySize(click.ParamType):  # type: ignore[type-arg]
         if not size:
             self.fail(f"{value!r} is not a size such as 512m or 2g.", param, ctx)
         return size[1] + size[2]
+
+
+class _KeyRules(click.ParamType):  # type: ignore[type-arg]
+    name = "json"
+
+    def convert(
+        self, value: str | KeyRules, param: click.Parameter | None, ctx: click.Context | None
+    ) -> KeyRules:
+        try:
+            return value if isinstance(value, KeyRules) else parse_rules(value)
+        except BadInput as error:
+            self.fail(str(error), param, ctx)
+
+
+class _WebAddress(click.ParamType):  # type: ignore[type-arg]
+    name = "url"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        is_usable = False
+        with suppress(ValueError):
+            url = urlsplit(value.strip())
+            is_plain = url.scheme in ("http", "https") and not (url.query or url.fragment)
+            is_usable = is_plain and bool(url.hostname) and url.port != 0
+        if not is_usable:
+            self.fail("must look like http://metadata:5002", param, ctx)
+        return value.strip()
 
 
 def _managed_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -85,6 +115,16 @@ def _managed_options(command: Callable[..., None]) -> Callable[..., None]:
     default=60,
     help="How long an unfinished run may send nothing before it counts as silent.",
 )
+@setting(
+    "--key-rules",
+    type=_KeyRules(),
+    help="Give datasets databuilder's keys; `doctor` prints the rules for the --config file.",
+)
+@setting(
+    "--amundsen-metadata-url",
+    type=_WebAddress(),
+    help="Your own metadata service, which then answers all but lineage and the tables it lacks.",
+)
 @setting("--demo", is_flag=True, help="Load a small example pipeline.")
 @setting("--neo4j-uri", metavar="URI", help="Your own Neo4j; set LINEAGE_NEO4J_PASSWORD too.")
 @setting("--neo4j-user", default="neo4j", help="With --neo4j-uri.")
@@ -99,6 +139,8 @@ def serve(
     max_body_mb: int,
     keep_deleted_days: int,
     silent_after_minutes: int,
+    key_rules: KeyRules | None,
+    amundsen_metadata_url: str | None,
     demo: bool,
     **store: Any,
 ) -> None:
@@ -121,7 +163,8 @@ def serve(
         else _neo4j_options(store, demo)
     )
     horizons = Horizons(keep_deleted_days, silent_after_minutes)
-    run(ServeOptions(host, port, workers, max_body_mb, demo, neo4j, horizons), on_ready)
+    amundsen = key_rules or NO_RULES, amundsen_metadata_url
+    run(ServeOptions(host, port, workers, max_body_mb, demo, neo4j, horizons, *amundsen), on_ready)
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """Each option is also an environment variable and a key of a TOML file."""
 
+import json
 import os
 import re
 import tomllib
@@ -15,6 +16,7 @@ from lineage_backend.events.documents import decode_text
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 5002
+KEY_RULES = "key_rules"
 _FILE_SETTINGS = "lineage_backend.settings"
 # A password has no flag, since other users of a machine can read its command lines.
 _SECRETS = ("neo4j_password",)
@@ -67,8 +69,10 @@ def _read(file: Path, options: dict[str, click.Option]) -> dict[str, str]:
     text = re.sub("\r\n?", "\n", decode_text(file.read_bytes()))
     for spelling, value in tomllib.loads(text).items():
         key = _key(spelling)
+        if key == KEY_RULES and not isinstance(value, str):
+            value = json.dumps([value] if isinstance(value, dict) else value, default=str)
         if isinstance(value, dict | list):
-            raise BadInput(f"{spelling}: must be one value; the file has no sections or lists")
+            raise BadInput(f"{spelling}: must be one value; only [[{KEY_RULES}]] is a section")
         if key not in options and key not in _SECRETS:
             near = get_close_matches(key, [*options, *_SECRETS], n=1)
             hint = f"; did you mean {near[0]}?" if near else ""

@@ -111,6 +111,16 @@ class Statistics(Struct, rename="camel"):
     file_count: int | float | None = None
 
 
+class ColumnMetrics(Struct, rename="camel"):
+    """A `dataQualityMetrics` facet."""
+
+    column_metrics: dict[str, dict[str, Any] | None] | None = None
+
+
+class DatasetType(Struct, rename="camel"):
+    dataset_type: str | None = None
+
+
 class Assertion(Struct):
     assertion: str | None = None
     success: bool | None = None

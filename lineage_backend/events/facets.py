@@ -1,6 +1,7 @@
 """Reads facets by their shape. A malformed one is skipped with a warning."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from hashlib import blake2b
 from typing import Any, TypeVar
 
 import msgspec
@@ -56,6 +57,14 @@ class Facets:
 
     def shaped(self, name: str, shape: type[_Shape]) -> _Shape | None:
         return self.read(name, shape, lambda facet: facet)
+
+    def digests(self, names: Iterable[str]) -> dict[str, int]:
+        def digest(facet: object) -> int:
+            return int.from_bytes(
+                blake2b(msgspec.json.encode(facet, order="sorted"), digest_size=7).digest()
+            )
+
+        return {name: digest(self._facets[name]) for name in names if name in self._facets}
 
     def is_deleted(self, name: str) -> bool:
         return name in self._facets and self._facets[name].get("_deleted") is True

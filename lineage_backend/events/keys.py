@@ -12,10 +12,10 @@ _ABSENT = "_"
 _EMPTY = "~"
 _RELATIVE = "~rel"
 # Not `\w`: that grows with each version of Unicode, and a key must never change.
-_SAFE = r"A-Za-z0-9_=@$,\-\u00a0-\U0010ffff"
-_UNSAFE_IN_PART = re.compile(rf"\s|[^{_SAFE}]")
-_UNSAFE_IN_DATABASE = re.compile(rf"\s|[^{_SAFE}:]")
-_UNSAFE_IN_HOST = re.compile(rf"\s|[^{_SAFE}:.]")
+SAFE = r"A-Za-z0-9_=@$,\-\u00a0-\U0010ffff"
+_UNSAFE_IN_PART = re.compile(rf"\s|[^{SAFE}]")
+_UNSAFE_IN_DATABASE = re.compile(rf"\s|[^{SAFE}:]")
+_UNSAFE_IN_HOST = re.compile(rf"\s|[^{SAFE}:.]")
 _UNSAFE_IN_COLUMN = re.compile(r"[/\\?#%~\x00-\x1f\x7f-\x9f\u2028\u2029]|^\.(?=\.?$)")
 _ESCAPES = re.compile(r"(?:~[0-9A-F]{2})+")
 _ENDS_IN_PORT = re.compile(r":[0-9]+$")
@@ -34,12 +34,16 @@ def table_key(dataset: DatasetName) -> str:
         parts.insert(0, _ABSENT)
     if len(parts) < 3:
         parts.insert(1, _ABSENT)
-    database = _UNSAFE_IN_DATABASE.sub(_hex, database) or _EMPTY
+    database = _UNSAFE_IN_DATABASE.sub(hex_escape, database) or _EMPTY
     return f"{database}://{'.'.join(parts[:-1])}/{parts[-1]}"
 
 
 def column_key(table: str, column: str) -> str:
-    return f"{table}/{_UNSAFE_IN_COLUMN.sub(_hex, column)}"
+    return f"{table}/{column_in_key(column)}"
+
+
+def column_in_key(column: str) -> str:
+    return _UNSAFE_IN_COLUMN.sub(hex_escape, column)
 
 
 def split_key(key: str) -> tuple[str, str | None]:
@@ -63,16 +67,16 @@ def _name_parts(dataset: DatasetName) -> list[str]:
 
 
 def _part(text: str) -> str:
-    return "~5F" if text == _ABSENT else _UNSAFE_IN_PART.sub(_hex, text) or _EMPTY
+    return "~5F" if text == _ABSENT else _UNSAFE_IN_PART.sub(hex_escape, text) or _EMPTY
 
 
 def _host(host: str, *, marked: bool) -> str:
     """Show where the host ends: at its port, else at a `:`, else at the first dot."""
-    host = _UNSAFE_IN_HOST.sub(_hex, host)
+    host = _UNSAFE_IN_HOST.sub(hex_escape, host)
     if _ENDS_IN_PORT.search(host):
         return host
     return f"{host}:" if marked or host in ("", _ABSENT) or "." in host or ":" in host else host
 
 
-def _hex(found: re.Match[str]) -> str:
+def hex_escape(found: re.Match[str]) -> str:
     return "".join(f"~{byte:02X}" for byte in found[0].encode())

@@ -8,6 +8,8 @@ from lineage_backend.events.facets import Facets
 from lineage_backend.events.model import JobMention, Mention, RunMention
 from lineage_backend.events.names import DatasetName, JobName
 
+SEARCHED_FACETS = ("schema", "documentation", "tags", "ownership")
+
 
 def dataset_mention(given: DatasetName, position: int, facets: Facets, own: Facets) -> Mention:
     """`own` are the `inputFacets` or `outputFacets`."""
@@ -29,6 +31,7 @@ def dataset_mention(given: DatasetName, position: int, facets: Facets, own: Face
         tags=tuple(tag.name for tag in descriptive_facets.tags(facets)),
         facets=facets.names,
         own_facets=own.names,
+        wordings=facets.digests(SEARCHED_FACETS),
     )
 
 

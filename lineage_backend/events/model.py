@@ -83,6 +83,8 @@ class Mention(Struct, frozen=True):
     # Names alone: the facets stay in the stored event.
     facets: tuple[str, ...]
     own_facets: tuple[str, ...]
+    # A digest of each facet that search shows, to tell when a rerun has said something new.
+    wordings: dict[str, int]
 
 
 class JobMention(Struct, frozen=True):

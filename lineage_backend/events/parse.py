@@ -59,6 +59,10 @@ def first_id_at(time: int) -> str:
     return f"{time - _BEFORE_YEAR_ONE:015x}"
 
 
+def time_of_id(event_id: str) -> int:
+    return int(event_id[:15], 16) + _BEFORE_YEAR_ONE
+
+
 def _parse(document: Document) -> Event:
     if isinstance(document.value, list):
         raise BadInput("event: must be an object; post an array to /api/v1/lineage/batch")

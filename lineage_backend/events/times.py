@@ -3,7 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-MINUTE = 60_000_000
+SECOND = 1_000_000
+MINUTE = 60 * SECOND
 DAY = 24 * 60 * MINUTE
 END_OF_TIME = 2**62
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from lineage_backend.events.model import Event
 from lineage_backend.events.names import DatasetName
+from lineage_backend.events.renaming import under_rules
 from lineage_backend.ingest.consequences import Consequences
 from lineage_backend.rules import profiles, runs
 from lineage_backend.rules.runs import ResolvedRun, RunSummary
@@ -32,8 +33,8 @@ def apply_events(events: Sequence[Event], transaction: Runner) -> None:
         _Derivation(live, new, are_stored=False).run(known_runs)
     # A replay will come to the others by itself.
     passed = [event for event in new if event.id <= (generations.cursor or "")]
-    if generations.building and passed:
-        apply_stored(passed, View(transaction, generations.building))
+    if passed and (coming := generations.coming()):
+        apply_stored(passed, View(transaction, coming))
 
 
 def apply_stored(events: Sequence[Event], view: View) -> None:
@@ -43,7 +44,8 @@ def apply_stored(events: Sequence[Event], view: View) -> None:
 
 class _Derivation:
     def __init__(self, view: View, events: Sequence[Event], *, are_stored: bool) -> None:
-        self._view, self._events, self._are_stored = view, events, are_stored
+        self._view, self._are_stored = view, are_stored
+        self._events = [under_rules(event, view.ids.rules) for event in events]
         self._order = event_order(view.runner, {event.id: event.text for event in events})
         self._stale_profiles: set[DatasetName] = set()
 

@@ -7,11 +7,13 @@ the next, and a replay that is interrupted has spoiled nothing.
 from functools import partial
 from typing import Literal, NamedTuple
 
+from lineage_backend.events.key_rules import NO_RULES, KeyRules
 from lineage_backend.events.model import Event
 from lineage_backend.events.parse import parse_stored
+from lineage_backend.ingest import projection
 from lineage_backend.ingest.apply import apply_stored
 from lineage_backend.ingest.writer import CHARACTERS_PER_TRANSACTION, EVENTS_PER_TRANSACTION
-from lineage_backend.store import event_log
+from lineage_backend.store import edits, entries, event_log
 from lineage_backend.store.database import Database, Runner
 from lineage_backend.store.event_log import Span
 from lineage_backend.store.generations import (
@@ -35,13 +37,18 @@ class Progress(NamedTuple):
     events: int
 
 
-def start(database: Database) -> Progress:
-    """Begin a replay, unless one is under way."""
+def start(database: Database, rules: KeyRules | None = None) -> Progress:
+    """Begin a replay, unless one is under way with these key rules. By default they stay."""
 
     def begin(transaction: Runner) -> Generations:
         state = lock_store(transaction)
-        if state.building is None:
-            state = state._replace(building=(state.live or 0) + 1, cursor="", replayed=0)
+        wanted = rules.text if rules else _rules_ahead(state)
+        if state.building is None or state.building_rules != wanted:
+            # A replay builds only once nothing is obsolete, so at most one of the two has nodes.
+            if state.building and state.obsolete is None:
+                state = state._replace(obsolete=Ids(state.building).prefix)
+            number = (state.building or state.live or 0) + 1
+            state = state._replace(building=number, building_rules=wanted, cursor="", replayed=0)
             set_generations(transaction, state)
         return state
 
@@ -55,9 +62,14 @@ def step(database: Database) -> Progress:
     return _progress(database, database.transact(partial(_step, {e.id: e for e in ahead})))
 
 
-def is_needed(database: Database) -> bool:
-    """An upgrade can leave a store with its events alone."""
-    return read_generations(database).live is None
+def is_needed(database: Database, rules: KeyRules = NO_RULES) -> bool:
+    """An upgrade can leave a store with its events alone, and new key rules change its keys."""
+    state = read_generations(database)
+    return state.live is None or not state.live_rules == _rules_ahead(state) == rules.text
+
+
+def _rules_ahead(state: Generations) -> str | None:
+    return state.building_rules if state.building else state.live_rules
 
 
 def _step(ahead: dict[str, Event], transaction: Runner) -> Generations:
@@ -65,24 +77,34 @@ def _step(ahead: dict[str, Event], transaction: Runner) -> Generations:
     if state.obsolete is not None:
         if delete_some(transaction, state.obsolete, _DELETED_AT_ONCE) < _DELETED_AT_ONCE:
             state = state._replace(obsolete=None)
-    elif state.building:
-        state = _build(transaction, state, state.building, ahead)
+    elif coming := state.coming():
+        view = View(transaction, coming)
+        if (state.cursor or "") < event_log.END:
+            state = _replay_events(view, state, ahead)
+        if (state.cursor or "") >= event_log.END:
+            state = _replay_loads(view, state)
     set_generations(transaction, state)
     return state
 
 
-def _build(
-    transaction: Runner, state: Generations, building: int, ahead: dict[str, Event]
-) -> Generations:
+def _replay_events(view: View, state: Generations, ahead: dict[str, Event]) -> Generations:
     # Listed again under the lock: an event may have arrived among those that were parsed.
-    waiting = _next_ids(transaction, state)
-    if events := _parsed(transaction, waiting, ahead):
-        apply_stored(events, View(transaction, building))
+    waiting = _next_ids(view.runner, state)
+    if events := _parsed(view.runner, waiting, ahead):
+        apply_stored(events, view)
         state = state._replace(cursor=events[-1].id, replayed=(state.replayed or 0) + len(events))
     if len(events) == len(waiting) < EVENTS_PER_TRANSACTION:
-        replaced = Ids(state.live).prefix if state.live else None
-        return Generations(building, None, None, state.replayed, replaced)
+        return state._replace(cursor=event_log.END)
     return state
+
+
+def _replay_loads(view: View, state: Generations) -> Generations:
+    """After the events, the cursor goes on through what databuilder loaded."""
+    if last := projection.project_page(view, (state.cursor or "").removeprefix(event_log.END)):
+        return state._replace(cursor=event_log.END + last)
+    entries.mark_stale(view, edits.users_named(view.runner))
+    replaced = Ids(state.live).prefix if state.live else None
+    return Generations(state.building, None, None, state.replayed, replaced, state.building_rules)
 
 
 def _builds(state: Generations) -> bool:

@@ -24,5 +24,5 @@ def detail_of(view: View, reference: Reference) -> DatasetDetail:
         dataset.namespace,
         dataset.name,
         lookup.column_names(view, dataset),
-        *lookup.readers_and_writers(view, dataset),
+        *lookup.readers_and_writers(view, dataset.id),
     )

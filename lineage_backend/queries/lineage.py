@@ -11,7 +11,7 @@ from lineage_backend.queries.lookup import Reference, find_root
 from lineage_backend.rules.walk import Hop, Step, Walk, nearest, walk
 from lineage_backend.store import graph
 from lineage_backend.store.generations import View
-from lineage_backend.store.graph import NodeName, PairStatus, Side, Sight
+from lineage_backend.store.graph import DATABUILDER, NodeName, PairStatus, Side, Sight
 from lineage_backend.store.lookup import JobStatus
 
 SIDES: tuple[Side, Side] = ("upstream", "downstream")
@@ -50,6 +50,7 @@ class Edge(NamedTuple):
     last_seen: int
     indirect: bool
     sides: set[Side]
+    origins: list[str]
 
 
 class Graph(NamedTuple):
@@ -88,7 +89,7 @@ def graph_around(
 
     crossed = {node for way in ways.values() for node in way.via}
     pairs = {step.pair for way in ways.values() for steps in way.edges for step in steps}
-    names, statuses = graph.describe(view, [*distances, *crossed], pairs, columns=columns)
+    names, statuses = graph.describe(view, [*distances, *crossed], pairs, sight, columns=columns)
     nodes = {node: _node(node, names[node], walks) for node in distances.keys() & names.keys()}
     edges = (
         _edge(nodes[source], nodes[target], way, names, statuses)
@@ -148,7 +149,9 @@ def _edge(
         indirect = indirect or all(step.indirect for step, _ in stated)
     via = list(dict.fromkeys(names[node].table_key for node in way.via))
     jobs = list(dict.fromkeys(jobs))
-    return Edge(source.key, target.key, jobs, via, min(times), indirect, way.sides)
+    origins = {step.pair == DATABUILDER for steps in way.edges for step in steps}
+    named = [DATABUILDER if is_loaded else "events" for is_loaded in sorted(origins)]
+    return Edge(source.key, target.key, jobs, via, min(times), indirect, way.sides, named)
 
 
 def _seen(step: Step, status: PairStatus, between_columns: bool) -> int | None:

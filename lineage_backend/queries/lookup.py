@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from lineage_backend.errors import BadInput, UnknownName
-from lineage_backend.events.keys import split_key, table_key, unescaped
+from lineage_backend.events.keys import split_key, unescaped
 from lineage_backend.events.names import DatasetName, column_identity, dataset_name
 from lineage_backend.store import lookup
 from lineage_backend.store.generations import View
@@ -53,7 +53,7 @@ def _find_dataset(view: View, reference: Reference) -> tuple[Dataset, str | None
         return by_name(view, reference.namespace, reference.name), None
     text = (reference.key or reference.find or "").strip()
     key, column = split_key(text)
-    if dataset := _by_key(view, key):
+    if dataset := by_key(view, key):
         return dataset, None if column is None else unescaped(column)
     if reference.find and (dataset := _by_name_alone(view, text)):
         return dataset, None
@@ -72,12 +72,13 @@ def by_name(view: View, namespace: str, name: str) -> Dataset:
 def named(view: View, namespace: str, name: str) -> Dataset | None:
     unified = dataset_name(namespace, name)
     # Unifying twice can change an odd name again, so a name copied from a reply is tried as it is.
-    if exact := lookup.with_keys(view, map(table_key, [DatasetName(namespace, name), unified])):
+    keys = map(view.ids.rules.key, [DatasetName(namespace, name), unified])
+    if exact := lookup.with_keys(view, keys):
         return exact[0]
     return _loosely(view, "name", unified.name, lambda found: found.full_name, unified)
 
 
-def _by_key(view: View, key: str) -> Dataset | None:
+def by_key(view: View, key: str) -> Dataset | None:
     if exact := lookup.with_keys(view, [key]):
         return exact[0]
     return _loosely(view, "key", key, lambda found: (found.key,), (key,))

@@ -14,6 +14,7 @@ class Place(NamedTuple):
     event_id: str
     position: int
     section: str
+    wording: int = 0
 
 
 Places = dict[str, Place]

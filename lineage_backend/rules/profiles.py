@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from lineage_backend.events.mentions import SEARCHED_FACETS
 from lineage_backend.events.model import ColumnLineage, DeclaredLineage, Event, Mention
 from lineage_backend.events.names import DatasetName, column_identity
-from lineage_backend.rules.facets import Place, Places, latest_places, place_in, places
+from lineage_backend.rules.facets import Place, Places, latest_places, places
 
 
 class Spelling(NamedTuple):
@@ -63,6 +64,13 @@ def merged(a: Profile, b: Profile) -> Profile:
     )
 
 
+def searchable(profile: Profile) -> object:
+    """Return a value that changes when the words that search finds the dataset by do."""
+    facets = (profile.schema, *map(profile.facets.get, SEARCHED_FACETS))
+    columns = {spelling.text for spelling in profile.columns.values()}
+    return [place and place.wording for place in facets], columns, profile.other_names
+
+
 def merged_if_any(a: Profile | None, b: Profile | None) -> Profile | None:
     return merged(a, b) if a and b else a or b
 
@@ -77,6 +85,8 @@ def merged_by_dataset(profiles: Iterable[tuple[DatasetName, Profile]]) -> Profil
 def _described(mention: Mention, event: Event, own_section: str | None) -> Profile:
     """Quality results come as input facets and describe the dataset; output facets, one write."""
     facets = places(mention.facets, event, "facets", mention.position)
+    facets |= {name: facets[name]._replace(wording=w) for name, w in mention.wordings.items()}
+    schema = facets["schema"] if mention.schema else None
     if own_section:
         facets |= places(mention.own_facets, event, own_section, mention.position)
     return Profile(
@@ -84,7 +94,7 @@ def _described(mention: Mention, event: Event, own_section: str | None) -> Profi
         latest_time=event.time,
         columns=spelled(mention.schema.columns if mention.schema else (), event.time),
         facets=facets,
-        schema=place_in(event, "facets", mention.position) if mention.schema else None,
+        schema=schema,
         other_names=mention.other_names,
     )
 

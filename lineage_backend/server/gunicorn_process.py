@@ -29,6 +29,7 @@ class WebSettings:
     workers: int
     max_body_mb: int
     horizons: Horizons
+    amundsen_metadata_url: str | None = None
 
 
 def start_gunicorn(listener: socket.socket, settings: WebSettings) -> Process:
@@ -67,7 +68,12 @@ class _Application(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Flask:
         settings = self._settings
-        return create_app(Database(settings.address), settings.max_body_mb, settings.horizons)
+        return create_app(
+            Database(settings.address),
+            settings.max_body_mb,
+            settings.horizons,
+            settings.amundsen_metadata_url,
+        )
 
 
 def _stop_when_parent_dies() -> None:

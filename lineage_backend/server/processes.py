@@ -66,11 +66,13 @@ class Child:
         self._process, self._started_at = self._start(), time.monotonic()
 
 
-def keep_running(children: Sequence[Child]) -> NoReturn:
+def keep_running(children: Sequence[Child], chore: Callable[[], None] | None = None) -> NoReturn:
     while True:
         time.sleep(0.2)
         for child in children:
             child.revive()
+        if chore:
+            chore()
 
 
 def end_with_parent() -> None:

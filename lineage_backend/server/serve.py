@@ -1,14 +1,13 @@
 """`serve` and `neo4j`: start the parts, keep them running, stop them in order."""
 
 import logging
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 
 from lineage_backend.errors import LineageError, Unavailable
-from lineage_backend.ingest import replay
+from lineage_backend.events.key_rules import NO_RULES, KeyRules
 from lineage_backend.ingest.apply import apply_events
 from lineage_backend.queries.horizons import Horizons
 from lineage_backend.server import ports
@@ -17,11 +16,11 @@ from lineage_backend.server.gunicorn_process import WebSettings, start_gunicorn
 from lineage_backend.server.logs import log_to_stderr
 from lineage_backend.server.managed_neo4j import ManagedNeo4j, Neo4jOptions, managed_neo4j
 from lineage_backend.server.processes import Child, keep_running, until_stopped
+from lineage_backend.server.upkeep import Upkeep
 from lineage_backend.store.database import Address, Database
 from lineage_backend.store.migrations import migrate
 
 _log = logging.getLogger(__name__)
-_PROGRESS_EVERY_S = 5
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,8 @@ class ServeOptions:
     demo: bool
     neo4j: Address | Neo4jOptions
     horizons: Horizons = field(default_factory=Horizons)
+    key_rules: KeyRules = NO_RULES
+    amundsen_metadata_url: str | None = None
 
 
 def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
@@ -49,15 +50,22 @@ def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
             _log.info("%s", _how_to_connect(neo4j))
             address = neo4j.address
             children.append(neo4j.child)
-        _prepare_store(address, options.demo)
+        database = running.enter_context(Database(address))
+        upkeep = _prepare_store(database, address, options)
 
         listener = ports.listen(options.host, options.port, "--port")
-        settings = WebSettings(address, options.workers, options.max_body_mb, options.horizons)
+        settings = WebSettings(
+            address,
+            options.workers,
+            options.max_body_mb,
+            options.horizons,
+            options.amundsen_metadata_url,
+        )
         start = partial(start_gunicorn, listener, settings)
         children.append(running.enter_context(Child("gunicorn", start, lambda: "See above.")))
         running.enter_context(listener)
         on_ready(listener.getsockname()[1])
-        keep_running(children)
+        keep_running(children, upkeep.step)
 
 
 def serve_neo4j(options: Neo4jOptions, on_ready: Callable[[str], None]) -> None:
@@ -68,30 +76,20 @@ def serve_neo4j(options: Neo4jOptions, on_ready: Callable[[str], None]) -> None:
         keep_running([neo4j.child])
 
 
-def _prepare_store(address: Address, demo: bool) -> None:
+def _prepare_store(database: Database, address: Address, options: ServeOptions) -> Upkeep:
+    upkeep = Upkeep(database)
     try:
-        with Database(address) as database:
-            database.await_answer()
-            migrate(database)
-            if replay.is_needed(database):
-                _rebuild(database)
-            if demo:
-                database.transact(partial(apply_events, demo_events()))
+        database.await_answer()
+        migrate(database)
+        upkeep.prepare(options.key_rules)
+        if options.demo:
+            database.transact(partial(apply_events, demo_events()))
     except Unavailable as error:
         raise LineageError(
             f"{error}\nCheck --neo4j-uri ({address.uri}), --neo4j-user, --neo4j-database "
             "and LINEAGE_NEO4J_PASSWORD."
         ) from None
-
-
-def _rebuild(database: Database) -> None:
-    _log.info("Upgrading the store: rebuilding the graph from its events. It is safe to interrupt.")
-    progress, logged = replay.start(database), time.monotonic()
-    while progress.phase != "done":
-        progress = replay.step(database)
-        if time.monotonic() > logged + _PROGRESS_EVERY_S:
-            _log.info("Replayed %d of %d events", progress.replayed, progress.events)
-            logged = time.monotonic()
+    return upkeep
 
 
 def _how_to_connect(neo4j: ManagedNeo4j) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from lineage_backend.errors import Unavailable
+from lineage_backend.events.key_rules import parse_rules
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Rows, Runner
 from lineage_backend.store.ids import Ids
@@ -11,26 +12,41 @@ from lineage_backend.store.ids import Ids
 Answer = TypeVar("Answer")
 
 
+class Generation(NamedTuple):
+    """A generation keeps the key rules that it was built with, so all servers use the same."""
+
+    number: int
+    key_rules: str | None
+
+
 class Generations(NamedTuple):
-    """`building` has had the events up to the id `cursor`. `obsolete` starts the ids to delete."""
+    """`building` has had all up to the id `cursor`. `obsolete` starts the ids to delete."""
 
     live: int | None
     building: int | None
     cursor: str | None
     replayed: int | None
     obsolete: str | None
+    live_rules: str | None = None
+    building_rules: str | None = None
 
-    def answering(self) -> int:
+    def answering(self) -> Generation:
         if self.live is None:
             raise Unavailable("The graph is being rebuilt after an upgrade.")
-        return self.live
+        return Generation(self.live, self.live_rules)
+
+    def coming(self) -> Generation | None:
+        return Generation(self.building, self.building_rules) if self.building else None
+
+    def both(self) -> list[Generation]:
+        return list(filter(None, (self.answering(), self.coming())))
 
 
 class View:
     """One generation, through a connection or a transaction."""
 
-    def __init__(self, runner: Runner, generation: int) -> None:
-        self.runner, self.ids = runner, Ids(generation)
+    def __init__(self, runner: Runner, generation: Generation) -> None:
+        self.runner, self.ids = runner, Ids(generation.number, parse_rules(generation.key_rules))
 
     def run(self, name: str, /, **parameters: object) -> Rows:
         return self.runner.run(cypher(name), **parameters)
@@ -41,7 +57,7 @@ class Reader:
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self._live: int | None = None
+        self._live: Generation | None = None
 
     def read(self, question: Callable[[View], Answer]) -> Answer:
         while True:
@@ -57,7 +73,7 @@ class Reader:
                 if self._refresh() == asked:
                     return answer
 
-    def _refresh(self) -> int:
+    def _refresh(self) -> Generation:
         self._live = live = read_generations(self._runner).answering()
         return live
 

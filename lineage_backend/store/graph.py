@@ -13,6 +13,8 @@ Side = Literal["upstream", "downstream"]
 # Each length of path is planned apart, so long ones share a plan; `limit` bounds their cost.
 _LONGEST_PLANNED = 16
 _ANY_LENGTH = 2**30
+# Stands for a pair on the edges that databuilder loaded.
+DATABUILDER = "databuilder"
 
 
 class NodeName(NamedTuple):
@@ -30,6 +32,7 @@ class Sight(NamedTuple):
     include_indirect: bool
     hidden_until: int | None = None
     shown: str = ""
+    events_only: bool = False
 
 
 class PairStatus(NamedTuple):
@@ -51,15 +54,18 @@ def read_steps(view: View, side: Side, sight: Sight, starts: list[str], hops: in
 
 
 def describe(
-    view: View, nodes: Iterable[str], pairs: Iterable[str], *, columns: bool
+    view: View, nodes: Iterable[str], pairs: Iterable[str], sight: Sight, *, columns: bool
 ) -> tuple[dict[str, NodeName], dict[str, PairStatus]]:
     [[names, statuses]] = view.run(
         "lineage/describe",
         datasets=[] if columns else list(nodes),
         columns=list(nodes) if columns else [],
         pairs=list(pairs),
+        events_only=sight.events_only,
     )
-    return {node: NodeName(*name) for node, *name in names}, {
+    found = {
         pair: PairStatus(sources_seen, columns_seen, JobStatus(*job) if job[0] else None)
         for pair, sources_seen, columns_seen, *job in statuses
     }
+    found[DATABUILDER] = PairStatus(None, None, None)
+    return {node: NodeName(*name) for node, *name in names}, found

@@ -4,10 +4,13 @@ import hashlib
 import uuid
 from functools import lru_cache
 
+from lineage_backend.events.amundsen_keys import joining_key
+from lineage_backend.events.key_rules import NO_RULES, KeyRules
 from lineage_backend.events.keys import table_key
 from lineage_backend.events.model import Event
 from lineage_backend.events.names import DatasetName, JobName, loosely
 from lineage_backend.rules.order import Stamp
+from lineage_backend.rules.resources import Resource
 from lineage_backend.rules.statements import Pair
 from lineage_backend.rules.terms import Kind, Term
 
@@ -30,6 +33,12 @@ def version_uuid(dataset: DatasetName, made_by: Stamp | None) -> uuid.UUID:
     return stable_uuid(*dataset, _statement_digest(made_by) if made_by else "")
 
 
+def resource_id(resource: Resource) -> str:
+    """Of no generation: what databuilder loaded and what people wrote outlive a replay."""
+    key = joining_key(resource.key) if resource.label == "Table" else resource.key
+    return digest(f"{resource.label}\n{key}".encode())
+
+
 def sort_name(name: str) -> str:
     return name[:_SORTED_BY]
 
@@ -37,27 +46,40 @@ def sort_name(name: str) -> str:
 class Ids:
     """Each id starts with its generation, so a replay can build a graph beside the live one."""
 
-    def __init__(self, generation: int) -> None:
-        self.prefix = f"{generation:04x}"
+    def __init__(self, generation: int, rules: KeyRules = NO_RULES) -> None:
+        self.prefix, self.rules = f"{generation:04x}", rules
 
     def key(self, key: str) -> str:
-        return self._of(key)
+        return self._of(joining_key(key))
 
     def dataset(self, dataset: DatasetName) -> str:
-        return self.prefix + _dataset_digest(dataset)
+        return self.prefix + self._dataset_digest(dataset)
 
     def column(self, dataset: DatasetName, identity: str) -> str:
+        return self.column_of(self.dataset(dataset), identity)
+
+    def column_of(self, dataset_id: str, identity: str) -> str:
         # A digest has a fixed length, so no two columns give one text.
-        return self._of(_dataset_digest(dataset) + identity)
+        return self._of(dataset_id.removeprefix(self.prefix) + identity)
 
     def alias(self, dataset: DatasetName, other_name: DatasetName) -> str:
-        return self._of(_dataset_digest(dataset) + _dataset_digest(other_name))
+        return self._of(self._dataset_digest(dataset) + _key_digest(table_key(other_name)))
+
+    def entry(self, resource: Resource) -> str:
+        """A table's entry has its dataset's id."""
+        if resource.label == "Table":
+            return self.key(resource.key)
+        return self.prefix + resource_id(resource)
+
+    def entries(self, label: str) -> str:
+        return self.prefix + label
 
     def job(self, job: JobName) -> str:
         return self.prefix + _job_digest(job)
 
     def pair(self, pair: Pair) -> str:
-        return self._of(_dataset_digest(pair.output) + (_job_digest(pair.job) if pair.job else ""))
+        job = _job_digest(pair.job) if pair.job else ""
+        return self._of(self._dataset_digest(pair.output) + job)
 
     def statement(self, stamp: Stamp) -> str:
         return self.prefix + _statement_digest(stamp)
@@ -83,13 +105,16 @@ class Ids:
     def loose(self, name_or_key: str) -> str:
         return self._of(loosely(name_or_key))
 
+    def _dataset_digest(self, dataset: DatasetName) -> str:
+        return _key_digest(self.rules.key(dataset))
+
     def _of(self, text: str) -> str:
         return self.prefix + digest(text.encode())
 
 
 @lru_cache(maxsize=8192)
-def _dataset_digest(dataset: DatasetName) -> str:
-    return digest(table_key(dataset).encode())
+def _key_digest(key: str) -> str:
+    return digest(key.encode())
 
 
 @lru_cache(maxsize=8192)

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineage_backend.events.names import DatasetName
+from lineage_backend.rules.datasets import DatasetSummary
+from lineage_backend.store import packing
 from lineage_backend.store.generations import View
 
 
@@ -40,6 +42,13 @@ def with_keys(view: View, keys: Iterable[str]) -> list[Dataset]:
     return [Dataset(*row) for row in view.run("lookup/get_datasets", ids=wanted)]
 
 
+def both_sides(view: View, keys: Iterable[str]) -> list[tuple[Dataset, DatasetSummary | None]]:
+    """Return the datasets with exactly these keys. One that no event names has no summary."""
+    wanted = list(dict.fromkeys(map(view.ids.key, keys)))
+    rows = view.run("lookup/get_both_sides", ids=wanted) if wanted else []
+    return [(Dataset(*row), packed and packing.DATASET.unpack(packed)) for *row, packed in rows]
+
+
 def by_own_name(view: View, name_or_key: str) -> list[Match]:
     rows = view.run("lookup/find_datasets", loose=view.ids.loose(name_or_key))
     return [Match(Dataset(*row), Dataset(*row)) for row in rows]
@@ -57,7 +66,7 @@ def with_fragments(view: View, fragments: list[str], limit: int) -> list[Dataset
 
 def find_column(view: View, dataset: Dataset, identity: str) -> str | None:
     """Return the column's id."""
-    column = view.ids.column(dataset.full_name, identity)
+    column = view.ids.column_of(dataset.id, identity)
     return column if view.run("lookup/get_column", id=column) else None
 
 
@@ -66,8 +75,20 @@ def column_names(view: View, dataset: Dataset) -> list[str]:
     return sorted(rows[0][0], key=str.lower) if rows else []
 
 
-def readers_and_writers(view: View, dataset: Dataset) -> tuple[list[JobStatus], list[JobStatus]]:
+def readers_and_writers(view: View, dataset_id: str) -> tuple[list[JobStatus], list[JobStatus]]:
     uses = [
-        (reads, JobStatus(*job)) for reads, *job in view.run("lookup/list_users", id=dataset.id)
+        (reads, JobStatus(*job)) for reads, *job in view.run("lookup/list_users", id=dataset_id)
     ]
     return sorted(j for reads, j in uses if reads), sorted(j for reads, j in uses if not reads)
+
+
+class Sides(NamedTuple):
+    key: str
+    dataset: DatasetName
+    in_events: bool
+    in_databuilder: bool
+
+
+def every_dataset(view: View) -> list[Sides]:
+    rows = view.run("lookup/list_sides", prefix=view.ids.prefix)
+    return sorted(Sides(key, DatasetName(*name), a, b) for key, *name, a, b in rows if key)

@@ -32,6 +32,9 @@ def migrate(database: Database) -> None:
     for number, name in enumerate(_MIGRATIONS[done:], start=done + 1):
         database.transact(partial(_run_all, cypher(f"schema/{name}")))
         database.run(cypher("schema/await_indexes"))
+        # One transaction cannot change both the schema and the data.
+        if (FOLDER / "schema" / f"data_{number:03}.cypher").exists():
+            database.run(cypher(f"schema/data_{number:03}"))
         database.run(cypher("schema/set_format"), format=number)
     database.run(cypher("schema/start_generations"))
 

@@ -2,12 +2,9 @@ import pytest
 from amundsen_common.models.api.health_check import HealthCheckSchema
 from amundsen_common.models.lineage import LineageSchema
 
-from lineage_backend.api.amundsen import AmundsenLineageSchema
+from lineage_backend.api.amundsen.lineage import AmundsenLineageSchema
+from tests.support.amundsen import key
 from tests.support.builders import NAMESPACE, derived, flow, instant, run, table
-
-
-def key(name):
-    return f"{NAMESPACE}.s/{name}"
 
 
 def lineage(graph, path, **query):

@@ -178,6 +178,7 @@ def test_no_statement_scans_whatever_the_planner_knows_of_the_store(graph, sessi
     graph.send_batch(event for n in range(failures) for event in failure(n))
     typed = {"with_columns": False, "except": ["id"], "outputs": ["id"], "jobs": ["id"]}
     typed |= dict.fromkeys(["pair", "job", "dataset", "listing", "parent", "prefix", "after"], "id")
+    typed |= {"name": "Table", "tag": "1", "ids": ["id"], "listings": ["id"]}
     typed |= dict.fromkeys(["since", "until", "limit", "offset"], 1)
     scanning = set()
     for file in sorted(set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*"))):

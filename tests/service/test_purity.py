@@ -4,12 +4,14 @@ import random
 
 import pytest
 
+from lineage_backend.metadata import indexing
 from tests.support.agreement import assert_agrees
 from tests.support.histories import history, redelivered
 
 
 def stored_graph(database):
     """All that is in Neo4j, but for packed summaries, whose sets have no fixed order."""
+    indexing.catch_up(database)
     nodes = database.run(
         "MATCH (n) WHERE NOT n:LineageStore RETURN labels(n), n {.*, summary: null}"
     )
@@ -33,6 +35,9 @@ def test_order_duplicates_and_batching_change_nothing_in_the_store(
         size = rng.choice([1, 1, 1, 4])
         graph.send_batch(waiting[:size])
         waiting = waiting[size:]
+        if len(waiting) % 8 == 0:
+            # An entry that is written now must be marked again by each later change.
+            indexing.catch_up(database)
 
     assert stored_graph(database) == at_once
     assert_agrees(graph, events, rng)

@@ -26,6 +26,7 @@ def test_the_reply_has_the_documented_shape(graph):
                 "source": orders,
                 "target": revenue,
                 "jobs": [{"namespace": "jobs", "name": "nightly", "state": "COMPLETE"}],
+                "origins": ["events"],
                 "via": [],
                 "last_seen": "2026-03-01T02:00:30Z",
             }

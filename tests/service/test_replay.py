@@ -5,6 +5,7 @@ import random
 import pytest
 
 from lineage_backend.ingest import replay
+from lineage_backend.metadata import indexing
 from lineage_backend.rules import statements
 from tests.support.agreement import assert_agrees
 from tests.support.builders import derived, drop, flow, run
@@ -32,6 +33,7 @@ def replay_all(graph, after_each_step=lambda: None):
 
 
 def node_count(database):
+    indexing.catch_up(database)
     return database.run("MATCH (n) RETURN count(n)")[0][0]
 
 

@@ -61,7 +61,7 @@ class Catalog:
                 get(*where), get("lineage", nodeId=node)
                 get("column-lineage", nodeId=node, withDownstream=True)
                 get("graph", "lineage", key=key, depth=0), get("graph", "dataset", key=key)
-                fetch(f"/table/{quote(key)}/lineage")
+                fetch(f"/table/{quote(key)}/lineage"), fetch(f"/table/{quote(key)}")
                 for version in get(*where, "versions")["versions"][:2]:
                     get(*where, "versions", version["version"])
                     get("column-lineage", nodeId=f"{node}#{version['version']}")

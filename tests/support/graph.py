@@ -1,6 +1,7 @@
 """The service as a story sees it: send events, ask for lineage."""
 
 from lineage_backend.api.graph_schemas import DatasetSchema, GraphSchema
+from lineage_backend.ingest import replay
 from tests.support.builders import NAMESPACE
 
 
@@ -54,6 +55,12 @@ class GraphClient:
 
     def exported(self):
         return self.client.get("/api/v1/events/export").text.split("\n")[:-1]
+
+
+def finish_replay(database, rules=None):
+    replay.start(database, rules)
+    while replay.step(database).phase != "done":
+        pass
 
 
 def _label(node):

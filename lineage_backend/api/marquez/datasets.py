@@ -11,7 +11,6 @@ from lineage_backend.events.deletions import dataset_deletion
 from lineage_backend.events.parse import parse_value
 from lineage_backend.events.times import now
 from lineage_backend.queries.catalog import dataset_pages, versions
-from lineage_backend.queries.lookup import by_name
 from lineage_backend.store.catalog import Page
 
 blueprint = Blueprint(
@@ -43,7 +42,7 @@ def get_dataset(namespace: str, dataset: str) -> Response:
 @blueprint.response(200, schemas.CatalogDatasetSchema)
 def delete_dataset(namespace: str, dataset: str) -> Response:
     """Log a DROP of a dataset at the server's time, and return it as it then is."""
-    name = service().ask(by_name, namespace, dataset).full_name
+    name = service().ask(dataset_pages.dataset_called, namespace, dataset).name
     service().store(parse_value(dataset_deletion(name, now())))
     return dumped(schemas.CatalogDatasetSchema, service().ask(dataset_pages.dataset_called, *name))
 

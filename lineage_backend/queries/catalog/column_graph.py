@@ -87,7 +87,7 @@ def _of_today(
 ) -> tuple[dict[Column, set[Column]], bool]:
     ids = [view.ids.column(root.dataset, root.identity) for root in roots]
     sides = SIDES if question.with_downstream else SIDES[:1]
-    sight = Sight(limit, question.include_indirect)
+    sight = Sight(limit, question.include_indirect, events_only=True)
     graph = graph_around(view, ids, sides, question.depth, sight, columns=True)
     columns = {
         node.key: Column(node.dataset, column_identity(node.column or "")) for node in graph.nodes

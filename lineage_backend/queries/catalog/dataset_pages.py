@@ -36,7 +36,8 @@ def dataset_called(view: View, namespace: str, name: str) -> Dataset:
 
 def _with_lineage(view: View, datasets: Sequence[Dataset]) -> list[Dataset]:
     roots = [view.ids.column(d.name, identity) for d in datasets for identity in d.profile.columns]
-    graph = graph_around(view, roots, ["upstream"], 1, Sight(_NO_LIMIT, False), columns=True)
+    sight = Sight(_NO_LIMIT, include_indirect=False, events_only=True)
+    graph = graph_around(view, roots, ["upstream"], 1, sight, columns=True)
     nodes = {node.key: node for node in graph.nodes}
     sources: dict[DatasetName, dict[str, list[Node]]] = defaultdict(lambda: defaultdict(list))
     for edge in graph.edges:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from lineage_backend.errors import UnknownName
 from lineage_backend.events.descriptive_facets import Transformation
-from lineage_backend.events.keys import table_key
 from lineage_backend.events.names import DatasetName
 from lineage_backend.queries.catalog.descriptions import Description, Field, Loader
 from lineage_backend.rules.datasets import DatasetSummary
@@ -32,16 +31,13 @@ class ColumnInputs(NamedTuple):
 
 class Dataset(NamedTuple):
     name: DatasetName
+    key: str
     profile: Profile
     life: Life
     state: str | None
     about: Description
     schema: Description
     lineage: Sequence[ColumnInputs] = ()
-
-    @property
-    def key(self) -> str:
-        return table_key(self.name)
 
     @property
     def fields(self) -> list[Field]:
@@ -71,6 +67,7 @@ def described_datasets(view: View, listed: Sequence[DatasetSummary]) -> list[Dat
         maker = makers.get(current.get(summary.name, ""))
         return Dataset(
             name=summary.name,
+            key=view.ids.rules.key(summary.name),
             profile=profile,
             life=summary.life,
             state=maker.versions.get(summary.name) if maker else None,

@@ -88,6 +88,17 @@ class Description:
             first("row_count"), first("size", "bytes"), None, first("file_count")
         )
 
+    @cached_property
+    def column_metrics(self) -> dict[str, dict[str, Any]]:
+        facet = self._read.shaped("dataQualityMetrics", shapes.ColumnMetrics)
+        listed = (facet and facet.column_metrics) or {}
+        return {column_identity(name): metrics for name, metrics in listed.items() if metrics}
+
+    @property
+    def is_view(self) -> bool:
+        kind = self._read.read("datasetType", shapes.DatasetType, lambda f: f.dataset_type)
+        return (kind or "").upper().endswith("VIEW")
+
     @property
     def assertions(self) -> list[shapes.Assertion]:
         return self._read.read(shapes.ASSERTIONS, shapes.Assertions, lambda f: f.assertions) or []

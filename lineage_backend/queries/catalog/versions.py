@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lineage_backend.errors import UnknownName
-from lineage_backend.events.keys import table_key
 from lineage_backend.events.names import DatasetName
 from lineage_backend.queries.catalog.datasets import dataset_named
 from lineage_backend.queries.catalog.descriptions import Description, Field, Loader
@@ -63,7 +62,7 @@ def find_maker(view: View, dataset: DatasetName, version: str) -> Statement | No
         maker = statements.maker_of(view, dataset, wanted)
         if maker or wanted == version_uuid(dataset, None):
             return maker
-    raise UnknownName(f"version: {table_key(dataset)} has no version {version!r}.")
+    raise UnknownName(f"version: {view.ids.rules.key(dataset)} has no version {version!r}.")
 
 
 def _described(

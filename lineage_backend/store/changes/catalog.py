@@ -5,10 +5,12 @@ from lineage_backend.events.names import DatasetName
 from lineage_backend.rules.datasets import DatasetSummary, updated_at
 from lineage_backend.rules.jobs import JobSummary, LatestRun
 from lineage_backend.rules.order import Stamped
-from lineage_backend.rules.profiles import Profile
+from lineage_backend.rules.profiles import Profile, searchable
+from lineage_backend.rules.resources import Resource
 from lineage_backend.rules.terms import Term, TermSummary
 from lineage_backend.store import packing
 from lineage_backend.store.changes.pending import Changes
+from lineage_backend.store.entries import stale_row
 from lineage_backend.store.ids import Ids, sort_name
 
 _NOTHING = Profile(0, 0)
@@ -23,12 +25,16 @@ def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummar
         changes.add("remove_nodes", ["Column", ids.column(name, identity)])
     for other in before.other_names - after.other_names:
         changes.add("remove_nodes", ["Alias", ids.alias(name, other)])
+    dropped, key = new.life.deleted_at, ids.rules.key(name)
+    state_changed = old is None or old.life.deleted_at != dropped
+    if state_changed or after is _NOTHING or searchable(before) != searchable(after):
+        changes.add("mark_entries", stale_row(ids, Resource("Table", key)))
     if after is _NOTHING:
+        changes.add("remove_nodes", ["Alias", ids.alias(name, name)])
         changes.add("remove_nodes", ["Dataset", ids.dataset(name)])
         changes.add("count_members", [ids.namespace(name.namespace), -1, 0])
         return
 
-    dropped = new.life.deleted_at
     properties: dict[str, object] = {
         "summary": packing.DATASET.pack(new),
         "updated": updated_at(after, new.life),
@@ -36,23 +42,25 @@ def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummar
     }
     if old is None:
         listing = ids.namespace(name.namespace)
-        properties |= _naming(ids, name) | {"listing": listing, "sort_name": sort_name(name.name)}
+        properties |= _naming(ids, name, key)
+        properties |= {"listing": listing, "sort_name": sort_name(name.name)}
         changes.add("count_members", [listing, 1, 0])
-    # A column carries its dataset's `dropped`, so that a walk need not look for it.
-    settled = before.columns if old and old.life.deleted_at == dropped else {}
     columns = [
         [ids.column(name, identity), spelling.text]
         for identity, spelling in after.columns.items()
-        if identity not in settled or settled[identity].text != spelling.text
+        if identity not in before.columns or before.columns[identity].text != spelling.text
     ]
-    aliases = [
-        [ids.alias(name, o), _naming(ids, o)] for o in after.other_names - before.other_names
-    ]
+    other_names = after.other_names - before.other_names
+    if old is None and key != table_key(name):
+        # The key that the dataset had before its key rule still leads to it.
+        other_names |= {name}
+    aliases = [[ids.alias(name, o), _naming(ids, o, table_key(o))] for o in other_names]
     row = {
         "id": ids.dataset(name),
         "properties": properties,
         "columns": columns,
         "aliases": aliases,
+        "state_changed": state_changed,
     }
     changes.add("merge_datasets", row)
 
@@ -98,8 +106,7 @@ def set_term(changes: Changes, term: Term, old: TermSummary | None, new: TermSum
     changes.add("merge_terms", {"id": changes.ids.term(term), "properties": properties})
 
 
-def _naming(ids: Ids, dataset: DatasetName) -> dict[str, object]:
-    key = table_key(dataset)
+def _naming(ids: Ids, dataset: DatasetName, key: str) -> dict[str, object]:
     return dataset._asdict() | {
         "key": key,
         "loose_key": ids.loose(key),

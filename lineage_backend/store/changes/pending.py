@@ -23,6 +23,7 @@ _STEPS = (
     "remove_pairs",
     "remove_edges",
     "remove_nodes",
+    "mark_entries",
 )
 
 

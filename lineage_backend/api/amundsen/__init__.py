@@ -1,0 +1,1 @@
+"""The routes of Amundsen's metadata and search services."""

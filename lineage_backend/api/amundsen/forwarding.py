@@ -1,0 +1,62 @@
+"""With a team's own metadata service behind it, this one answers only what that one cannot."""
+
+from contextlib import suppress
+
+from flask import Flask, Response, current_app, request
+from flask.typing import ResponseReturnValue
+
+from lineage_backend.api.amundsen import edits, home, lineage, pages, users
+from lineage_backend.api.amundsen.own_service import OwnService
+from lineage_backend.api.amundsen.routing import TABLE
+from lineage_backend.api.body import read_body
+from lineage_backend.api.service import service
+from lineage_backend.errors import BadInput, UnknownName
+from lineage_backend.queries.lookup import by_key
+
+_THEIRS = {audience.blueprint.name for audience in (pages, edits, users, home)}
+_ONLY_OURS = ("/api/v1/", "/api/lineage", "/openapi/", "/v2/")
+
+
+def forward_to(app: Flask, theirs: OwnService) -> None:
+    @app.before_request
+    def forward() -> ResponseReturnValue | None:
+        theirs.refuse_a_loop(request)
+        if request.blueprint == lineage.blueprint.name:
+            return _lineage(theirs)
+        if request.url_rule is None:
+            return None if request.path.startswith(_ONLY_OURS) else _passed_on(theirs)
+        if request.blueprint not in _THEIRS:
+            return None
+        if (key := _table_key()) and request.url_rule.rule == TABLE:
+            page = _passed_on(theirs)
+            return None if page.status_code == 404 else page
+        return (
+            None if key and _is_ours(key) and not theirs.has(key, request) else _passed_on(theirs)
+        )
+
+
+def _lineage(theirs: OwnService) -> ResponseReturnValue:
+    """The frontend fails on a 404, so a table that only they have gets their lineage, or none."""
+    try:
+        return current_app.dispatch_request()
+    except UnknownName:
+        if (reply := _passed_on(theirs)).status_code == 200:
+            return reply
+        if (key := _table_key()) and theirs.has(key, request):
+            return lineage.no_lineage(key, (request.view_args or {}).get("name"))
+        raise
+
+
+def _passed_on(theirs: OwnService) -> Response:
+    return theirs.answer(request, read_body(service().max_body_mb))
+
+
+def _table_key() -> str | None:
+    is_of_table = request.url_rule and request.url_rule.rule.startswith(TABLE)
+    return request.view_args["key"] if is_of_table and request.view_args else None
+
+
+def _is_ours(key: str) -> bool:
+    with suppress(BadInput):
+        return service().ask(by_key, key) is not None
+    return False

@@ -1,0 +1,107 @@
+"""`doctor`."""
+
+import json
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import click
+import msgspec
+
+from lineage_backend.cli.client import Client, client_option
+from lineage_backend.cli.settings import KEY_RULES, config_option, flagless_setting, setting
+from lineage_backend.cli.terminal import counted, printable
+from lineage_backend.errors import LineageError
+from lineage_backend.events.key_rules import parse_rules
+
+_Finding = tuple[bool, str]
+_ANY_SEARCH = {"searchTerm": "", "pageIndex": 0, "resultsPerPage": 1, "resources": ["table"]}
+
+
+@click.command()
+@setting("--frontend-url", metavar="URL", help="Also check that this frontend reaches the server.")
+@setting("--only-rules", is_flag=True, help="Print the missing rules alone, as TOML.")
+@client_option
+@config_option
+def doctor(client: Client, frontend_url: str | None, only_rules: bool) -> None:
+    """Check the set-up, and print the key rules that would join databuilder's tables to events'.
+
+    The exit status is 1 if something needs mending.
+    """
+    report = client.json(client.call("GET", "/api/v1/doctor"), "store")
+    rules = "\n".join(line for each in report["store"]["missing_rules"] for line in _as_toml(each))
+    if only_rules:
+        click.echo(rules)
+        return
+    findings = [(True, f"The server at {client.url} answers, and so does its Neo4j.")]
+    findings += [*_of_store(report["store"]), *_of_own_service(report["own_service"])]
+    findings += _of_frontend(frontend_url) if frontend_url else []
+    for is_fine, text in findings:
+        click.echo(f"{'ok     ' if is_fine else 'PROBLEM'}  {printable(text)}")
+    if rules:
+        click.echo(f"\nPut this at the end of the --config file, and restart `serve`:\n{rules}")
+    if not all(is_fine for is_fine, _ in findings):
+        raise SystemExit(1)
+
+
+def _of_store(store: dict[str, Any]) -> Iterator[_Finding]:
+    stated, loaded = store["tables_in_events"], store["tables_in_databuilder"]
+    if store["events"]:
+        yield True, f"Events: {store['events']:,}, naming {counted(stated, 'table')}."
+    else:
+        yield True, "No event has arrived yet. Point your jobs here with OPENLINEAGE_URL."
+    if loaded:
+        both = store["tables_in_both"]
+        yield True, f"Databuilder: {counted(loaded, 'table')}; events name {both:,} of them."
+    else:
+        yield True, "Databuilder has loaded no table."
+    if store["replaying"]:
+        yield False, "A replay is unfinished. If nothing is running it: lineage-backend replay"
+    own = flagless_setting(KEY_RULES)
+    if own and msgspec.to_builtins(parse_rules(own).rules) != tuple(store["key_rules"]):
+        yield (
+            False,
+            "The server has other key rules than these settings; restart `serve` with them.",
+        )
+    for rule in store["idle_rules"] if store["events"] else ():
+        yield False, f"This key rule matches no dataset: {json.dumps(rule, ensure_ascii=False)}"
+    if apart := sum(each["tables"] for each in store["missing_rules"] if not each["doubt"]):
+        yield False, f"Alike on both sides, but not joined: {counted(apart, 'table')}."
+    else:
+        yield True, f"Key rules: {len(store['key_rules'])}; none is clearly missing."
+
+
+def _of_own_service(own: dict[str, Any] | None) -> Iterator[_Finding]:
+    if own:
+        yield not own["problem"], own["problem"] or f"Your metadata service {own['url']} answers."
+
+
+def _of_frontend(url: str) -> Iterator[_Finding]:
+    frontend = Client(url)
+    calls = {
+        "METADATASERVICE_BASE": ("GET", "/api/metadata/v0/tags", None),
+        "SEARCHSERVICE_BASE": ("POST", "/api/search/v1/search", _ANY_SEARCH),
+    }
+    for variable, (method, path, body) in calls.items():
+        try:
+            works = frontend.json(frontend.call(method, path, json=body), "msg")["msg"] == "Success"
+        except LineageError:
+            works = False
+        said = "works" if works else "fails, or no frontend answers there"
+        yield works, f"The frontend at {frontend.url}: its {variable} {said}."
+
+
+def _as_toml(missing: dict[str, Any]) -> Iterator[str]:
+    yield ""
+    yield f"# Joins {counted(missing['tables'], 'table')}, such as:"
+    for example in missing["examples"]:
+        yield printable(f"#   {example['namespace']} {example['name']}  =  {example['key']}")
+    lines = ["[[key_rules]]", *(f"{f} = {_toml_text(v)}" for f, v in missing["rule"].items())]
+    if missing["doubt"]:
+        yield f"# Left out, since {missing['doubt']}."
+    yield textwrap.indent("\n".join(lines), "# " if missing["doubt"] else "")
+
+
+def _toml_text(text: str) -> str:
+    quoted = json.dumps(text, ensure_ascii=False)
+    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)

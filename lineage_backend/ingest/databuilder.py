@@ -1,0 +1,160 @@
+"""Takes databuilder's rows, and removes those that its later loads no longer hold."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from lineage_backend.errors import Conflict
+from lineage_backend.events.loads import Chunk, Removal
+from lineage_backend.events.times import SECOND, now
+from lineage_backend.ingest.projection import project
+from lineage_backend.rules.resources import LAST_LOAD, Node, Resource
+from lineage_backend.store import entries, loaded
+from lineage_backend.store.database import Database, Runner
+from lineage_backend.store.generations import Generations, View, lock_store
+from lineage_backend.store.loaded import Kind, LinkId, Values
+
+_REMOVED_AT_ONCE = 1000
+_TAG = "published_tag"
+# A resource's entry shows its parts, and the nodes that it shares with others.
+_PARTS = frozenset({"Description", "Column", "Query", "Chart"})
+_SHARED = frozenset({"Tag", "Badge", "Dashboardgroup", "Feature_Group"})
+_TO_WHOLE = (
+    *("DESCRIPTION_OF", "COLUMN_OF", "QUERY_OF", "CHART_OF"),
+    *("TAG", "TAG_OF", "BADGE_FOR", "DASHBOARD", "GROUPS"),
+)
+
+
+class Receipt(NamedTuple):
+    """`changed` counts the rows that said something new, more than a new tag."""
+
+    changed: int
+    warnings: list[str]
+
+
+class Staleness(NamedTuple):
+    kind: Kind
+    name: str
+    total: int
+    stale: int
+
+
+def load(chunk: Chunk, transaction: Runner) -> Receipt:
+    """Merge rows as databuilder's own publisher does, but keep a link to what is not loaded."""
+    generations, tagged = lock_store(transaction), {_TAG: chunk.published_tag}
+    given: dict[str, Node] = {}
+    for row in chunk.nodes:
+        node = loaded.new_node(Resource(row.label, row.key), row.properties | tagged)
+        given[node.id] = _over(given.get(node.id), node)
+    ends: dict[str, Node] = {}
+    links: dict[LinkId, Values] = {}
+    for relation in chunk.relations:
+        start = loaded.new_node(Resource(relation.start_label, relation.start_key), {})
+        end = loaded.new_node(Resource(relation.end_label, relation.end_key), {})
+        ends |= {start.id: start, end.id: end}
+        link = LinkId(start.id, end.id, relation.type, relation.reverse_type).ordered()
+        links[link] = {**links.get(link, {}), **relation.properties, **tagged}
+
+    old = loaded.nodes(transaction, [*given, *ends])
+    new = ends | old | {i: _over(old.get(i), node) for i, node in given.items()}
+    old_links = loaded.link_values(transaction, links)
+    nodes = [node for node in new.values() if node != old.get(node.id)]
+    links = {link: values for link, values in links.items() if _news(old_links.get(link), values)}
+    if nodes or links:
+        stamp = loaded.new_node(LAST_LOAD, {"latest_timestamp": now() // SECOND})
+        loaded.merge_nodes(transaction, [*nodes, stamp])
+        loaded.merge_links(transaction, {k: {**v, "@time": now()} for k, v in links.items()})
+
+    reworded = [n for n in nodes if n.id in given and _is_reworded(old.get(n.id), n)]
+    relinked = [
+        k for k, v in links.items() if k not in old_links or _news(old_links[k], v) - {_TAG}
+    ]
+    # A column's row can show which table it is of, where a link's key left that in doubt.
+    placed = [*reworded, *(old[node.id] for node in reworded if node.id in old)]
+    placed += [new[end] for link in links if link.type == "HAS_DOWNSTREAM" for end in link[:2]]
+    linked = [new[end] for link in relinked for end in link[:2]]
+    _derive(transaction, generations, placed, _wholes(transaction, reworded, linked))
+    return Receipt(len(reworded) + len(relinked), _warnings(new.values()))
+
+
+def remove_stale(database: Database, removal: Removal) -> list[Staleness]:
+    """Remove what has an earlier tag, or nothing if too much of one label or type would go."""
+    targets: list[tuple[Kind, str]] = [("nodes", label) for label in removal.nodes]
+    targets += [("links", link_type) for link_type in removal.relations]
+    tag = removal.published_tag
+    counts = [Staleness(*t, *loaded.count(database, *t, tag)) for t in dict.fromkeys(targets)]
+    excesses = [
+        f"{each.stale} of {each.total} {each.name} {each.kind} are stale; the limit is {most:g}%"
+        for each in counts
+        for most in [removal.max_percent_of.get(each.name, removal.max_percent)]
+        if each.stale and each.stale * 100 >= most * each.total
+    ]
+    if excesses:
+        raise Conflict(f"max_percent: {'. '.join(excesses)}. Nothing was removed.")
+    for each in () if removal.dry_run else counts:
+        while database.transact(partial(_remove_some, each, tag)):
+            pass
+    return counts
+
+
+def _remove_some(target: Staleness, tag: str, transaction: Runner) -> bool:
+    generations, gone = lock_store(transaction), []
+    if target.kind == "nodes":
+        gone = loaded.stale_nodes(transaction, target.name, tag, _REMOVED_AT_ONCE)
+        links = loaded.links(transaction, (node.id for node in gone))
+        ends = [link.to for listed in links.values() for link in listed]
+    else:
+        ends = loaded.delete_stale_links(transaction, target.name, tag, _REMOVED_AT_ONCE)
+    wholes = _wholes(transaction, gone, ends)
+    loaded.delete_nodes(transaction, (node.id for node in gone))
+    loaded.delete_loose_ends(transaction, (node.id for node in ends))
+    _derive(transaction, generations, [*gone, *ends], wholes)
+    return bool(gone or ends)
+
+
+def _derive(
+    transaction: Runner, generations: Generations, placed: list[Node], wholes: set[Resource]
+) -> None:
+    tables = {r for node in placed if (r := node.resource) and r.label == "Table"}
+    for generation in generations.both():
+        view = View(transaction, generation)
+        project(view, tables)
+        entries.mark_stale(view, wholes | tables)
+
+
+def _wholes(runner: Runner, changed: list[Node], linked: list[Node]) -> set[Resource]:
+    """Return the resources whose entries show these nodes, or a link of these."""
+    found = {node.id: node for node in [*changed, *linked]}
+    parts = {node.id for node in changed if node.label in _SHARED}
+    parts |= {node.id for node in found.values() if node.label in _PARTS and not node.resource}
+    while parts:
+        links = loaded.links(runner, parts, _TO_WHOLE)
+        reached = {link.to.id: link.to for listed in links.values() for link in listed}
+        parts = {i for i, n in reached.items() if i not in found and n.label in _PARTS}
+        parts -= {i for i, node in reached.items() if node.resource}
+        found |= reached
+    return {resource for node in found.values() if (resource := node.resource)}
+
+
+def _over(old: Node | None, new: Node) -> Node:
+    values = {**old.properties.values, **new.properties.values} if old else new.properties.values
+    return loaded.new_node(Resource(new.label, new.key), {**values, "key": new.key})
+
+
+def _is_reworded(old: Node | None, new: Node) -> bool:
+    if old is None or not old.is_loaded:
+        return True
+    return bool(_news(old.properties.values, new.properties.values) - {_TAG})
+
+
+def _news(old: Mapping[str, object] | None, new: Values) -> set[str]:
+    return {name for name, value in new.items() if old is None or old.get(name) != value}
+
+
+def _warnings(nodes: Iterable[Node]) -> list[str]:
+    return [
+        f"{node.label} {node.key!r}: stored, but not shown: its key must start "
+        "database://cluster.schema/table"
+        for node in nodes
+        if node.label in ("Table", "Column") and not node.table_and_column
+    ]

@@ -1,0 +1,79 @@
+"""Takes what people write."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from lineage_backend.errors import BadInput
+from lineage_backend.events.names import column_identity
+from lineage_backend.metadata.described import called
+from lineage_backend.metadata.notes import Notes
+from lineage_backend.metadata.shapes import User
+from lineage_backend.metadata.tables import table_called
+from lineage_backend.metadata.users import known_users, user_page
+from lineage_backend.rules.resources import LISTED, Edit, Resource
+from lineage_backend.store import edits, entries
+from lineage_backend.store.database import Runner
+from lineage_backend.store.generations import Generations, View, lock_store
+
+
+class Subject(NamedTuple):
+    """A resource, or a column of a table, as a request names it."""
+
+    label: str
+    key: str
+    column: str | None = None
+
+
+class _Found(NamedTuple):
+    notes: Notes
+    keys: list[Resource]
+    column: str | None = None
+
+
+def notes_on(view: View, subject: Subject) -> Notes:
+    return _find(view, subject).notes
+
+
+def write(subject: Subject, edit: Edit, transaction: Runner) -> None:
+    if edit.field != "description" and not edit.name.strip():
+        raise BadInput(f"{edit.field}: must not be empty")
+    generations = lock_store(transaction)
+    found = _find(View(transaction, generations.answering()), subject)
+    _store(transaction, generations, found.keys, edit._replace(column=found.column))
+
+
+def put_user(given: User, transaction: Runner) -> tuple[User, bool]:
+    """Set the fields that are given. Return the user, and whether they are new."""
+    if not (key := (given.user_id or "").strip() or (given.email or "").strip()):
+        raise BadInput("user_id: missing; give `user_id` or `email`")
+    generations, user = lock_store(transaction), Resource("User", key)
+    view = View(transaction, generations.answering())
+    is_new = not known_users(view, [key])
+    profile: dict[str, object] = {}
+    for edit in edits.of(transaction, {key: [user]})[key]:
+        profile |= msgspec.json.decode(edit.value or "{}")
+    profile |= {f: v for f, v in msgspec.structs.asdict(given).items() if v not in (None, "", {})}
+    text = msgspec.json.encode(profile).decode()
+    _store(transaction, generations, [user], Edit("profile", key, text))
+    return user_page(view, key), is_new
+
+
+def _find(view: View, subject: Subject) -> _Found:
+    if subject.label != "Table":
+        notes = called(view, subject.label, subject.key).notes
+        return _Found(notes, [Resource(subject.label, subject.key)])
+    table = table_called(view, subject.key)
+    if subject.column is None:
+        return _Found(table.notes, table.own_keys)
+    column = table.column(subject.column)
+    return _Found(column.notes, table.own_keys, column_identity(column.name))
+
+
+def _store(transaction: Runner, generations: Generations, keys: list[Resource], edit: Edit) -> None:
+    edits.write(transaction, keys, edit)
+    shown_in = [resource for resource in keys if resource.label in LISTED]
+    if edit.field in edits.NAMING_USERS:
+        shown_in.append(Resource("User", edit.name))
+    for generation in generations.both():
+        entries.mark_stale(View(transaction, generation), shown_in)

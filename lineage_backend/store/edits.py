@@ -1,0 +1,62 @@
+"""What people wrote. It is kept by Amundsen's key, where no replay and no load replaces it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from msgspec import msgpack
+
+from lineage_backend.events.times import now
+from lineage_backend.rules.resources import Edit, Field, Resource
+from lineage_backend.store.cypher_files import cypher
+from lineage_backend.store.database import Runner
+from lineage_backend.store.ids import digest, resource_id
+
+_Subject = TypeVar("_Subject")
+NAMING_USERS = ("owner", "follow", "profile")
+
+
+def write(transaction: Runner, resources: Iterable[Resource], edit: Edit) -> None:
+    """The caller holds the write lock."""
+    names_user = edit.field in NAMING_USERS and edit.value is not None
+    rows = [
+        {
+            "id": digest(msgpack.encode([resource_id(resource), edit._replace(value=None)])),
+            "resource": resource_id(resource),
+            "user": resource_id(Resource("User", edit.name)) if names_user else None,
+            **resource._asdict(),
+            **edit._asdict(),
+        }
+        for resource in resources
+    ]
+    transaction.run(cypher("edits/merge"), rows=rows, time=now())
+
+
+def of(
+    runner: Runner, known_as: Mapping[_Subject, Sequence[Resource]]
+) -> dict[_Subject, list[Edit]]:
+    """Return each subject's edits under any of its keys, the latest last."""
+    ids = {subject: {*map(resource_id, resources)} for subject, resources in known_as.items()}
+    stored = defaultdict(list)
+    if wanted := list(set().union(*ids.values())):
+        for resource, turn, *edit in runner.run(cypher("edits/list_of_resources"), ids=wanted):
+            # What a commit is adding right now can read as nulls.
+            if turn is not None:
+                stored[resource].append((turn, Edit(*edit)))
+    return {
+        subject: [e for _, e in sorted((e for i in own for e in stored[i]), key=lambda e: e[0])]
+        for subject, own in ids.items()
+    }
+
+
+def naming(runner: Runner, users: Iterable[str]) -> dict[str, list[tuple[Field, Resource]]]:
+    """Return what each user was made an owner or a follower of, and their own profile."""
+    ids = {resource_id(Resource("User", user)): user for user in users}
+    found = defaultdict(list)
+    for user, field, *resource in runner.run(cypher("edits/list_of_users"), ids=list(ids)):
+        found[ids[user]].append((field, Resource(*resource)))
+    return found
+
+
+def users_named(runner: Runner) -> list[Resource]:
+    return [Resource("User", key) for (key,) in runner.run(cypher("edits/list_users"))]

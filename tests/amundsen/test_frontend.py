@@ -1,0 +1,80 @@
+"""The stock frontend, pointed at the server and changed in nothing else."""
+
+from urllib.parse import quote
+
+import pytest
+
+from tests.support.amundsen import key
+from tests.support.builders import NAMESPACE, derived, run, table
+from tests.support.programs import command
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize(
+    ("namespace", "name", "column", "text"),
+    [
+        (NAMESPACE, "s.orders", "total", "orders"),
+        ("s3://my.lake", "raw/day=2026-03-01/part 1.parquet", "Net Price", "part parquet"),
+        ("kafka://a:9092,b:9092", "shop.clicks", "user.id", "clicks"),
+        ("kafka://broker:9092", "views", "a/b", "views"),
+        (NAMESPACE, "s.what? #1 at 100%", "why? #2 5%20", "what? #1"),
+        (NAMESPACE, "s.lineage", "lineage", "lineage"),
+        (NAMESPACE, "column.description", "description", "description"),
+    ],
+)
+def test_a_user_finds_browses_and_edits_a_table(frontend, graph, namespace, name, column, text):
+    output = table(name, namespace, **derived(name, **{column: ["s.src.id"]})["facets"])
+    graph.send(run("load", writes=[output]).completed(at=1))
+    graph.send(run("report", [output], ["s.out"]).completed(at=2))
+
+    [result] = frontend.search(text)
+    # As the pages link to a table, and rebuild its key.
+    found = "{database}://{cluster}.{schema}/{name}".format(**result)
+    page = frontend.table(found)
+    assert (page["key"], page["table_writer"]["name"]) == (result["key"], "load")
+    assert frontend.get(f"table/{quote(found, safe='')}/dashboards")["dashboards"] == []
+
+    items = frontend.upstream(key("out"), depth=5)
+    links = ["{database}://{cluster}.{schema}/{name}".format(**item) for item in items]
+    assert links == [found, key("src")]
+    assert [item["key"] for item in frontend.upstream(found)] == [key("src")]
+    [shown] = page["columns"]
+    assert frontend.upstream_columns(found, shown["name"]) == [key("src/id")]
+    below = frontend.get("get_column_lineage", key=key("src"), column_name="id")
+    assert [item["key"] for item in below["downstream_entities"]] == [shown["key"]]
+
+    of_column = {"key": found, "column_name": shown["name"]}
+    frontend.edit("put_table_description", key=found, description="Größe 100% <b>")
+    frontend.edit("put_column_description", **of_column, description="In cents")
+    frontend.edit("update_table_tags", key=found, tag="gold")
+    frontend.edit("update_table_owner", key=found, owner="ada@example.com")
+    frontend.edit("user/bookmark", type="table", key=found)
+    page = frontend.table(found)
+    assert frontend.get("get_table_description", key=found)["description"] == "Größe 100% <b>"
+    assert frontend.get("get_column_description", **of_column)["description"] == "In cents"
+    assert (page["description"], page["columns"][0]["description"]) == (
+        "Größe 100% <b>",
+        "In cents",
+    )
+    assert [owner["email"] for owner in page["owners"]] == ["ada@example.com"]
+    assert frontend.get("tags")["tags"] == [{"tag_name": "gold", "tag_count": 1}]
+    listed = [
+        frontend.search("cents"),
+        frontend.search("", tag="go*"),
+        frontend.get("user/bookmark")["bookmarks"]["table"],
+        frontend.get("user/own", user_id="ada@example.com")["own"]["table"],
+    ]
+    assert [[each["key"] for each in tables] for tables in listed] == [[found]] * 4
+
+    frontend.edit("update_table_tags", "DELETE", key=found, tag="gold")
+    frontend.edit("update_table_owner", "DELETE", key=found, owner="ada@example.com")
+    page = frontend.table(found)
+    assert (page["tags"], page["owners"], frontend.search("", tag="gold")) == ([], [], [])
+
+
+def test_doctor_tells_whether_the_frontend_reaches_the_server(frontend, server):
+    done = command("doctor", "--url", server.url, "--frontend-url", frontend.url)
+    assert (done.returncode, done.stdout.count("_BASE works")) == (0, 2)
+    done = command("doctor", "--url", server.url, "--frontend-url", server.url)
+    assert (done.returncode, done.stdout.count("_BASE fails")) == (1, 2)
