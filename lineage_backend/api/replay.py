@@ -7,6 +7,7 @@ from marshmallow import Schema, fields, validate
 from lineage_backend.api.replies import json_reply
 from lineage_backend.api.service import service
 from lineage_backend.ingest import replay
+from lineage_backend.metadata import indexing
 
 blueprint = Blueprint(
     "Replay", __name__, url_prefix="/api/v1/replay", description="Rebuild all that is derived."
@@ -30,4 +31,4 @@ def start_replay() -> Response:
 @blueprint.response(200, ProgressSchema)
 def step_replay() -> Response:
     """Do the next part of the replay. Call this until `phase` is `done`."""
-    return json_reply(replay.step(service().database)._asdict())
+    return json_reply(replay.step(service().database, indexing.write_some)._asdict())

@@ -214,6 +214,7 @@ def _demo_hints(url: str) -> str:
         f"  {program} lineage dwh.mart.revenue --column revenue_eur{where}\n"
         f"  curl '{url}/api/v1/graph/lineage?find=dwh.mart.revenue&depth=2'\n"
         f"  curl '{url}/table/postgres://warehouse:5432.dwh.mart/revenue/lineage'\n"
+        f"  curl '{url}/table/postgres://warehouse:5432.dwh.mart/revenue'\n"
         f"  curl '{url}/api/v1/namespaces/dbt/jobs/shop.revenue/runs?limit=1'\n"
         "Ctrl-C stops the server."
     )

@@ -1,4 +1,4 @@
-"""Keys that others made: databuilder's, and those of key rules (docs/amundsen.md)."""
+"""Keys that others made: databuilder's, and those of key rules (docs/keys.md)."""
 
 import re
 from typing import NamedTuple

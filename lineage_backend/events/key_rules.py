@@ -1,4 +1,4 @@
-"""Key rules give datasets the keys that databuilder gave the same tables (docs/amundsen.md).
+"""Key rules give datasets the keys that databuilder gave the same tables (docs/keys.md).
 
 A rule can be read backwards, which gives each key one name: so names with one key are one dataset.
 """

@@ -1,4 +1,4 @@
-"""Amundsen keys: `database://cluster.schema/table`, one for each dataset (docs/amundsen.md).
+"""Amundsen keys: `database://cluster.schema/table`, one for each dataset (docs/keys.md).
 
 Amundsen's frontend puts a key's parts into URLs unescaped, and `%` does not survive that trip.
 So a character that would be read as a separator becomes `~` and its UTF-8 bytes in hex.

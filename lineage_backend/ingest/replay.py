@@ -4,6 +4,7 @@ Each step is one transaction and the store knows where the work stands, so any s
 the next, and a replay that is interrupted has spoiled nothing.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -27,6 +28,10 @@ from lineage_backend.store.generations import (
 from lineage_backend.store.ids import Ids
 
 _DELETED_AT_ONCE = 2000
+_PAST_LOADS = event_log.END * 2
+
+# Returns whether it has more to do.
+_Indexer = Callable[[View], bool]
 
 
 class Progress(NamedTuple):
@@ -55,11 +60,14 @@ def start(database: Database, rules: KeyRules | None = None) -> Progress:
     return _progress(database, database.transact(begin))
 
 
-def step(database: Database) -> Progress:
+def step(database: Database, index_some: _Indexer = lambda _: False) -> Progress:
+    """`index_some` writes search's entries, so that the first search need not wait for them."""
     state = read_generations(database)
     # Parsed before the lock is taken, which leaves new events their turn.
     ahead = _parsed(database, _next_ids(database, state), {}) if _builds(state) else []
-    return _progress(database, database.transact(partial(_step, {e.id: e for e in ahead})))
+    return _progress(
+        database, database.transact(partial(_step, {e.id: e for e in ahead}, index_some))
+    )
 
 
 def is_needed(database: Database, rules: KeyRules = NO_RULES) -> bool:
@@ -72,7 +80,7 @@ def _rules_ahead(state: Generations) -> str | None:
     return state.building_rules if state.building else state.live_rules
 
 
-def _step(ahead: dict[str, Event], transaction: Runner) -> Generations:
+def _step(ahead: dict[str, Event], index_some: _Indexer, transaction: Runner) -> Generations:
     state = lock_store(transaction)
     if state.obsolete is not None:
         if delete_some(transaction, state.obsolete, _DELETED_AT_ONCE) < _DELETED_AT_ONCE:
@@ -81,8 +89,13 @@ def _step(ahead: dict[str, Event], transaction: Runner) -> Generations:
         view = View(transaction, coming)
         if (state.cursor or "") < event_log.END:
             state = _replay_events(view, state, ahead)
-        if (state.cursor or "") >= event_log.END:
+        if event_log.END <= (state.cursor or "") < _PAST_LOADS:
             state = _replay_loads(view, state)
+        if state.cursor == _PAST_LOADS and not index_some(view):
+            replaced = Ids(state.live).prefix if state.live else None
+            state = Generations(
+                coming.number, None, None, state.replayed, replaced, coming.key_rules
+            )
     set_generations(transaction, state)
     return state
 
@@ -103,8 +116,7 @@ def _replay_loads(view: View, state: Generations) -> Generations:
     if last := projection.project_page(view, (state.cursor or "").removeprefix(event_log.END)):
         return state._replace(cursor=event_log.END + last)
     entries.mark_stale(view, edits.users_named(view.runner))
-    replaced = Ids(state.live).prefix if state.live else None
-    return Generations(state.building, None, None, state.replayed, replaced, state.building_rules)
+    return state._replace(cursor=_PAST_LOADS)
 
 
 def _builds(state: Generations) -> bool:

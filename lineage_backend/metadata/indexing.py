@@ -8,7 +8,7 @@ from lineage_backend.metadata import words
 from lineage_backend.metadata.documents import Document, documents
 from lineage_backend.rules.resources import LISTED, Resource
 from lineage_backend.store import entries
-from lineage_backend.store.database import Database, Runner
+from lineage_backend.store.database import Database
 from lineage_backend.store.entries import Entry
 from lineage_backend.store.generations import View, lock_store, read_generations
 
@@ -25,11 +25,11 @@ def step(database: Database) -> bool:
     """Write some stale entries. Return whether more may be left."""
     if not entries.stale(View(database, read_generations(database).answering()), 1):
         return False
-    return database.transact(_write_some)
+    return database.transact(lambda held: write_some(View(held, lock_store(held).answering())))
 
 
-def _write_some(transaction: Runner) -> bool:
-    view = View(transaction, lock_store(transaction).answering())
+def write_some(view: View) -> bool:
+    """As `step`, for a caller who holds the write lock."""
     stale = entries.stale(view, _ENTRIES_AT_ONCE)
     found = {
         view.ids.entry(Resource(label, document.key)): _entry(document)

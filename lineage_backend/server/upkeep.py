@@ -25,9 +25,12 @@ class Upkeep:
 
     def prepare(self, rules: KeyRules) -> None:
         """Return once there is a graph to answer from."""
+        state = read_generations(self._database)
         if not replay.is_needed(self._database, rules):
+            # A rebuild that was stopped at its end has left the old graph to remove.
+            self._rebuilding = state.obsolete is not None and state.building is None
             return
-        has_graph = read_generations(self._database).live is not None
+        has_graph = state.live is not None
         why = "The key rules have changed" if has_graph else "Upgrading the store"
         _log.info("%s: rebuilding the graph from its events. It is safe to interrupt.", why)
         replay.start(self._database, rules)
@@ -54,7 +57,7 @@ class Upkeep:
         self._idle_until = time.monotonic() + pause
 
     def _rebuild_some(self) -> None:
-        progress = replay.step(self._database)
+        progress = replay.step(self._database, indexing.write_some)
         self._rebuilding = progress.phase != "done"
         if not self._rebuilding:
             _log.info("The graph is rebuilt.")

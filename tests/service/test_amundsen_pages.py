@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from amundsen_common.models.user import UserSchema
 
@@ -13,6 +15,7 @@ from tests.support.builders import (
     schema,
     table,
 )
+from tests.support.programs import shared
 
 ORDERS = key("orders")
 PAGE = f"/table/{ORDERS}"
@@ -76,6 +79,17 @@ def test_the_page_has_the_latest_schema_or_else_the_columns_of_lineage(graph, am
     graph.send(run("load", writes=[derived("s.orders", id=["s.raw.b", "s.raw.a"])]).completed(3))
     assert [column.name for column in amundsen.table(ORDERS).columns] == ["z", "id"]
     assert [column.name for column in amundsen.table(key("raw")).columns] == ["a", "b"]
+
+
+def test_every_table_of_real_producers_has_a_page_that_amundsen_can_load(graph, amundsen):
+    for file in sorted(shared("events").glob("*.ndjson")):
+        graph.client.post(
+            "/api/v1/lineage/batch", json=list(map(json.loads, file.read_bytes().splitlines()))
+        )
+    results = amundsen.results("", results_per_page=1000)["results"]
+    pages = [amundsen.table(result["key"]) for result in results]
+    assert [page.key for page in pages] == [result["key"] for result in results]
+    assert sum(bool(page.columns and page.table_writer) for page in pages) > 20
 
 
 def test_a_jobs_link_is_shown_only_if_it_is_a_web_address(graph, amundsen):

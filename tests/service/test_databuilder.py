@@ -255,6 +255,14 @@ def test_a_replay_keeps_loads_and_edits_and_takes_those_that_come_meanwhile(
     assert database.run("MATCH (e:Entry) RETURN count(DISTINCT left(e.id, 4))") == [[1]]
 
 
+def test_a_replay_leaves_search_nothing_to_wait_for(graph, database):
+    graph.send_batch(flow(f"s.t{n}", "s.all") for n in range(250))
+    graph.client.post("/api/v1/replay")
+    while graph.client.post("/api/v1/replay/step").json["phase"] != "done":
+        pass
+    assert database.run("MATCH (e:Entry) RETURN count(e.listing), count(e.stale)") == [[251, 0]]
+
+
 def test_a_store_of_format_2_becomes_searchable(graph, amundsen, database):
     graph.send(flow("s.a", "s.b"))
     database.run(

@@ -2,6 +2,7 @@
 
 from lineage_backend.api.graph_schemas import DatasetSchema, GraphSchema
 from lineage_backend.ingest import replay
+from lineage_backend.metadata import indexing
 from tests.support.builders import NAMESPACE
 
 
@@ -59,7 +60,7 @@ class GraphClient:
 
 def finish_replay(database, rules=None):
     replay.start(database, rules)
-    while replay.step(database).phase != "done":
+    while replay.step(database, indexing.write_some).phase != "done":
         pass
 
 
