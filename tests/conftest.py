@@ -91,8 +91,9 @@ def amundsen(graph):
     return Amundsen(graph.client)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def running_server(address, database):
+    """Not left running for other modules: it writes search's entries by itself."""
     with serving(address, "--workers", 3, "--max-body-mb", 2) as server:
         yield server
 

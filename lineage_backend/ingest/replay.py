@@ -49,9 +49,8 @@ def start(database: Database, rules: KeyRules | None = None) -> Progress:
         state = lock_store(transaction)
         wanted = rules.text if rules else _rules_ahead(state)
         if state.building is None or state.building_rules != wanted:
-            # A replay builds only once nothing is obsolete, so at most one of the two has nodes.
-            if state.building and state.obsolete is None:
-                state = state._replace(obsolete=Ids(state.building).prefix)
+            if given_up := state.coming():
+                state = state._replace(obsolete=Ids(given_up.number).prefix)
             number = (state.building or state.live or 0) + 1
             state = state._replace(building=number, building_rules=wanted, cursor="", replayed=0)
             set_generations(transaction, state)
@@ -64,7 +63,7 @@ def step(database: Database, index_some: _Indexer = lambda _: False) -> Progress
     """`index_some` writes search's entries, so that the first search need not wait for them."""
     state = read_generations(database)
     # Parsed before the lock is taken, which leaves new events their turn.
-    ahead = _parsed(database, _next_ids(database, state), {}) if _builds(state) else []
+    ahead = _parsed(database, _next_ids(database, state), {}) if state.coming() else []
     return _progress(
         database, database.transact(partial(_step, {e.id: e for e in ahead}, index_some))
     )
@@ -117,10 +116,6 @@ def _replay_loads(view: View, state: Generations) -> Generations:
         return state._replace(cursor=event_log.END + last)
     entries.mark_stale(view, edits.users_named(view.runner))
     return state._replace(cursor=_PAST_LOADS)
-
-
-def _builds(state: Generations) -> bool:
-    return state.building is not None and state.obsolete is None
 
 
 def _next_ids(runner: Runner, state: Generations) -> list[str]:

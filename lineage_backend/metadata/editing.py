@@ -5,7 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from lineage_backend.errors import BadInput
-from lineage_backend.events.names import column_identity
+from lineage_backend.events.names import DatasetName, column_identity
 from lineage_backend.metadata.described import called
 from lineage_backend.metadata.notes import Notes
 from lineage_backend.metadata.shapes import User
@@ -28,6 +28,7 @@ class Subject(NamedTuple):
 class _Found(NamedTuple):
     notes: Notes
     keys: list[Resource]
+    dataset: DatasetName | None = None
     column: str | None = None
 
 
@@ -40,7 +41,7 @@ def write(subject: Subject, edit: Edit, transaction: Runner) -> None:
         raise BadInput(f"{edit.field}: must not be empty")
     generations = lock_store(transaction)
     found = _find(View(transaction, generations.answering()), subject)
-    _store(transaction, generations, found.keys, edit._replace(column=found.column))
+    _store(transaction, generations, found, edit._replace(column=found.column))
 
 
 def put_user(given: User, transaction: Runner) -> tuple[User, bool]:
@@ -55,7 +56,7 @@ def put_user(given: User, transaction: Runner) -> tuple[User, bool]:
         profile |= msgspec.json.decode(edit.value or "{}")
     profile |= {f: v for f, v in msgspec.structs.asdict(given).items() if v not in (None, "", {})}
     text = msgspec.json.encode(profile).decode()
-    _store(transaction, generations, [user], Edit("profile", key, text))
+    _store(transaction, generations, _Found(Notes(), [user]), Edit("profile", key, text))
     return user_page(view, key), is_new
 
 
@@ -65,15 +66,18 @@ def _find(view: View, subject: Subject) -> _Found:
         return _Found(notes, [Resource(subject.label, subject.key)])
     table = table_called(view, subject.key)
     if subject.column is None:
-        return _Found(table.notes, table.own_keys)
+        return _Found(table.notes, table.own_keys, table.name)
     column = table.column(subject.column)
-    return _Found(column.notes, table.own_keys, column_identity(column.name))
+    return _Found(column.notes, table.own_keys, table.name, column_identity(column.name))
 
 
-def _store(transaction: Runner, generations: Generations, keys: list[Resource], edit: Edit) -> None:
-    edits.write(transaction, keys, edit)
-    shown_in = [resource for resource in keys if resource.label in LISTED]
+def _store(transaction: Runner, generations: Generations, found: _Found, edit: Edit) -> None:
+    edits.write(transaction, found.keys, edit)
+    shown_in = [resource for resource in found.keys if resource.label in LISTED]
     if edit.field in edits.NAMING_USERS:
         shown_in.append(Resource("User", edit.name))
     for generation in generations.both():
-        entries.mark_stale(View(transaction, generation), shown_in)
+        view = View(transaction, generation)
+        # The generation that is being built may give the dataset another key.
+        renamed = [Resource("Table", view.ids.rules.key(found.dataset))] if found.dataset else []
+        entries.mark_stale(view, shown_in + renamed)

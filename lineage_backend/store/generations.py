@@ -36,7 +36,11 @@ class Generations(NamedTuple):
         return Generation(self.live, self.live_rules)
 
     def coming(self) -> Generation | None:
-        return Generation(self.building, self.building_rules) if self.building else None
+        """A replay builds nothing until the obsolete generation is gone."""
+        is_begun = self.obsolete is None
+        return (
+            Generation(self.building, self.building_rules) if self.building and is_begun else None
+        )
 
     def both(self) -> list[Generation]:
         return list(filter(None, (self.answering(), self.coming())))

@@ -105,7 +105,7 @@ def frontend_on(programs, url):
         yield Frontend(own)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def running_frontend(frontend_programs, running_server):
     with frontend_on(frontend_programs, running_server.url) as frontend:
         yield frontend

@@ -5,6 +5,7 @@ import pytest
 
 from lineage_backend.events.key_rules import NO_RULES, KeyRule, KeyRules, parse_rules
 from lineage_backend.ingest import replay
+from lineage_backend.metadata import indexing
 from tests.support.agreement import assert_agrees
 from tests.support.amundsen import feeds, key, loaded_table
 from tests.support.builders import NAMESPACE, derived, flow, run, table
@@ -79,6 +80,27 @@ def test_a_plain_replay_keeps_the_rules_and_other_rules_start_it_anew(graph, amu
     assert not replay.is_needed(database, RULES)
     assert len(amundsen.upstream(gold("b"))) == 600
     assert database.run("MATCH (d:Dataset) RETURN count(d)") == [[601]]
+
+
+def test_an_edit_at_the_end_of_a_rebuild_is_found_under_the_new_key(graph, amundsen, database):
+    def index_and_go_on(view):
+        indexing.write_some(view)
+        return True
+
+    graph.send(flow("s.a", "s.b"))
+    replay.start(database, RULES)
+    assert replay.step(database, index_and_go_on).phase == "building"
+    amundsen.describe(f"/table/{key('a')}", "Late")
+    finish_replay(database)
+    assert [result["key"] for result in amundsen.results("late")["results"]] == [gold("a")]
+
+
+def test_rebuilds_that_are_given_up_leave_nothing_behind(amundsen, database):
+    for cluster in "abc":
+        replay.start(database, KeyRules([KeyRule(NAMESPACE, cluster=cluster)]))
+        amundsen.load(loaded_table(gold(cluster)))
+    finish_replay(database, NO_RULES)
+    assert database.run("MATCH (n:Dataset|Entry) RETURN count(n)") == [[6]]
 
 
 def test_rules_change_keys_and_nothing_that_the_graph_means(graph, database):

@@ -43,7 +43,9 @@ def command(*arguments, stdin=b"", env=None, program=PROGRAM):
 def install(folder, *requirements):
     """Return the programs' folder of a new virtual environment."""
     venv.create(folder, with_pip=True)
-    subprocess.run([folder / "bin" / "pip", "install", "-q", *requirements], check=True)
+    subprocess.run(
+        [folder / "bin" / "pip", "install", "-q", "--no-compile", *requirements], check=True
+    )
     return folder / "bin"
 
 
