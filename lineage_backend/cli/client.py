@@ -3,17 +3,16 @@
 import time
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import urlsplit
 
 import click
 import requests
 
 from lineage_backend.cli.settings import DEFAULT_HOST, DEFAULT_PORT, flagless_setting, setting
 from lineage_backend.errors import LineageError, TooLarge
+from lineage_backend.loopback import is_loopback
 
 OUTAGE_PATIENCE_S = 30
 _TIMEOUT_S = (10, 300)
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def local_url(host: str, port: object) -> str:
@@ -29,8 +28,7 @@ class Client:
     def __init__(self, url: str) -> None:
         self.url = (url if "://" in url else f"http://{url}").rstrip("/")
         self._session = requests.Session()
-        # A proxy from the environment would look for loopback on its own machine.
-        self._session.trust_env = urlsplit(self.url).hostname not in _LOOPBACK
+        self._session.trust_env = not is_loopback(self.url)
 
     def call(
         self, method: str, path: str, *, patience_s: float = 0, **details: Any

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from lineage_backend.events.amundsen_keys import joining_key, parts_of, shown_key
+from lineage_backend.events.amundsen_keys import parts_of, shown_key
 from lineage_backend.events.names import column_identity
 from lineage_backend.rules.resources import Node, Part, Resource, standing
 from lineage_backend.store import entries, loaded
@@ -14,7 +14,7 @@ _NODES_PER_PAGE = 5000
 
 def project(view: View, tables: Iterable[Resource]) -> None:
     """Make these tables what databuilder's nodes now say. The caller holds the write lock."""
-    keys = {resource_id(table): joining_key(table.key) for table in tables}
+    keys = {resource_id(table): table.joining_key for table in tables}
     if not keys:
         return
     stored = loaded.lineage(view.runner, keys)

@@ -16,7 +16,6 @@ from lineage_backend.store import loaded
 from lineage_backend.store.generations import View
 
 _NOTHING = Properties({})
-_FREQUENT_USERS = 5
 
 
 class Dashboard(NamedTuple):
@@ -49,7 +48,7 @@ def dashboards_using(view: View, table_key: str) -> list[DashboardSummary]:
 def dashboard_page(view: View, key: str) -> dict[str, object]:
     [dashboard] = _dashboards(view, [described.called(view, "Dashboard", key)])
     node, links, notes, summary = dashboard
-    frequent = sorted(notes.reads, key=lambda user: (-notes.reads[user], user))[:_FREQUENT_USERS]
+    frequent = notes.top_readers
     users, last_run = users_called(view, [*notes.owners, *frequent]), _run(links, "_last_execution")
     tables = tables_known_as(view, (table.key for table in linked(links, "DASHBOARD_WITH_TABLE")))
     return asdict(summary) | {

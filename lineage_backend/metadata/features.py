@@ -8,7 +8,7 @@ from lineage_backend.metadata.described import Described, called
 from lineage_backend.metadata.notes import programmatic_descriptions
 from lineage_backend.metadata.users import users_called
 from lineage_backend.queries.horizons import Horizons
-from lineage_backend.queries.lineage import SIDES, Question, graph_around
+from lineage_backend.queries.lineage import Question, graph_around
 from lineage_backend.rules.resources import Node, Resource, linked
 from lineage_backend.store import loaded, lookup
 from lineage_backend.store.generations import View
@@ -70,13 +70,10 @@ def feature_lineage(
 ) -> dict[Side, list[Reached]]:
     """Give each side's resources once for each parent, by rising level."""
     root = called(view, "Feature", key).node
-    hidden_until = None if question.include_deleted else horizons.hidden_until()
-    sight = Sight(question.limit, include_indirect=False, hidden_until=hidden_until)
-    return {
-        side: _walk(view, root, side, question.depth, sight)
-        for side in SIDES
-        if question.direction in (side, "both")
-    }
+    sight = Sight(
+        question.limit, include_indirect=False, hidden_until=question.hidden_until(horizons)
+    )
+    return {side: _walk(view, root, side, question.depth, sight) for side in question.sides}
 
 
 def _walk(view: View, root: Node, side: Side, depth: int, sight: Sight) -> list[Reached]:

@@ -10,7 +10,7 @@ from lineage_backend.metadata.tables import DELETED
 from lineage_backend.queries.lineage import Node
 from lineage_backend.rules.resources import Resource
 from lineage_backend.store import edits, loaded
-from lineage_backend.store.generations import View
+from lineage_backend.store.database import Runner
 from lineage_backend.store.ids import resource_id
 
 
@@ -19,17 +19,15 @@ class Marks(NamedTuple):
     badges: dict[str, str]
 
 
-def marks_of(view: View, nodes: Sequence[Node]) -> dict[str, Marks]:
-    """Return them by key."""
+def marks_of(runner: Runner, nodes: Sequence[Node]) -> dict[str, Marks]:
+    """Return them by key. They are of no generation."""
     ids = {
         n.key: resource_id(Resource("Table" if n.column is None else "Column", n.key))
         for n in nodes
     }
-    stored = loaded.reads_and_badges(view.runner, ids.values())
+    stored = loaded.reads_and_badges(runner, ids.values())
     keys = {node.key: {split_key(node.key)[0], table_key(node.dataset)} for node in nodes}
-    written = edits.of(
-        view.runner, {k: [Resource("Table", t) for t in ts] for k, ts in keys.items()}
-    )
+    written = edits.of(runner, {k: [Resource("Table", t) for t in ts] for k, ts in keys.items()})
 
     def marks(node: Node) -> Marks:
         usage, badges = stored.get(ids[node.key], (0, {}))

@@ -9,6 +9,8 @@ from lineage_backend.metadata.shapes import ProgrammaticDescription
 from lineage_backend.rules.resources import Edit, Link, linked
 
 DEFAULT_TAG = "default"
+# As in Amundsen's own service.
+_TOP_READERS = 5
 
 
 class Notes(Struct, frozen=True):
@@ -25,6 +27,10 @@ class Notes(Struct, frozen=True):
     def shown_tags(self) -> dict[str, str]:
         """Amundsen keeps tags of other types for programs."""
         return {name: kind for name, kind in self.tags.items() if kind == DEFAULT_TAG}
+
+    @property
+    def top_readers(self) -> list[str]:
+        return sorted(self.reads, key=lambda user: (-self.reads[user], user))[:_TOP_READERS]
 
     def over(self, other: "Notes") -> "Notes":
         return replace(

@@ -16,12 +16,10 @@ from lineage_backend.metadata.users import users_called
 from lineage_backend.queries.catalog.datasets import Dataset
 from lineage_backend.queries.catalog.descriptions import Description, Loader
 from lineage_backend.rules.resources import linked
-from lineage_backend.store import lookup, statements, summaries
+from lineage_backend.store import lookup, summaries
 from lineage_backend.store.generations import View
 from lineage_backend.store.lookup import JobStatus
 
-# As in Amundsen's own service.
-_READERS = 5
 _JOBS_OF_A_KIND = 50
 _WEB_ADDRESS = re.compile(r"https?://[\w.-]+(:\d+)?(/|$)")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>&~|!#]")
@@ -30,7 +28,7 @@ _MARKDOWN = re.compile(r"[\\`*_\[\]<>&~|!#]")
 def table_page(view: View, key: str) -> dict[str, object]:
     table = table_called(view, key)
     notes, jobs = table.notes, _jobs(view, table)
-    readers = sorted(notes.reads, key=lambda user: (-notes.reads[user], user))[:_READERS]
+    readers = notes.top_readers
     users = users_called(view, [*notes.owners, *readers])
     apps = sorted([*jobs, *_loaded_apps(table)], key=lambda app: app.kind != "Producing")
     stated = [_from_events(view, table.events)] if table.events else []
@@ -149,14 +147,10 @@ def _from_events(view: View, dataset: Dataset) -> ProgrammaticDescription:
 
 def _latest_counts(view: View, dataset: Dataset) -> Statistics:
     """Take those of the latest write, or else those that a reader reported."""
-    if current := dataset.life.current:
-        for maker in statements.with_ids(view, [view.ids.statement(current)]).values():
-            loader = Loader(view)
-            written = loader.describe(maker.run.output_facets().get(dataset.name, {}))
-            loader.load()
-            if written.statistics != Statistics():
-                return written.statistics
-    return dataset.about.statistics
+    loader = Loader(view)
+    written = loader.describe(dataset.latest_write)
+    loader.load()
+    return dataset.about.statistics if written.statistics == Statistics() else written.statistics
 
 
 def _as_text(text: str) -> str:

@@ -91,7 +91,7 @@ def tables_known_as(view: View, keys: Iterable[str]) -> list[Table]:
     """Also follow the keys that tables have had."""
     wanted = list(keys)
     current = {dataset.id for dataset in lookup.with_keys(view, wanted)}
-    found = (key if view.ids.key(key) in current else _moved(view, key) for key in wanted)
+    found = (key if view.ids.key(key) in current else current_key(view, key) for key in wanted)
     return tables_with_keys(view, filter(None, found))
 
 
@@ -119,7 +119,8 @@ def tables_with_keys(view: View, keys: Iterable[str]) -> list[Table]:
     return [_edited(table, written[table.id]) for table in tables]
 
 
-def _moved(view: View, key: str) -> str | None:
+def current_key(view: View, key: str) -> str | None:
+    """None unless the key leads to exactly one table."""
     with suppress(BadInput):
         return found.key if (found := by_key(view, key)) else None
     return None

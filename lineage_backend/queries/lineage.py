@@ -26,6 +26,13 @@ class Question(NamedTuple):
     limit: int = DEFAULT_LIMIT
     include_deleted: bool = False
 
+    @property
+    def sides(self) -> list[Side]:
+        return [side for side in SIDES if self.direction in (side, "both")]
+
+    def hidden_until(self, horizons: Horizons) -> int | None:
+        return None if self.include_deleted else horizons.hidden_until()
+
 
 class Node(NamedTuple):
     key: str
@@ -71,10 +78,11 @@ class _Way(NamedTuple):
 
 def lineage_of(view: View, question: Question, horizons: Horizons) -> Graph:
     root = find_root(view, question.root)
-    hidden_until = None if question.include_deleted else horizons.hidden_until()
+    hidden_until = question.hidden_until(horizons)
     sight = Sight(question.limit, question.include_indirect, hidden_until, root.dataset.id)
-    sides = [side for side in SIDES if question.direction in (side, "both")]
-    return graph_around(view, [root.id], sides, question.depth, sight, columns=root.is_column)
+    return graph_around(
+        view, [root.id], question.sides, question.depth, sight, columns=root.is_column
+    )
 
 
 def graph_around(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from lineage_backend.events.amundsen_keys import parts_of
+from lineage_backend.events.amundsen_keys import joining_key, parts_of
 from lineage_backend.events.keys import split_key
 
 # The labels of the resources that have a page, and that search finds.
@@ -16,6 +16,11 @@ Field = Literal["description", "tag", "badge", "owner", "follow", "profile"]
 class Resource(NamedTuple):
     label: str
     key: str
+
+    @property
+    def joining_key(self) -> str:
+        """A table's key has two spellings; any other has one."""
+        return joining_key(self.key) if self.label == "Table" else self.key
 
 
 LAST_LOAD = Resource("Updatedtimestamp", "lineage_backend_last_load")

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from lineage_backend.events.amundsen_keys import joining_key
 from lineage_backend.rules.resources import LISTED, Resource
 from lineage_backend.store.catalog import Page
 from lineage_backend.store.generations import View
@@ -36,8 +35,7 @@ class Wanted(NamedTuple):
 
 
 def stale_row(ids: Ids, resource: Resource) -> list[str]:
-    key = joining_key(resource.key) if resource.label == "Table" else resource.key
-    return [ids.entry(resource), resource.label, key, ids.prefix]
+    return [ids.entry(resource), resource.label, resource.joining_key, ids.prefix]
 
 
 def mark_stale(view: View, resources: Iterable[Resource]) -> None:

@@ -35,8 +35,7 @@ def version_uuid(dataset: DatasetName, made_by: Stamp | None) -> uuid.UUID:
 
 def resource_id(resource: Resource) -> str:
     """Of no generation: what databuilder loaded and what people wrote outlive a replay."""
-    key = joining_key(resource.key) if resource.label == "Table" else resource.key
-    return digest(f"{resource.label}\n{key}".encode())
+    return digest(f"{resource.label}\n{resource.joining_key}".encode())
 
 
 def sort_name(name: str) -> str:

@@ -1,7 +1,5 @@
 """With a team's own metadata service behind it, this one answers only what that one cannot."""
 
-from contextlib import suppress
-
 from flask import Flask, Response, current_app, request
 from flask.typing import ResponseReturnValue
 
@@ -10,8 +8,8 @@ from lineage_backend.api.amundsen.own_service import OwnService
 from lineage_backend.api.amundsen.routing import TABLE
 from lineage_backend.api.body import read_body
 from lineage_backend.api.service import service
-from lineage_backend.errors import BadInput, UnknownName
-from lineage_backend.queries.lookup import by_key
+from lineage_backend.errors import UnknownName
+from lineage_backend.metadata.tables import current_key
 
 _THEIRS = {audience.blueprint.name for audience in (pages, edits, users, home)}
 _ONLY_OURS = ("/api/v1/", "/api/lineage", "/openapi/", "/v2/")
@@ -30,9 +28,9 @@ def forward_to(app: Flask, theirs: OwnService) -> None:
         if (key := _table_key()) and request.url_rule.rule == TABLE:
             page = _passed_on(theirs)
             return None if page.status_code == 404 else page
-        return (
-            None if key and _is_ours(key) and not theirs.has(key, request) else _passed_on(theirs)
-        )
+        if key and service().ask(current_key, key) and not theirs.has(key, request):
+            return None
+        return _passed_on(theirs)
 
 
 def _lineage(theirs: OwnService) -> ResponseReturnValue:
@@ -54,9 +52,3 @@ def _passed_on(theirs: OwnService) -> Response:
 def _table_key() -> str | None:
     is_of_table = request.url_rule and request.url_rule.rule.startswith(TABLE)
     return request.view_args["key"] if is_of_table and request.view_args else None
-
-
-def _is_ours(key: str) -> bool:
-    with suppress(BadInput):
-        return service().ask(by_key, key) is not None
-    return False

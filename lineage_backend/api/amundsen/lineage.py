@@ -92,7 +92,7 @@ def no_lineage(key: str, column: str | None) -> Response:
 
 def _lineage_reply(root: Reference, arguments: dict[str, Any]) -> Response:
     graph = walk_from(root, arguments)
-    marks = service().ask(marks_of, graph.nodes[1:])
+    marks = marks_of(service().database, graph.nodes[1:])
     items = {side: _items(graph, side, marks, arguments["include_jobs"]) for side in SIDES}
     return _reply(graph.nodes[0].key, arguments, items)
 

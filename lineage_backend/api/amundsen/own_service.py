@@ -8,8 +8,9 @@ from flask import Request, Response
 from werkzeug.exceptions import BadGateway, NotFound
 from werkzeug.http import is_hop_by_hop_header
 
+from lineage_backend.loopback import is_loopback
+
 _TIMEOUT_S = (5, 60)
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _VIA = "1.1 lineage-backend"
 # Bodies are unpacked on the way, and each hop sets the others itself.
 _NOT_PASSED_ON = ("host", "content-length", "content-encoding", "accept-encoding", "expect")
@@ -20,7 +21,6 @@ class OwnService:
     def __init__(self, url: str) -> None:
         self._url, parts = url.rstrip("/"), urlsplit(url)
         self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-        self._is_local = parts.hostname in _LOOPBACK
 
     def answer(self, request: Request, body: bytes) -> Response:
         reply = self._call(request.method, request.path, request, request.query_string, body)
@@ -47,7 +47,7 @@ class OwnService:
         headers["Via"] = ", ".join(filter(None, (headers.get("Via"), _VIA)))
         # A session of its own, so that one person's cookies never go out with another's request.
         with requests.Session() as session:
-            session.trust_env = not self._is_local
+            session.trust_env = not is_loopback(self._url)
             try:
                 return session.request(
                     method,

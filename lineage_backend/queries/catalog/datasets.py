@@ -9,8 +9,10 @@ from lineage_backend.events.descriptive_facets import Transformation
 from lineage_backend.events.names import DatasetName
 from lineage_backend.queries.catalog.descriptions import Description, Field, Loader
 from lineage_backend.rules.datasets import DatasetSummary
+from lineage_backend.rules.facets import Places
 from lineage_backend.rules.lifecycle import Life
 from lineage_backend.rules.profiles import Profile
+from lineage_backend.rules.statements import Statement
 from lineage_backend.store import statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import version_uuid
@@ -34,10 +36,18 @@ class Dataset(NamedTuple):
     key: str
     profile: Profile
     life: Life
-    state: str | None
+    maker: Statement | None
     about: Description
     schema: Description
     lineage: Sequence[ColumnInputs] = ()
+
+    @property
+    def state(self) -> str | None:
+        return self.maker.versions.get(self.name) if self.maker else None
+
+    @property
+    def latest_write(self) -> Places:
+        return self.maker.run.output_facets().get(self.name, {}) if self.maker else {}
 
     @property
     def fields(self) -> list[Field]:
@@ -64,13 +74,12 @@ def described_datasets(view: View, listed: Sequence[DatasetSummary]) -> list[Dat
     makers, loader = statements.with_ids(view, current.values()), Loader(view)
 
     def dataset(summary: DatasetSummary, profile: Profile) -> Dataset:
-        maker = makers.get(current.get(summary.name, ""))
         return Dataset(
             name=summary.name,
             key=view.ids.rules.key(summary.name),
             profile=profile,
             life=summary.life,
-            state=maker.versions.get(summary.name) if maker else None,
+            maker=makers.get(current.get(summary.name, "")),
             about=loader.describe(profile.facets),
             schema=loader.describe({"schema": profile.schema} if profile.schema else {}),
         )
