@@ -1,10 +1,11 @@
-// Returns which of the ids in $events are stored, and [id, summary] of the stored $statements.
+CYPHER replan=skip
+// $wanted: {events, statements}. Returns which events are stored, and [id, summary] of the statements.
 RETURN COLLECT {
-  UNWIND $events AS id
+  UNWIND $wanted.events AS id
   MATCH (:Event {id: id})
   RETURN id
 }, COLLECT {
-  UNWIND $statements AS id
+  UNWIND $wanted.statements AS id
   MATCH (statement:Statement {id: id})
   RETURN [id, statement.summary]
 }

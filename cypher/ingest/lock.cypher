@@ -1,3 +1,4 @@
+CYPHER replan=skip
 // Takes the store's write lock until the transaction ends, and returns its generations.
 MERGE (store:LineageStore {id: 'store'})
 SET store.writes = coalesce(store.writes, 0) + 1

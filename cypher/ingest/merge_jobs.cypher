@@ -1,4 +1,4 @@
-// $rows: {id, properties}.
+// $rows: [id, properties].
 UNWIND $rows AS row
-MERGE (job:Job {id: row.id})
-SET job += row.properties
+MERGE (job:Job {id: row[0]})
+SET job += row[1]

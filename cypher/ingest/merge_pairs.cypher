@@ -1,9 +1,4 @@
-// $rows: {id, properties, statements: [[id, properties]]}: a pair, and its revised statements.
+// $rows: [id, properties].
 UNWIND $rows AS row
-MERGE (pair:Pair {id: row.id})
-SET pair += row.properties
-FOREACH (said IN row.statements |
-  MERGE (statement:Statement {id: said[0]})
-  MERGE (statement)-[states:STATES]->(pair)
-  SET states += said[1]
-)
+MERGE (pair:Pair {id: row[0]})
+SET pair += row[1]

@@ -1,39 +1,58 @@
-// $rows: {id, properties, events: [[id, body, namespace]], job, versions: [[id, properties]]} and,
-// under each type of link, the ids that it newly goes to. `job` is set only if that link is new.
+// $rows: {id, properties} and lists of what is new to the statement, each absent if empty:
+// events, and those already `stored`: [[id, body, namespace]], STATES and MADE: [properties],
+// and under each other type of link the ids that it goes to.
 UNWIND $rows AS row
 MERGE (statement:Statement {id: row.id})
 SET statement += row.properties
-FOREACH (_ IN CASE WHEN row.properties.run_id IS NULL THEN [] ELSE [1] END | SET statement:Run)
-FOREACH (received IN row.events |
-  MERGE (event:Event {id: received[0]})
-  ON CREATE SET event.body = received[1]
-  SET event.namespace = received[2]
-  MERGE (event)-[:PART_OF]->(statement)
-)
-FOREACH (id IN CASE WHEN row.job IS NULL THEN [] ELSE [row.job] END |
-  MERGE (job:Job {id: id})
-  MERGE (statement)-[:OF]->(job)
-)
-FOREACH (id IN row.READ |
-  MERGE (dataset:Dataset {id: id})
-  MERGE (statement)-[:READ]->(dataset)
-)
-FOREACH (id IN row.WROTE |
-  MERGE (dataset:Dataset {id: id})
-  MERGE (statement)-[:WROTE]->(dataset)
-)
-FOREACH (id IN row.IMPLIES |
-  MERGE (dataset:Dataset {id: id})
-  MERGE (statement)-[:IMPLIES]->(dataset)
+FOREACH (_ IN CASE WHEN row.properties.run_id IS NOT NULL THEN [1] END | SET statement:Run)
+FOREACH (event IN row.events |
+  CREATE (:Event {id: event[0], body: event[1], namespace: event[2]})-[:PART_OF]->(statement)
 )
 FOREACH (id IN row.FOLLOWS |
   MERGE (location:Location {id: id})
-  MERGE (statement)-[:FOLLOWS]->(location)
+  CREATE (statement)-[:FOLLOWS]->(location)
 )
-FOREACH (made IN row.versions |
-  MERGE (version:Version {id: made[0]})
-  SET version += made[1]
-  MERGE (dataset:Dataset {id: made[1].dataset})
-  MERGE (statement)-[:MADE]->(version)
-  MERGE (version)-[:VERSION_OF]->(dataset)
-)
+WITH statement, row
+CALL (statement, row) {
+  UNWIND row.stored AS stored
+  MATCH (event:Event {id: stored[0]})
+  SET event.namespace = stored[2]
+  MERGE (event)-[:PART_OF]->(statement)
+}
+CALL (statement, row) {
+  UNWIND row.OF AS id
+  MATCH (job:Job {id: id})
+  CREATE (statement)-[:OF]->(job)
+}
+CALL (statement, row) {
+  UNWIND row.READ AS id
+  MATCH (dataset:Dataset {id: id})
+  CREATE (statement)-[:READ]->(dataset)
+}
+CALL (statement, row) {
+  UNWIND row.WROTE AS id
+  MATCH (dataset:Dataset {id: id})
+  CREATE (statement)-[:WROTE]->(dataset)
+}
+CALL (statement, row) {
+  UNWIND row.IMPLIES AS id
+  MATCH (dataset:Dataset {id: id})
+  CREATE (statement)-[:IMPLIES]->(dataset)
+}
+CALL (statement, row) {
+  UNWIND row.STATES AS said
+  MATCH (pair:Pair {id: said.pair})
+  CREATE (statement)-[:STATES {
+    pair: said.pair, time: said.time, settled: said.settled, has_columns: said.has_columns,
+    digest: said.digest
+  }]->(pair)
+}
+CALL (statement, row) {
+  UNWIND row.MADE AS made
+  MATCH (dataset:Dataset {id: made.dataset})
+  CREATE (statement)-[:MADE]->(:Version {
+    id: made.id, dataset: made.dataset, statement: row.id, time: made.time, run_id: made.run_id,
+    rank: made.rank, event_id: made.event_id, state: made.state, drop_of: made.drop_of,
+    streaming_since: made.streaming_since
+  })-[:VERSION_OF]->(dataset)
+}

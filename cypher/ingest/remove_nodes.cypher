@@ -4,9 +4,6 @@ UNWIND $rows AS row
 MATCH (node:Dataset|Column|Alias|Version {id: row[1]})
 WHERE row[0] IN labels(node)
 SET node.namespace = node.loaded[1], node.name = node.loaded[2], node.loose_name = node.loaded[3]
-FOREACH (left IN CASE WHEN node.loaded IS NULL THEN []
-  ELSE [node] + [(node)-[:HAS_COLUMN]->(column) | column] END |
-  REMOVE left.summary, left.updated, left.dropped, left.listing, left.sort_name
-)
+REMOVE node.summary, node.updated, node.dropped, node.listing, node.sort_name
 WITH node WHERE node.loaded IS NULL AND node.loaded_name IS NULL
 DETACH DELETE node

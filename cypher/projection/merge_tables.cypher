@@ -9,6 +9,6 @@ FOREACH (loaded IN CASE WHEN dataset.summary IS NULL THEN [row.loaded] ELSE [] E
 )
 FOREACH (named IN row.columns |
   MERGE (column:Column {id: named[0]})
-  SET column.loaded_name = named[1], column.dataset = row.id, column.dropped = dataset.dropped
+  SET column.loaded_name = named[1]
   MERGE (dataset)-[:HAS_COLUMN]->(column)
 )

@@ -4,13 +4,15 @@ from typing import Any
 
 from flask import Response
 from flask_smorest import Blueprint
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from lineage_backend.api import graph_schemas as schemas
 from lineage_backend.api.replies import job_reply, json_reply, timed_job_reply
 from lineage_backend.api.service import service
 from lineage_backend.events.times import format_time
 from lineage_backend.queries.dataset import detail_of
-from lineage_backend.queries.lineage import Edge, Graph, Node, Question, lineage_of
+from lineage_backend.queries.lineage import Graph, Question, lineage_of
 from lineage_backend.queries.lookup import Reference
 
 blueprint = Blueprint(
@@ -41,7 +43,10 @@ def get_dataset(arguments: dict[str, Any]) -> Response:
 
 
 def walk_from(root: Reference, arguments: dict[str, Any]) -> Graph:
-    return service().ask(lineage_of, question_about(root, arguments), service().horizons)
+    question, horizons = question_about(root, arguments), service().horizons
+    return service().reader.read(
+        lambda view: lineage_of(view, question, horizons), lambda graph: graph.live
+    )
 
 
 def question_about(root: Reference, arguments: dict[str, Any]) -> Question:
@@ -49,38 +54,31 @@ def question_about(root: Reference, arguments: dict[str, Any]) -> Question:
     return Question(root, *(arguments[field] for field in Question._fields[1:]))
 
 
+class _EdgeReply(Struct, omit_defaults=True, gc=False):
+    source: str
+    target: str
+    jobs: list[dict[str, object]]
+    origins: list[str]
+    via: list[str]
+    last_seen: str
+    indirect: bool | None = None
+
+
 def _graph_reply(graph: Graph) -> dict[str, object]:
     root = graph.nodes[0]
+    shown = {
+        each: (
+            [job_reply(job) for job in each.jobs],
+            each.origins,
+            each.via,
+            format_time(each.last_seen),
+            None if root.column is None else each.indirect,
+        )
+        for each in {edge.evidence for edge in graph.edges}
+    }
     return {
         "root": root.key,
-        "nodes": [_node_reply(node) for node in graph.nodes],
-        "edges": [_edge_reply(edge, root.column is not None) for edge in graph.edges],
+        "nodes": [{"id": node.key, **asdict(node)} for node in graph.nodes],
+        "edges": [_EdgeReply(e.source, e.target, *shown[e.evidence]) for e in graph.edges],
         "truncated": graph.truncated,
     }
-
-
-def _node_reply(node: Node) -> dict[str, object]:
-    return {
-        "id": node.key,
-        "key": node.key,
-        "namespace": node.namespace,
-        "name": node.name,
-        "column": node.column,
-        "upstream_level": node.levels.get("upstream"),
-        "downstream_level": node.levels.get("downstream"),
-        "deleted": node.deleted,
-    }
-
-
-def _edge_reply(edge: Edge, between_columns: bool) -> dict[str, object]:
-    reply: dict[str, object] = {
-        "source": edge.source,
-        "target": edge.target,
-        "jobs": [job_reply(job) for job in edge.jobs],
-        "origins": edge.origins,
-        "via": edge.via,
-        "last_seen": format_time(edge.last_seen),
-    }
-    if between_columns:
-        reply["indirect"] = edge.indirect
-    return reply

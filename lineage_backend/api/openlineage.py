@@ -48,23 +48,24 @@ def post_batch() -> Response:
 
     Good events are kept. Bad ones, and warnings, are listed by their index, from 0.
     """
-    documents = array_documents(read_body(service().max_body_mb))
+    body = read_body(service().max_body_mb)
     events, failed = {}, {}
-    for index, document in enumerate(documents):
-        try:
-            events[index] = parse_event(document)
-        except BadInput as error:
-            failed[index] = {"index": index, "reason": str(error), "retriable": False}
-        else:
-            _log_warnings(events[index])
-    failures = service().writer.write(list(events.values()))
+    with service().writer.turn(len(body)):
+        for index, document in enumerate(array_documents(body)):
+            try:
+                events[index] = parse_event(document)
+            except BadInput as error:
+                failed[index] = {"index": index, "reason": str(error), "retriable": False}
+            else:
+                _log_warnings(events[index])
+        failures = service().writer.write(list(events.values()))
     for index, event in events.items():
         if event.id in failures:
             failed[index] = {"index": index, "reason": failures[event.id], "retriable": True}
     warnings = [{"index": i, "message": text} for i, e in events.items() for text in e.warnings]
     if not failed and not warnings:
         return Response(status=204)
-    return json_reply(_batch_report(len(documents), failed, warnings))
+    return json_reply(_batch_report(len(events.keys() | failed.keys()), failed, warnings))
 
 
 @blueprint.route("/api/v1/events/export")

@@ -7,6 +7,8 @@ from lineage_backend.events.keys import SAFE, hex_escape, unescaped
 from lineage_backend.events.names import DatasetName
 
 _KEY = re.compile(r"([^/]+?)://(?!\./)([^.]*\.[^/]*)/(.+)", re.DOTALL)
+# Most keys, which need no escape.
+_PLAIN = re.compile(r"\w+://\w[\w:.-]*\.[\w-]+/[\w-]+", re.ASCII)
 _NEVER_IN_PLACE = re.compile(rf"\s|[^{SAFE}:.~]|^\.(?=\.?$)")
 _NEVER_IN_TABLE = re.compile(rf"\s|[^{SAFE}~]")
 _LOST_IN_URL = re.compile(r"[/\\?#%\x00-\x1f\x7f-\x9f\u2028\u2029]|^\.(?=\.?$)|\s$")
@@ -39,7 +41,7 @@ def parts_of(key: str) -> KeyParts | None:
 
 def joining_key(key: str) -> str:
     """Escape what `table_key` always escapes, so that both spellings of a key are one table."""
-    if not (parts := parts_of(key)):
+    if _PLAIN.fullmatch(key) or not (parts := parts_of(key)):
         return key
     database, cluster, schema = (_NEVER_IN_PLACE.sub(hex_escape, part) for part in parts[:-1])
     return KeyParts(database, cluster, schema, _NEVER_IN_TABLE.sub(hex_escape, parts.table)).key

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from lineage_backend.events.facets import Facets, Identifier, Malformed
 from lineage_backend.events.model import Change, Schema
-from lineage_backend.events.names import DatasetName, is_location
+from lineage_backend.events.names import DatasetName, by_identity, is_location
 
 
 class SchemaField(Struct):
@@ -64,11 +64,11 @@ def change(facets: Facets) -> Change | None:
 
 def schema(facets: Facets) -> Schema | None:
     if facets.is_deleted("schema"):
-        return Schema((), ())
+        return Schema((), {})
     if (facet := facets.shaped("schema", _Schema)) is None:
         return None
     top_level = tuple(name for field in facet.fields or [] if (name := field.name.strip()))
-    return Schema(top_level, tuple(name for name, _ in _flattened(facet.fields)))
+    return Schema(top_level, by_identity(name for name, _ in _flattened(facet.fields)))
 
 
 def schema_fields(facets: Facets) -> list[tuple[str, SchemaField]]:

@@ -2,18 +2,35 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
+
+import msgspec
 
 from lineage_backend.errors import BadInput
 
-_DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[ \t\r\n]*")
 _LINE_BREAK = re.compile(r"[\r\n][ \t\r\n]*")
 
 
 class Document(NamedTuple):
+    """`is_plain` vouches that it holds no NaN and no number that is spelled with an exponent."""
+
     text: str
     value: object
+    is_plain: bool = False
+
+
+def canonical_text(document: Document) -> str:
+    """Spell a JSON value as `json.dumps` does with sorted keys. Event ids depend on that."""
+    if document.is_plain:
+        # Several times as fast, and the same for plain numbers and printable ASCII.
+        with suppress(UnicodeEncodeError):
+            spelled = msgspec.json.encode(document.value, order="sorted")
+            if spelled.isascii() and b"\x7f" not in spelled:
+                return msgspec.json.format(spelled, indent=0).decode()
+    return json.dumps(document.value, sort_keys=True)
 
 
 def decode_text(data: bytes) -> str:
@@ -27,15 +44,24 @@ def decode_text(data: bytes) -> str:
 
 def read_document(text: str, start: int) -> tuple[Document, int]:
     """Return the value that begins at `start`, and where it ends. Raises JSONDecodeError."""
+    is_plain = True
+
+    def fraction(spelling: str) -> float:
+        nonlocal is_plain
+        number = float(spelling)
+        is_plain = is_plain and (number == 0 or 1e-4 <= abs(number) < 1e16)
+        return number
+
+    decoder = json.JSONDecoder(parse_float=fraction, parse_constant=fraction)
     try:
-        value, end = _DECODER.raw_decode(text, start)
+        value, end = decoder.raw_decode(text, start)
     except json.JSONDecodeError:
         raise
     except RecursionError:
         raise json.JSONDecodeError("Nested too deeply", text, start) from None
     except ValueError:
         raise json.JSONDecodeError("A number has too many digits", text, start) from None
-    return Document(text[start:end], value), end
+    return Document(text[start:end], value, is_plain), end
 
 
 def single_document(body: bytes) -> Document:
@@ -48,26 +74,29 @@ def single_document(body: bytes) -> Document:
     return document
 
 
-def array_documents(body: bytes) -> list[Document]:
+def array_documents(body: bytes) -> Iterator[Document]:
+    """One at a time, since a decoded value takes ten times the room of its text."""
     text = _body_text(body)
     position = _skip_space(text, 0)
     if not text.startswith("[", position):
         raise BadInput("body: must be a JSON array of events; post one event to /api/v1/lineage")
-    documents: list[Document] = []
-    position = _skip_space(text, position + 1)
+    position = first = _skip_space(text, position + 1)
     try:
         while not text.startswith("]", position):
-            if documents:
+            if position != first:
                 if not text.startswith(",", position):
                     raise json.JSONDecodeError("Expecting ',' or ']'", text, position)
                 position = _skip_space(text, position + 1)
             document, end = read_document(text, position)
-            documents.append(document)
+            yield document
             position = _skip_space(text, end)
         _expect_end(text, position + 1)
     except json.JSONDecodeError as error:
         raise BadInput(f"body: not valid JSON: {error}") from None
-    return documents
+
+
+def stored_document(text: str) -> Document:
+    return read_document(text, _skip_space(text, 0))[0]
 
 
 def on_one_line(text: str) -> str:

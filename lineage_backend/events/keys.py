@@ -5,6 +5,7 @@ So a character that would be read as a separator becomes `~` and its UTF-8 bytes
 """
 
 import re
+from functools import lru_cache
 
 from lineage_backend.events.names import FILE_SYSTEMS, DatasetName, is_location, scheme_of
 
@@ -24,6 +25,7 @@ TABLE_KEY_PATTERN = r"[^/]+://[^/]+/[^/]+"
 _COLUMN_KEY = re.compile(f"({TABLE_KEY_PATTERN})/(.+)", re.DOTALL)
 
 
+@lru_cache(maxsize=32_768)
 def table_key(dataset: DatasetName) -> str:
     database, has_host, host = dataset.namespace.partition("://")
     parts = _name_parts(dataset)

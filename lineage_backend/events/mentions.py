@@ -1,6 +1,11 @@
 """What one event says of a run, a job or a dataset, from their facets."""
 
+import threading
+from hashlib import blake2b
 from typing import Any
+
+from cachetools import LRUCache
+from msgspec import msgpack
 
 from lineage_backend.events import dataset_facets, descriptive_facets, lineage_facets
 from lineage_backend.events.deletions import JOB_DELETED
@@ -10,15 +15,45 @@ from lineage_backend.events.names import DatasetName, JobName
 
 SEARCHED_FACETS = ("schema", "documentation", "tags", "ownership")
 
+# Every event of a run, and every reader of a table, describes it in the same words. The size is
+# that of the facets; what they mean takes some five times as much.
+_recent: LRUCache[tuple[DatasetName, bytes], tuple[Mention, int]] = LRUCache(
+    4 << 20, getsizeof=lambda kept: kept[1]
+)
+_recent_lock = threading.Lock()
+_LEAST_SIZE = 400
 
-def dataset_mention(given: DatasetName, position: int, facets: Facets, own: Facets) -> Mention:
+
+def dataset_mention(given: DatasetName, facets: object, path: str, warnings: list[str]) -> Mention:
+    """Leaves `position` and `own_facets` to the caller."""
+    try:
+        packed = msgpack.encode(facets)
+    except OverflowError:
+        return _described(given, Facets(facets, path, warnings))
+    key = given, blake2b(packed, digest_size=16).digest()
+    with _recent_lock:
+        if kept := _recent.get(key):
+            return kept[0]
+    warned, size = len(warnings), _LEAST_SIZE + len(given.name) + len(packed)
+    mention = _described(given, Facets(facets, path, warnings))
+    if len(warnings) == warned and size < _recent.maxsize:
+        with _recent_lock:
+            _recent[key] = mention, size
+    return mention
+
+
+def own_facet_names(own: Facets) -> tuple[str, ...]:
     """`own` are the `inputFacets` or `outputFacets`."""
-    descriptive_facets.warn_of_malformed(facets)
     descriptive_facets.warn_of_malformed(own)
+    return own.names
+
+
+def _described(given: DatasetName, facets: Facets) -> Mention:
+    descriptive_facets.warn_of_malformed(facets)
     dataset, claims, other_names = dataset_facets.identity(given, facets)
     return Mention(
         dataset=dataset,
-        position=position,
+        position=0,
         claims=claims,
         other_names=other_names,
         schema=dataset_facets.schema(facets),
@@ -30,7 +65,7 @@ def dataset_mention(given: DatasetName, position: int, facets: Facets, own: Face
         source=descriptive_facets.data_source(facets),
         tags=tuple(tag.name for tag in descriptive_facets.tags(facets)),
         facets=facets.names,
-        own_facets=own.names,
+        own_facets=(),
         wordings=facets.digests(SEARCHED_FACETS),
     )
 

@@ -1,11 +1,13 @@
 """The parts of an OpenLineage event that the graph depends on."""
 
+from collections import defaultdict
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from lineage_backend.events.names import DatasetName, JobName
+from lineage_backend.events.names import DatasetName, JobName, by_identity, column_identity
 
 DROP = "DROP"
 
@@ -34,11 +36,30 @@ class ColumnEdge(NamedTuple):
     indirect: bool
 
 
-class ColumnLineage(Struct, frozen=True):
+class ColumnLineage(Struct, frozen=True, dict=True):
     """The columns that a facet lists and the edges into them, spelled as the facet has them."""
 
     columns: tuple[str, ...] = ()
     edges: tuple[ColumnEdge, ...] = ()
+
+    @cached_property
+    def between_identities(self) -> frozenset[ColumnEdge]:
+        return frozenset(
+            ColumnEdge(source, column_identity(source_column), column_identity(target), indirect)
+            for source, source_column, target, indirect in self.edges
+        )
+
+    @cached_property
+    def targets(self) -> dict[str, str]:
+        """Their spellings, by identity."""
+        return by_identity(self.columns)
+
+    @cached_property
+    def sources(self) -> dict[DatasetName, dict[str, str]]:
+        columns = defaultdict(set)
+        for edge in self.edges:
+            columns[edge.source].add(edge.source_column)
+        return {source: by_identity(spellings) for source, spellings in columns.items()}
 
 
 class DeclaredLineage(Struct, frozen=True):
@@ -54,8 +75,10 @@ class JobType(Struct, frozen=True, array_like=True):
 
 
 class Schema(NamedTuple):
+    """`columns` has the spellings by identity, of nested ones too."""
+
     top_level: tuple[str, ...]
-    columns: tuple[str, ...]
+    columns: dict[str, str]
 
 
 class Change(NamedTuple):

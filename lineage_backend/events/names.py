@@ -1,11 +1,13 @@
 """One spelling for each dataset and column."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 OBJECT_STORES = frozenset({"s3", "gs", "abfs", "abfss", "wasb", "wasbs"})
 FILE_SYSTEMS = frozenset({"file", "hdfs", "dbfs"})
+_STORAGE = OBJECT_STORES | FILE_SYSTEMS
 _SCHEMES = {"postgresql": "postgres", "s3a": "s3", "s3n": "s3", "gcs": "gs"}
 _PORTS = {"postgres": 5432, "mysql": 3306, "redshift": 5439}
 _URL = re.compile(r"([A-Za-z][\w+.-]*)://([^/]*)(.*)", re.DOTALL)
@@ -27,8 +29,7 @@ def scheme_of(namespace: str) -> str:
 
 
 def is_location(dataset: DatasetName) -> bool:
-    scheme = scheme_of(dataset.namespace)
-    return scheme in OBJECT_STORES or scheme in FILE_SYSTEMS
+    return dataset.namespace.partition(":")[0] in _STORAGE
 
 
 def unified_namespace(namespace: str) -> str:
@@ -58,6 +59,11 @@ def dataset_name(namespace: str, name: str) -> DatasetName:
 
 def column_identity(spelling: str) -> str:
     return spelling.strip().lower()
+
+
+def by_identity(spellings: Iterable[str]) -> dict[str, str]:
+    """Of two spellings of one column, the greater stands."""
+    return {column_identity(text): text for text in sorted(spellings)}
 
 
 def loosely(name: str) -> str:

@@ -6,10 +6,17 @@ import re
 from itertools import accumulate
 from typing import Any
 
+from msgspec.structs import replace
+
 from lineage_backend.errors import BadInput
-from lineage_backend.events.documents import Document
+from lineage_backend.events.documents import Document, canonical_text, stored_document
 from lineage_backend.events.facets import Facets
-from lineage_backend.events.mentions import dataset_mention, job_mention, run_mention
+from lineage_backend.events.mentions import (
+    dataset_mention,
+    job_mention,
+    own_facet_names,
+    run_mention,
+)
 from lineage_backend.events.model import Event, EventType, JobMention, Mention, RunMention
 from lineage_backend.events.names import JobName, dataset_name
 from lineage_backend.events.times import parse_time
@@ -21,11 +28,6 @@ _ALL_BUT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"|[^"\[\]{}]++)++')
 _DEPTH_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _BEFORE_YEAR_ONE = -(2**56)
 _KINDS = {dict: "an object", list: "an array", str: "text", bool: "true or false"}
-
-
-def canonical_text(value: object) -> str:
-    """Spell a JSON value in one way, whatever its key order and white space were."""
-    return json.dumps(value, sort_keys=True)
 
 
 def parse_event(document: Document) -> Event:
@@ -45,7 +47,7 @@ def parse_value(value: object) -> Event:
 
 def parse_stored(text: str) -> Event:
     """Parse an event that was accepted once, and to which no limit applies any more."""
-    return _parse(Document(text, json.loads(text)))
+    return _parse(stored_document(text))
 
 
 def stored_value(text: str) -> Any:
@@ -66,7 +68,7 @@ def time_of_id(event_id: str) -> int:
 def _parse(document: Document) -> Event:
     if isinstance(document.value, list):
         raise BadInput("event: must be an object; post an array to /api/v1/lineage/batch")
-    canonical = canonical_text(document.value)
+    canonical = canonical_text(document)
     value = _without_surrogates(document.value) if "\\ud" in canonical else document.value
     event = _object(value, "event")
     warnings: list[str] = []
@@ -164,9 +166,15 @@ def _mention(value: object, path: str, position: int, warnings: list[str]) -> Me
     if not (namespace.strip() and name.strip()):
         warnings.append(f"{path}.{'name' if namespace.strip() else 'namespace'}: empty; skipped")
         return None
-    sections = ("facets", "inputFacets" if path.startswith("inputs") else "outputFacets")
-    facets, own = (Facets(dataset.get(field), f"{path}.{field}", warnings) for field in sections)
-    return dataset_mention(dataset_name(namespace, name), position, facets, own)
+    section = "inputFacets" if path.startswith("inputs") else "outputFacets"
+    mention = dataset_mention(
+        dataset_name(namespace, name), dataset.get("facets"), f"{path}.facets", warnings
+    )
+    own = dataset.get(section)
+    own_facets = (
+        own_facet_names(Facets(own, f"{path}.{section}", warnings)) if own is not None else ()
+    )
+    return replace(mention, position=position, own_facets=own_facets)
 
 
 def _object(value: object, path: str) -> dict[str, Any]:

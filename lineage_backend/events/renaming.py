@@ -44,7 +44,7 @@ def _declared(lineage: DeclaredLineage, rules: KeyRules) -> DeclaredLineage:
 
 
 def _columns(lineage: ColumnLineage | None, rules: KeyRules) -> ColumnLineage | None:
-    if lineage is None:
-        return None
+    if lineage is None or all(rules.meant_by(source) == source for source in lineage.sources):
+        return lineage
     edges = (edge._replace(source=rules.meant_by(edge.source)) for edge in lineage.edges)
     return replace(lineage, edges=tuple(edges))

@@ -1,14 +1,14 @@
 """Applies events to the store in one transaction: lock, read summaries, apply rules, write."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import reduce
 
 from msgspec.structs import replace
 
+from lineage_backend.events.key_rules import NO_RULES, KeyRules
 from lineage_backend.events.model import Event
 from lineage_backend.events.names import DatasetName
-from lineage_backend.events.renaming import under_rules
+from lineage_backend.ingest.batch import Batch
 from lineage_backend.ingest.consequences import Consequences
 from lineage_backend.rules import profiles, runs
 from lineage_backend.rules.runs import ResolvedRun, RunSummary
@@ -25,28 +25,36 @@ _Owners = dict[DatasetName, DatasetName]
 
 
 def apply_events(events: Sequence[Event], transaction: Runner) -> None:
+    apply_batch(Batch(events, NO_RULES), transaction)
+
+
+def apply_batch(batch: Batch, transaction: Runner) -> KeyRules:
+    """Return the store's key rules. A batch that was made under others is made again."""
     generations = lock_store(transaction)
     live = View(transaction, generations.answering())
-    stored, known_runs = summaries.read_runs_of(live, events)
-    new = list({event.id: event for event in events if event.id not in stored}.values())
+    stored, known_runs = summaries.read_runs_of(live, batch.events.values())
+    new = [event for event in batch.events.values() if event.id not in stored]
+    if stored or batch.rules.text != live.ids.rules.text:
+        batch = Batch(new, live.ids.rules)
     if new:
-        _Derivation(live, new, are_stored=False).run(known_runs)
+        _Derivation(live, batch).run(known_runs)
     # A replay will come to the others by itself.
     passed = [event for event in new if event.id <= (generations.cursor or "")]
     if passed and (coming := generations.coming()):
         apply_stored(passed, View(transaction, coming))
+    return live.ids.rules
 
 
 def apply_stored(events: Sequence[Event], view: View) -> None:
     """Bring stored events into a generation. The caller holds the write lock."""
-    _Derivation(view, events, are_stored=True).run(summaries.read_runs_of(view, events)[1])
+    batch = Batch(events, view.ids.rules, are_stored=True)
+    _Derivation(view, batch).run(summaries.read_runs_of(view, events)[1])
 
 
 class _Derivation:
-    def __init__(self, view: View, events: Sequence[Event], *, are_stored: bool) -> None:
-        self._view, self._are_stored = view, are_stored
-        self._events = [under_rules(event, view.ids.rules) for event in events]
-        self._order = event_order(view.runner, {event.id: event.text for event in events})
+    def __init__(self, view: View, batch: Batch) -> None:
+        self._view, self._batch = view, batch
+        self._order = event_order(view.runner, batch.texts())
         self._stale_profiles: set[DatasetName] = set()
 
     def run(self, known_runs: dict[str, ResolvedRun]) -> None:
@@ -58,23 +66,19 @@ class _Derivation:
 
     def _apply_events(self, known_runs: dict[str, ResolvedRun]) -> _Owners:
         """Return the locations that have a new owner."""
-        changes = Changes(self._view)
-        consequences = Consequences(self._view, self._order, changes)
-        events: dict[str, list[Event]] = defaultdict(list)
-        parts: dict[str, list[RunSummary]] = defaultdict(list)
-        for event in self._events:
-            named, statement = profiles.named_by(event), self._view.ids.statement_of(event)
-            consequences.add_event(event, named)
-            events[statement].append(event)
-            parts[statement].append(runs.summarise(event, named))
-        for statement in parts.keys() & known_runs.keys():
-            parts[statement].append(known_runs[statement].summary)
-        merged = {s: reduce(partial(runs.merge, order=self._order), p) for s, p in parts.items()}
-
+        changes, batch = Changes(self._view), self._batch
+        consequences = Consequences(self._view, self._order, changes, batch)
+        known = {
+            e: known_runs.get(self._view.ids.statement_of(batch.events[e])) for e in batch.runs
+        }
+        merged = {
+            first: runs.merge(said, old.summary, self._order) if (old := known[first]) else said
+            for first, said in batch.runs.items()
+        }
         owners, moved = self._claim(list(merged.values()), changes)
-        for statement, summary in merged.items():
-            revision = self._revision(known_runs.get(statement), runs.resolve(summary, owners))
-            set_statement(changes, revision, events[statement], with_bodies=not self._are_stored)
+        for first, summary in merged.items():
+            revision = self._revision(known[first], runs.resolve(summary, owners))
+            set_statement(changes, revision, batch.logged[first])
             consequences.add_revision(revision)
         self._stale_profiles |= consequences.work_out()
         changes.write()
@@ -96,12 +100,12 @@ class _Derivation:
 
     def _follow(self, followers: list[ResolvedRun], moved: _Owners) -> None:
         changes = Changes(self._view)
-        consequences = Consequences(self._view, self._order, changes)
+        consequences = Consequences(self._view, self._order, changes, Batch((), NO_RULES))
         for old in followers:
             taken = {name: moved[name] for name in old.summary.unclaimed if name in moved}
             if (new := runs.resolve(old.summary, old.aliases | taken)) != old:
                 revision = self._revision(old, new)
-                set_statement(changes, revision, (), with_bodies=False)
+                set_statement(changes, revision, ())
                 consequences.add_revision(revision)
         self._stale_profiles |= consequences.work_out()
         changes.write()

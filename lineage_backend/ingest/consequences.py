@@ -3,41 +3,31 @@
 from collections import defaultdict
 from functools import partial, reduce
 
-from lineage_backend.events.model import Event
-from lineage_backend.events.names import DatasetName, JobName, is_location
+from lineage_backend.events.names import DatasetName, JobName
+from lineage_backend.ingest.batch import Batch
 from lineage_backend.rules import edges, jobs, terms
 from lineage_backend.rules.datasets import DatasetSummary, takes_back_profile
 from lineage_backend.rules.edges import PairSummary, Retirement
 from lineage_backend.rules.jobs import JobSummary
 from lineage_backend.rules.lifecycle import revised_life
 from lineage_backend.rules.order import Order, Stamp
-from lineage_backend.rules.profiles import Profile, Profiles, merged_if_any
+from lineage_backend.rules.profiles import merged_if_any
 from lineage_backend.rules.statements import Pair, Revision, Statement, statement_of
 from lineage_backend.store import history, summaries
 from lineage_backend.store.changes.catalog import set_dataset, set_job, set_term
 from lineage_backend.store.changes.pairs import set_pair
 from lineage_backend.store.changes.pending import Changes
+from lineage_backend.store.changes.statements import set_uses
 from lineage_backend.store.generations import View
 
 
 class Consequences:
-    def __init__(self, view: View, order: Order, changes: Changes) -> None:
+    def __init__(self, view: View, order: Order, changes: Changes, batch: Batch) -> None:
         self._view, self._order, self._changes = view, order, changes
-        self._terms: dict[terms.Term, terms.TermSummary] = {}
-        self._named: dict[DatasetName, Profile | None] = {}
-        self._job_events: dict[JobName, list[Event]] = defaultdict(list)
+        self._terms, self._named, self._job_events = batch.terms, batch.named, batch.job_events
         self._by_dataset: dict[DatasetName, list[Revision]] = defaultdict(list)
         self._by_job: dict[JobName, list[Revision]] = defaultdict(list)
         self._by_pair: dict[Pair, list[Revision]] = defaultdict(list)
-
-    def add_event(self, event: Event, named: Profiles) -> None:
-        for term, seen in terms.terms_in(event, named):
-            self._terms[term] = terms.merged_term(self._terms.get(term), seen)
-        for name, profile in named.items():
-            if not is_location(name):
-                self._named[name] = merged_if_any(self._named.get(name), profile)
-        if event.job:
-            self._job_events[event.job.name].append(event)
 
     def add_revision(self, revision: Revision) -> None:
         both = list(filter(None, revision))
@@ -64,6 +54,12 @@ class Consequences:
             set_term(self._changes, term, old, terms.merged_term(old, seen))
         datasets = {name: self._dataset(name, known.datasets.get(name)) for name in dataset_names}
         revised_jobs = {name: self._job(name, known.jobs.get(name)) for name in job_names}
+
+        pairs_by_job = defaultdict(list)
+        for pair, summary in known.pairs.items():
+            pairs_by_job[pair.job].append(summary)
+        for name, revisions in self._by_job.items():
+            set_uses(self._changes, name, revisions, pairs_by_job[name])
 
         pairs = {pair: known.pairs.get(pair) or PairSummary(pair) for pair in self._by_pair}
         retiring = summaries.read_pairs_of(

@@ -5,12 +5,15 @@ import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
 from lineage_backend.errors import Unavailable
+from lineage_backend.events.key_rules import NO_RULES
 from lineage_backend.events.model import Event
-from lineage_backend.ingest.apply import apply_events
+from lineage_backend.ingest.apply import apply_batch
+from lineage_backend.ingest.batch import Batch
 from lineage_backend.store.database import Database
 
 _log = logging.getLogger(__name__)
@@ -18,6 +21,9 @@ _log = logging.getLogger(__name__)
 EVENTS_PER_TRANSACTION = 500
 CHARACTERS_PER_TRANSACTION = 8 << 20
 _PATIENCE_S = 120
+_LARGE_BODY = 256 << 10
+# One is parsed while the other is written.
+_LARGE_AT_ONCE = 2
 
 # Why each event that could not be stored was not, by event id.
 Failures = dict[str, str]
@@ -33,10 +39,15 @@ class Writer:
     """One thread writes; what arrives while it commits goes into its next transaction."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self._rules = database, NO_RULES
         self._waiting: deque[_Request] = deque()
         self._arrival = threading.Condition()
+        self._turns = threading.Semaphore(_LARGE_AT_ONCE)
         threading.Thread(target=self._write_forever, name="writer", daemon=True).start()
+
+    def turn(self, body_size: int) -> AbstractContextManager[object]:
+        """Large bodies wait unparsed: parsing them early takes memory, and the writer's time."""
+        return self._turns if body_size > _LARGE_BODY else nullcontext()
 
     def write(self, events: Sequence[Event]) -> Failures:
         """Return once the events are committed. After Unavailable, some of them may be."""
@@ -83,7 +94,7 @@ class Writer:
     def _commit(self, events: list[Event]) -> Failures:
         """Halve a transaction that fails, so that one bad event fails no other."""
         try:
-            self._database.transact(partial(apply_events, events))
+            self._rules = self._database.transact(partial(apply_batch, Batch(events, self._rules)))
         except Unavailable:
             raise
         except Exception as error:

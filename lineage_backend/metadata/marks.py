@@ -1,7 +1,7 @@
 """The badges and the use of the tables and columns in a lineage reply."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from operator import itemgetter
 
 from lineage_backend.events.keys import split_key, table_key
 from lineage_backend.events.names import column_identity
@@ -9,32 +9,34 @@ from lineage_backend.metadata.notes import Notes
 from lineage_backend.metadata.tables import DELETED
 from lineage_backend.queries.lineage import Node
 from lineage_backend.rules.resources import Resource
-from lineage_backend.store import edits, loaded
 from lineage_backend.store.database import Runner
 from lineage_backend.store.ids import resource_id
+from lineage_backend.store.marks import Marks, read_marks
 
-
-class Marks(NamedTuple):
-    usage: int
-    badges: dict[str, str]
+UNMARKED = Marks(0, {})
 
 
 def marks_of(runner: Runner, nodes: Sequence[Node]) -> dict[str, Marks]:
-    """Return them by key. They are of no generation."""
-    ids = {
-        n.key: resource_id(Resource("Table" if n.column is None else "Column", n.key))
-        for n in nodes
-    }
-    stored = loaded.reads_and_badges(runner, ids.values())
-    keys = {node.key: {split_key(node.key)[0], table_key(node.dataset)} for node in nodes}
-    written = edits.of(runner, {k: [Resource("Table", t) for t in ts] for k, ts in keys.items()})
+    """Return them by key, for the nodes that have any. They are of no generation."""
+    ids = [_ids(node) for node in nodes]
+    edited = {table for _, tables in ids for table in tables}
+    stored, written = read_marks(runner, (own for own, _ in ids), edited) if nodes else ({}, {})
+    found = {}
+    for node, (own, tables) in zip(nodes, ids, strict=True):
+        edits = [edit for table in tables for edit in written.get(table, ())] if written else []
+        if edits or node.deleted or own in stored:
+            usage, badges = stored.get(own, UNMARKED)
+            column = node.column and column_identity(node.column)
+            own_edits = (e for _, e in sorted(edits, key=itemgetter(0)) if e.column == column)
+            notes = Notes(badges=(DELETED if node.deleted else {}) | badges)
+            found[node.key] = Marks(usage, notes.edited(own_edits).badges)
+    return found
 
-    def marks(node: Node) -> Marks:
-        usage, badges = stored.get(ids[node.key], (0, {}))
-        column = node.column and column_identity(node.column)
-        own = (edit for edit in written[node.key] if edit.column == column)
-        return Marks(
-            usage, Notes(badges=(DELETED if node.deleted else {}) | badges).edited(own).badges
-        )
 
-    return {node.key: marks(node) for node in nodes}
+def _ids(node: Node) -> tuple[str, set[str]]:
+    """Return the id of the loaded node, and those of its table under each key that it has had."""
+    key = node.key if node.column is None else split_key(node.key)[0]
+    table = resource_id(Resource("Table", key))
+    own = table if node.column is None else resource_id(Resource("Column", node.key))
+    plain = table_key(node.dataset)
+    return own, {table} if plain == key else {table, resource_id(Resource("Table", plain))}

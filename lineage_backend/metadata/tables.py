@@ -146,7 +146,7 @@ def _columns(
     fields = events.fields if events else []
     if events and not fields:
         spellings = sorted(events.profile.columns.items())
-        fields = [Field(spelling.text, None, None, []) for _, spelling in spellings]
+        fields = [Field(spelling, None, None, []) for _, spelling in spellings]
     others = {column_identity(field.name): _from_field(field) for field in fields}
 
     declared = []

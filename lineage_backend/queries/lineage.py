@@ -1,20 +1,23 @@
 """The graph around a dataset or a column."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lineage_backend.errors import UnknownName
 from lineage_backend.events.keys import column_key
 from lineage_backend.events.names import DatasetName
+from lineage_backend.queries.evidence import Evidence, of_step, of_way
 from lineage_backend.queries.horizons import Horizons
-from lineage_backend.queries.lookup import Reference, find_root
-from lineage_backend.rules.walk import Hop, Step, Walk, nearest, walk
-from lineage_backend.store import graph
-from lineage_backend.store.generations import View
-from lineage_backend.store.graph import DATABUILDER, NodeName, PairStatus, Side, Sight
-from lineage_backend.store.lookup import JobStatus
+from lineage_backend.queries.lookup import Reference, RootIds, find_root, likely_root
+from lineage_backend.rules.walk import Step, Terrain, Walk, nearest, walk
+from lineage_backend.store.generations import Generation, View
+from lineage_backend.store.graph import SIDES, Neighbourhood, Side, Sight
 
-SIDES: tuple[Side, Side] = ("upstream", "downstream")
 DEFAULT_LIMIT = 10_000
 
 
@@ -34,12 +37,13 @@ class Question(NamedTuple):
         return None if self.include_deleted else horizons.hidden_until()
 
 
-class Node(NamedTuple):
+class Node(Struct, frozen=True, gc=False):
     key: str
     namespace: str
     name: str
     column: str | None
-    levels: dict[Side, int]
+    upstream_level: int | None
+    downstream_level: int | None
     deleted: bool
 
     @property
@@ -47,122 +51,105 @@ class Node(NamedTuple):
         return DatasetName(self.namespace, self.name)
 
 
-class Edge(NamedTuple):
-    """`source`, `target` and `via` are keys. `sides` are the walks that followed the edge."""
+class Edge(Struct, frozen=True, gc=False):
+    """`source` and `target` are keys. `sides` are the walks that followed the edge."""
 
     source: str
     target: str
-    jobs: list[JobStatus]
-    via: list[str]
-    last_seen: int
-    indirect: bool
-    sides: set[Side]
-    origins: list[str]
+    evidence: Evidence
+    sides: tuple[Side, ...]
 
 
 class Graph(NamedTuple):
-    """Nodes by distance and then key, so the root is first; edges by source and then target."""
+    """Nodes by distance and then key, so the root is first; edges by source and then target.
+
+    `live` is the generation that was live once all of it had been read.
+    """
 
     nodes: list[Node]
     edges: list[Edge]
     truncated: bool
-
-
-class _Way(NamedTuple):
-    """A hop, turned the way that data flows."""
-
-    via: list[str]
-    edges: Sequence[list[Step]]
-    sides: set[Side]
+    live: Generation | None
 
 
 def lineage_of(view: View, question: Question, horizons: Horizons) -> Graph:
-    root = find_root(view, question.root)
-    hidden_until = question.hidden_until(horizons)
-    sight = Sight(question.limit, question.include_indirect, hidden_until, root.dataset.id)
-    return graph_around(
-        view, [root.id], question.sides, question.depth, sight, columns=root.is_column
-    )
+    def around(root: RootIds) -> Neighbourhood:
+        hidden_until = question.hidden_until(horizons)
+        sight = Sight(question.limit, question.include_indirect, hidden_until, root.dataset)
+        near = Neighbourhood(view, sight, columns=root.is_column)
+        near.learn(question.sides, [root.id], question.depth)
+        return near
+
+    # Most questions spell their root exactly, and then looking it up would be a wasted round trip.
+    root = likely_root(view.ids, question.root)
+    if not (root and root.id in (near := around(root)).names and not near.is_claimed):
+        found = find_root(view, question.root)
+        root = RootIds(found.id, found.dataset.id)
+        near = around(root)
+    if root.id not in near.names:
+        raise UnknownName("name: the dataset was removed while the question was answered.", [])
+    return _graph(near, [root.id], question.sides, question.depth)
 
 
 def graph_around(
     view: View, roots: list[str], sides: Sequence[Side], depth: int, sight: Sight, *, columns: bool
 ) -> Graph:
-    walks = {
-        side: walk(roots, depth, sight.limit, partial(graph.read_steps, view, side, sight))
-        for side in sides
-    }
-    distances, truncated = nearest(list(walks.values()), sight.limit)
-    ways = _ways(walks, distances)
-
-    crossed = {node for way in ways.values() for node in way.via}
-    pairs = {step.pair for way in ways.values() for steps in way.edges for step in steps}
-    names, statuses = graph.describe(view, [*distances, *crossed], pairs, sight, columns=columns)
-    nodes = {node: _node(node, names[node], walks) for node in distances.keys() & names.keys()}
-    edges = (
-        _edge(nodes[source], nodes[target], way, names, statuses)
-        for (source, target), way in ways.items()
-        # A commit shows its edges a moment before its nodes can be looked up.
-        if all(node in names for node in (source, target, *way.via))
-    )
-    return Graph(
-        [nodes[node] for node in sorted(nodes, key=lambda n: (distances[n], nodes[n].key))],
-        sorted(filter(None, edges), key=lambda edge: (edge.source, edge.target)),
-        truncated,
-    )
+    near = Neighbourhood(view, sight, columns=columns)
+    near.learn(sides, roots, depth)
+    return _graph(near, roots, sides, depth)
 
 
-def _ways(walks: dict[Side, Walk], kept: dict[str, int]) -> dict[tuple[str, str], _Way]:
-    ways: dict[tuple[str, str], _Way] = {}
+def _graph(near: Neighbourhood, roots: list[str], sides: Sequence[Side], depth: int) -> Graph:
+    limit, walks = near.sight.limit, {}
+    for side in sides:
+        terrain = Terrain(near.steps[side], near.hidden, partial(near.learn, [side]))
+        walks[side] = walk(roots, depth, limit, terrain)
+    distances, truncated = nearest(list(walks.values()), limit)
+
+    above, below = (walks[side].levels if side in walks else {} for side in SIDES)
+    keys, ranked = {}, []
+    for node, distance in distances.items():
+        if name := near.names.get(node):
+            key = name.table_key if name.column is None else column_key(name.table_key, name.column)
+            levels = above.get(node), below.get(node)
+            shown = Node(
+                key, name.namespace, name.name, name.column, *levels, name.dropped is not None
+            )
+            keys[node] = key
+            ranked.append((distance, key, node, shown))
+    nodes = [shown for _, _, _, shown in sorted(ranked)]
+    return Graph(nodes, _edges(near, walks, keys), truncated, near.live)
+
+
+def _edges(near: Neighbourhood, walks: dict[Side, Walk], keys: dict[str, str]) -> list[Edge]:
+    edges: dict[tuple[str, str], Edge] = {}
     for side, found in walks.items():
-        for node in found.hops.keys() & kept.keys():
-            for hop in found.hops[node]:
-                if hop.to in kept:
-                    ends = (hop.to, node) if side == "upstream" else (node, hop.to)
-                    ways.setdefault(ends, _turned(hop, side)).sides.add(side)
-    return ways
+        is_upstream, sides = side == "upstream", (side,)
+        for node, other, evidence in _ways(near, found, keys, -1 if is_upstream else 1):
+            ends = (other, node) if is_upstream else (node, other)
+            known = edges.get(ends)
+            edges[ends] = replace(known, sides=SIDES) if known else Edge(*ends, evidence, sides)
+    # Two stable sorts of strings take a third of the time of one of tuples.
+    return sorted(sorted(edges.values(), key=attrgetter("target")), key=attrgetter("source"))
 
 
-def _turned(hop: Hop, side: Side) -> _Way:
-    direction = -1 if side == "upstream" else 1
-    return _Way(hop.via[::direction], hop.edges[::direction], set())
-
-
-def _node(node: str, name: NodeName, walks: dict[Side, Walk]) -> Node:
-    key = name.table_key if name.column is None else column_key(name.table_key, name.column)
-    levels = {side: found.levels[node] for side, found in walks.items() if node in found.levels}
-    return Node(key, name.namespace, name.name, name.column, levels, name.deleted)
-
-
-def _edge(
-    source: Node,
-    target: Node,
-    way: _Way,
-    names: dict[str, NodeName],
-    statuses: dict[str, PairStatus],
-) -> Edge | None:
-    """Join what several jobs state. None if a commit has removed the edge since the walk.
-
-    A bridge is as old as its oldest part, and indirect if any part is.
-    """
-    jobs: list[JobStatus] = []
-    times, indirect = [], False
-    for steps in way.edges:
-        stated = [(step, statuses[step.pair]) for step in steps if step.pair in statuses]
-        seen = [_seen(step, status, source.column is not None) for step, status in stated]
-        if not (known := [time for time in seen if time is not None]):
-            return None
-        times.append(max(known))
-        jobs += sorted({status.job for _, status in stated if status.job})
-        indirect = indirect or all(step.indirect for step, _ in stated)
-    via = list(dict.fromkeys(names[node].table_key for node in way.via))
-    jobs = list(dict.fromkeys(jobs))
-    origins = {step.pair == DATABUILDER for steps in way.edges for step in steps}
-    named = [DATABUILDER if is_loaded else "events" for is_loaded in sorted(origins)]
-    return Edge(source.key, target.key, jobs, via, min(times), indirect, way.sides, named)
-
-
-def _seen(step: Step, status: PairStatus, between_columns: bool) -> int | None:
-    if step.seen is not None:
-        return step.seen
-    return status.columns_seen if between_columns else status.sources_seen
+def _ways(
+    near: Neighbourhood, found: Walk, keys: dict[str, str], turn: int
+) -> Iterator[tuple[str, str, Evidence]]:
+    """Yield the keys of the ends of each way. `turn` gives a bridge the direction of the data."""
+    shared: dict[Step, Evidence | None] = {}
+    for node, neighbours in found.direct.items():
+        key = keys.get(node)
+        for other, steps in neighbours.items() if key else ():
+            if len(steps) > 1:
+                evidence = of_way([steps], [], near.statuses)
+            elif not (evidence := shared.get(step := steps[0])):
+                evidence = shared[step] = of_step(step, near.statuses.get(step.pair))
+            if key and evidence and other in keys:
+                yield key, keys[other], evidence
+    for node, bridges in found.bridges.items():
+        for other, bridge in bridges.items():
+            via = list(dict.fromkeys(near.names[each].table_key for each in bridge.via[::turn]))
+            evidence = of_way(bridge.edges[::turn], via, near.statuses)
+            if evidence and node in keys and other in keys:
+                yield keys[node], keys[other], evidence

@@ -9,6 +9,7 @@ from lineage_backend.events.keys import split_key, unescaped
 from lineage_backend.events.names import DatasetName, column_identity, dataset_name
 from lineage_backend.store import lookup
 from lineage_backend.store.generations import View
+from lineage_backend.store.ids import Ids
 from lineage_backend.store.lookup import Dataset, Match
 
 _NEAR_MATCHES = 5
@@ -31,17 +32,41 @@ class Reference(NamedTuple):
 class Root(NamedTuple):
     id: str
     dataset: Dataset
-    is_column: bool
+
+
+class RootIds(NamedTuple):
+    """The ids of a dataset or a column, and of its dataset."""
+
+    id: str
+    dataset: str
+
+    @property
+    def is_column(self) -> bool:
+        return self.id != self.dataset
+
+
+def likely_root(ids: Ids, reference: Reference) -> RootIds | None:
+    """Return what `find_root` tries first."""
+    column = reference.column
+    if reference.namespace and reference.name:
+        key = ids.rules.key(DatasetName(reference.namespace, reference.name))
+    else:
+        key, in_key = split_key((reference.key or reference.find or "").strip())
+        column = column or (in_key and unescaped(in_key))
+    if "://" not in key:
+        return None
+    dataset = ids.key(key)
+    return RootIds(ids.column_of(dataset, column_identity(column)) if column else dataset, dataset)
 
 
 def find_root(view: View, reference: Reference) -> Root:
     dataset, column = _find_dataset(view, reference)
     column = reference.column or column
     if column is None:
-        return Root(dataset.id, dataset, is_column=False)
+        return Root(dataset.id, dataset)
     for spelling in dict.fromkeys([column, unescaped(column)]):
         if found := lookup.find_column(view, dataset, column_identity(spelling)):
-            return Root(found, dataset, is_column=True)
+            return Root(found, dataset)
     names = lookup.column_names(view, dataset)
     near = _nearest(column, [(name, name) for name in names])
     raise UnknownName(f"column: {dataset.key} has no column {column!r}.", near)

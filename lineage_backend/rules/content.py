@@ -12,7 +12,7 @@ from lineage_backend.events.model import (
     DeclaredLineage,
     Event,
 )
-from lineage_backend.events.names import DatasetName, column_identity
+from lineage_backend.events.names import DatasetName
 from lineage_backend.rules.order import Order, Stamp, Stamped
 
 # In one event, the job's `lineage` facet has the last word.
@@ -132,10 +132,7 @@ def _declaration(lineage: DeclaredLineage) -> Declaration:
 
 
 def _edges(lineage: ColumnLineage | None) -> frozenset[ColumnEdge]:
-    return frozenset(
-        ColumnEdge(source, column_identity(source_column), column_identity(target), indirect)
-        for source, source_column, target, indirect in (lineage.edges if lineage else ())
-    )
+    return lineage.between_identities if lineage else frozenset()
 
 
 def _edges_by_output(

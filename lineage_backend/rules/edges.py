@@ -50,14 +50,25 @@ class PairSummary(Struct, frozen=True, array_like=True):
     retirement: Retirement = Retirement()
 
     def source_times(self) -> dict[DatasetName, int]:
-        return self._standing(self.sources)
+        return self._times(self.sources)
 
     def column_edge_times(self) -> dict[ColumnEdge, int]:
         """A column edge shows only while its source table is a source of the pair."""
         sources = self.source_times()
-        return {e: time for e, time in self._standing(self.columns).items() if e.source in sources}
+        return {e: time for e, time in self._times(self.columns).items() if e.source in sources}
 
-    def _standing(self, track: Track[Edge]) -> dict[Edge, int]:
+    def standing(self) -> object:
+        """Return a value that stays the same if only the time of the latest statement changes."""
+        return [
+            [
+                (None if layer.stamp.time == track.last_seen else layer.stamp.time, layer.value)
+                for layer in track.layers
+                if not self.retirement.covers(layer.stamp)
+            ]
+            for track in (self.sources, self.columns)
+        ]
+
+    def _times(self, track: Track[Edge]) -> dict[Edge, int]:
         layers = (layer for layer in track.layers if not self.retirement.covers(layer.stamp))
         return {edge: layer.stamp.time for layer in layers for edge in layer.value}
 

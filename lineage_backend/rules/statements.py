@@ -5,10 +5,11 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from lineage_backend.events.model import DROP, ColumnEdge, EventType, JobType
-from lineage_backend.events.names import DatasetName, JobName, column_identity
+from lineage_backend.events.names import DatasetName, JobName, by_identity, column_identity
+from lineage_backend.rules.columns import columns_of
 from lineage_backend.rules.content import Content, Declaration, resolved
 from lineage_backend.rules.order import Order, Stamp
-from lineage_backend.rules.profiles import Profile, Profiles, merged_by_dataset, spelled
+from lineage_backend.rules.profiles import Profile, Profiles, merged_by_dataset
 from lineage_backend.rules.runs import ResolvedRun, RunSummary
 
 RUNNING = EventType.RUNNING.name
@@ -79,7 +80,9 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
     settled = state in (None, EventType.COMPLETE.name) or job_type.streaming
     implied = [(run.meant_by(name), profile) for name, profile in summary.locations.items()]
     times = summary.details.first_time, summary.latest_time
-    implied += [(r.previous, Profile(*times, spelled(r.columns))) for r in renames.values()]
+    implied += [
+        (r.previous, Profile(*times, columns_of(by_identity(r.columns)))) for r in renames.values()
+    ]
     return Statement(
         run=run,
         stamp=stamp,

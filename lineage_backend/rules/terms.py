@@ -27,9 +27,11 @@ def terms_in(event: Event, named: Iterable[DatasetName]) -> Iterator[tuple[Term,
     tags = set(event.job.tags if event.job else ())
     if event.job:
         namespaces.add(event.job.name.namespace)
+    sources = set()
     for mention in event.inputs + event.outputs:
         tags.update(mention.tags)
-        name, uri = mention.source
+        sources.add(mention.source)
+    for name, uri in sources:
         yield Term("source", name), TermSummary(event.time, (event.time, uri)) if uri else seen
     yield from ((Term("namespace", name), seen) for name in namespaces)
     yield from ((Term("tag", name), seen) for name in tags)
@@ -38,5 +40,7 @@ def terms_in(event: Event, named: Iterable[DatasetName]) -> Iterator[tuple[Term,
 def merged_term(a: TermSummary | None, b: TermSummary) -> TermSummary:
     if a is None:
         return b
+    if b.uri is None and a.first_time <= b.first_time:
+        return a
     uri = max(filter(None, (a.uri, b.uri)), default=None)
     return TermSummary(min(a.first_time, b.first_time), uri)

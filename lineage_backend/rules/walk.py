@@ -1,67 +1,74 @@
 """The breadth-first walk. It visits each node and edge once, however many paths there are."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence, Set
+from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec import Struct
 
-class Step(NamedTuple):
-    """One pair's edge out of a node. `seen` is None if the pair's latest statement names it."""
 
-    to: str
+class Step(Struct, frozen=True, gc=False):
+    """One pair's edge. `seen` is None if the pair's latest statement names it."""
+
     pair: str
     seen: int | None
     indirect: bool | None
-    to_hidden: bool
 
 
-Steps = Mapping[str, Sequence[Step]]
+# From each node, to each of its neighbours on one side.
+Steps = dict[str, dict[str, list[Step]]]
 
 
-class Hop(NamedTuple):
-    """The way to a shown node: the steps of each edge on it, which is one unless it is a bridge."""
+class Bridge(NamedTuple):
+    """A way across hidden nodes, and the steps of each edge on it."""
 
-    to: str
-    edges: tuple[list[Step], ...]
+    via: list[str]
+    edges: list[list[Step]]
 
-    @property
-    def via(self) -> list[str]:
-        return [steps[0].to for steps in self.edges[:-1]]
+
+class Terrain(NamedTuple):
+    """`learn(nodes, hops_left)` adds the steps out of those nodes, and which of their ends are
+    hidden. It may add those further on too, to save being asked again.
+    """
+
+    steps: Steps
+    hidden: Set[str]
+    learn: Callable[[list[str], int], None]
+
+    def require(self, nodes: list[str], hops: int) -> None:
+        if unknown := [node for node in nodes if node not in self.steps]:
+            self.learn(unknown, hops)
 
 
 class Walk(NamedTuple):
+    """`direct` and `bridges` lead from each node that was walked out of to shown ones."""
+
     levels: dict[str, int]
-    hops: dict[str, list[Hop]]
+    direct: Steps
+    bridges: dict[str, dict[str, Bridge]]
 
 
-def walk(
-    roots: Sequence[str], depth: int, limit: int, steps_from: Callable[[list[str], int], Steps]
-) -> Walk:
-    """Walk `depth` hops (0: any number), stopping after the level that passes `limit` nodes.
-
-    `steps_from(nodes, hops_left)` returns the steps out of those nodes, and may add those out of
-    nodes further on, to save being asked again.
-    """
-    found = Walk(dict.fromkeys(roots, 0), {})
-    known: dict[str, Sequence[Step]] = {}
-
-    def learn(nodes: list[str], hops: int) -> None:
-        if unknown := [node for node in nodes if node not in known]:
-            known.update(dict.fromkeys(unknown, ()))
-            known.update(steps_from(unknown, hops))
-
-    frontier, level = list(found.levels), 0
-    while frontier and (depth == 0 or level < depth) and len(found.levels) <= limit:
-        learn(frontier, depth - level if depth else 0)
-        _learn_hidden(frontier, known, learn)
+def walk(roots: Sequence[str], depth: int, limit: int, terrain: Terrain) -> Walk:
+    """Walk `depth` hops (0: any number), stopping after the level that passes `limit` nodes."""
+    found = Walk(dict.fromkeys(roots, 0), {}, {})
+    levels, hidden = found.levels, terrain.hidden
+    frontier, level = list(levels), 0
+    while frontier and (depth == 0 or level < depth) and len(levels) <= limit:
+        terrain.require(frontier, depth - level if depth else 0)
+        if hidden:
+            _learn_hidden(frontier, terrain)
         level += 1
-        reached = []
+        reached: set[str] = set()
         for node in frontier:
-            found.hops[node] = list(_hops(node, known))
-            for hop in found.hops[node]:
-                if hop.to not in found.levels:
-                    found.levels[hop.to] = level
-                    reached.append(hop.to)
-        frontier = reached
+            direct = terrain.steps[node]
+            if hidden and not hidden.isdisjoint(direct):
+                direct = {other: steps for other, steps in direct.items() if other not in hidden}
+                found.bridges[node] = _bridges(node, terrain)
+                reached.update(found.bridges[node])
+            found.direct[node] = direct
+            reached.update(direct)
+        frontier = [node for node in reached if node not in levels]
+        levels.update(dict.fromkeys(frontier, level))
     return found
 
 
@@ -76,33 +83,32 @@ def nearest(walks: Sequence[Walk], limit: int) -> tuple[dict[str, int], bool]:
     return dict(sorted(distances.items(), key=lambda item: (item[1], item[0]))[:limit]), True
 
 
-def _learn_hidden(nodes: list[str], known: Steps, learn: Callable[[list[str], int], None]) -> None:
+def _learn_hidden(nodes: list[str], terrain: Terrain) -> None:
     """Fetch the steps out of every hidden node that a bridge from `nodes` may cross."""
+    known, hidden = terrain.steps, terrain.hidden
     seen: set[str] = set()
     crossed = 0
-    while hidden := {s.to for node in nodes for s in known[node] if s.to_hidden} - seen:
-        seen |= hidden
-        nodes, crossed = list(hidden), crossed + 1
+    while ahead := {n for node in nodes for n in known[node] if n in hidden and n not in seen}:
+        seen |= ahead
+        nodes, crossed = list(ahead), crossed + 1
         # Looking as far ahead as the chain is long so far keeps a long chain to few questions.
-        learn(nodes, crossed)
+        terrain.require(nodes, crossed)
 
 
-def _hops(start: str, known: Steps) -> Iterator[Hop]:
-    """Reach each shown neighbour by a shortest way, the same one every time."""
-    came_from: dict[str, tuple[str, list[Step]]] = {}
+def _bridges(start: str, terrain: Terrain) -> dict[str, Bridge]:
+    """Reach each shown node beyond the hidden ones by a shortest way, the same one every time."""
+    came_from: dict[str, str] = {}
+    bridges = {}
     pending = [start]
     for node in pending:
-        edges: dict[str, list[Step]] = {}
-        for step in known[node]:
-            if step.to not in came_from:
-                edges.setdefault(step.to, []).append(step)
-        for other, steps in sorted(edges.items()):
-            came_from[other] = node, steps
-            if steps[0].to_hidden:
+        for other in sorted(n for n in terrain.steps.get(node, ()) if n not in came_from):
+            came_from[other] = node
+            if other in terrain.hidden:
                 pending.append(other)
-                continue
-            way, back = [steps], node
-            while back != start:
-                back, earlier = came_from[back]
-                way.append(earlier)
-            yield Hop(other, tuple(reversed(way)))
+            elif node != start:
+                way = [other, node]
+                while way[-1] != start:
+                    way.append(came_from[way[-1]])
+                way.reverse()
+                bridges[other] = Bridge(way[1:-1], [terrain.steps[a][b] for a, b in pairwise(way)])
+    return bridges

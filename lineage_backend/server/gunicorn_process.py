@@ -1,5 +1,6 @@
 """gunicorn, as a child process that serves a socket which its parent has opened."""
 
+import gc
 import logging
 import os
 import signal
@@ -21,6 +22,8 @@ from lineage_backend.store.database import Address, Database
 
 # Requests mostly wait for Neo4j, and those that wait together share a transaction.
 _THREADS = 32
+# A batch or a large answer makes this many objects, and frees them without the collector.
+_OBJECTS_BEFORE_COLLECTING = 200_000
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,8 @@ def _stop_when_parent_dies() -> None:
 
 def _main() -> None:
     log_to_stderr()
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING, 2, 2)
     settings = msgspec.json.decode(sys.stdin.buffer.readline(), type=WebSettings)
     threading.Thread(target=_stop_when_parent_dies, daemon=True).start()
     _Application(int(sys.argv[1]), settings).run()

@@ -8,6 +8,7 @@ from lineage_backend.events.key_rules import KeyRules
 from lineage_backend.ingest import replay
 from lineage_backend.metadata import indexing
 from lineage_backend.store.database import Database
+from lineage_backend.store.event_log import count_events
 from lineage_backend.store.generations import read_generations
 
 _log = logging.getLogger(__name__)
@@ -16,12 +17,17 @@ _PROGRESS_EVERY_S = 5
 _WAIT_FOR_NEW_KEYS_S = 60
 _IDLE_S = 1
 _AFTER_A_FAULT_S = 60
+# Indexing takes the write lock and a core, so it stands back while events pour in.
+_BUSY_EVENTS = 25
+_BUSY_FOR_S = 3
+_STANDS_BACK_S = 30
 
 
 class Upkeep:
     def __init__(self, database: Database) -> None:
         self._database, self._rebuilding = database, False
-        self._logged = self._idle_until = time.monotonic()
+        self._logged = self._idle_until = self._indexed = self._busy_until = time.monotonic()
+        self._events: int | None = None
 
     def prepare(self, rules: KeyRules) -> None:
         """Return once there is a graph to answer from."""
@@ -47,7 +53,7 @@ class Upkeep:
         try:
             if self._rebuilding:
                 self._rebuild_some()
-            if not indexing.step(self._database) and not self._rebuilding:
+            if not self._index_some() and not self._rebuilding:
                 pause = _IDLE_S
         except Unavailable:
             pause = _IDLE_S
@@ -55,6 +61,17 @@ class Upkeep:
             _log.exception("Upkeep failed, and is tried again in %d s", _AFTER_A_FAULT_S)
             pause = _AFTER_A_FAULT_S
         self._idle_until = time.monotonic() + pause
+
+    def _index_some(self) -> bool:
+        """Return whether there is more to do right away."""
+        now, events = time.monotonic(), count_events(self._database)
+        if self._events is not None and events - self._events >= _BUSY_EVENTS:
+            self._busy_until = now + _BUSY_FOR_S
+        self._events = events
+        if now < min(self._busy_until, self._indexed + _STANDS_BACK_S):
+            return False
+        self._indexed = now
+        return indexing.step(self._database)
 
     def _rebuild_some(self) -> None:
         progress = replay.step(self._database, indexing.write_some)

@@ -37,6 +37,13 @@ class Runner(Protocol):
     def run(self, statement: str, /, **parameters: object) -> Rows: ...
 
 
+class Bulk(dict[str, Any]):
+    """A large parameter. The driver formats each one for its debug log, even when that is off."""
+
+    def __repr__(self) -> str:
+        return f"<rows for {', '.join(self)}>"
+
+
 class Transaction:
     def __init__(self, transaction: neo4j.Transaction) -> None:
         self._transaction = transaction

@@ -1,10 +1,9 @@
 """The stored events, as they were received."""
 
-import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from lineage_backend.events.parse import canonical_text
+from lineage_backend.events.documents import canonical_text, stored_document
 from lineage_backend.rules.order import Order
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Runner
@@ -31,12 +30,15 @@ def namespace_tag(namespace: str) -> str:
 
 def event_order(runner: Runner, unstored: Mapping[str, str]) -> Order:
     """`unstored` has the texts, by id, of the events that are being written."""
+    return _order(lambda each: unstored.get(each) or next(texts_of(runner, [each]))[1])
 
-    def text_of(event_id: str) -> str:
-        text = unstored.get(event_id) or next(texts_of(runner, [event_id]))[1]
-        return canonical_text(json.loads(text))
 
-    return Order(text_of)
+def order_among(texts: Mapping[str, str]) -> Order:
+    return _order(texts.__getitem__)
+
+
+def _order(text_of: Callable[[str], str]) -> Order:
+    return Order(lambda event_id: canonical_text(stored_document(text_of(event_id))))
 
 
 def texts_of(runner: Runner, event_ids: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -63,7 +63,12 @@ class Reader:
         self._runner = runner
         self._live: Generation | None = None
 
-    def read(self, question: Callable[[View], Answer]) -> Answer:
+    def read(
+        self,
+        question: Callable[[View], Answer],
+        live_after: Callable[[Answer], Generation | None] = lambda _: None,
+    ) -> Answer:
+        """An answer that has read the live generation itself, last, saves a round trip."""
         while True:
             asked = self._live or self._refresh()
             try:
@@ -74,7 +79,7 @@ class Reader:
                 if self._refresh() == asked:
                     raise
             else:
-                if self._refresh() == asked:
+                if live_after(answer) == asked or self._refresh() == asked:
                     return answer
 
     def _refresh(self) -> Generation:

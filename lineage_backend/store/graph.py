@@ -1,14 +1,18 @@
 """Reads the current edges, and what a reply shows about their nodes and jobs."""
 
-from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
 
 from lineage_backend.rules.walk import Step, Steps
 from lineage_backend.store.cypher_files import cypher_with_hops
-from lineage_backend.store.generations import View
+from lineage_backend.store.database import Bulk
+from lineage_backend.store.generations import Generation, View
 from lineage_backend.store.lookup import JobStatus
 
 Side = Literal["upstream", "downstream"]
+SIDES: tuple[Side, Side] = ("upstream", "downstream")
 
 # Each length of path is planned apart, so long ones share a plan; `limit` bounds their cost.
 _LONGEST_PLANNED = 16
@@ -17,12 +21,16 @@ _ANY_LENGTH = 2**30
 DATABUILDER = "databuilder"
 
 
-class NodeName(NamedTuple):
+class NodeName(Struct, frozen=True, gc=False):
+    """Only a column has the last two; `dataset` is an id."""
+
+    id: str
     table_key: str
     namespace: str
     name: str
-    column: str | None
-    deleted: bool
+    dropped: int | None
+    dataset: str | None = None
+    column: str | None = None
 
 
 class Sight(NamedTuple):
@@ -34,38 +42,67 @@ class Sight(NamedTuple):
     shown: str = ""
     events_only: bool = False
 
+    def hides(self, dataset: str, dropped: int) -> bool:
+        is_gone = self.hidden_until is not None and dropped <= self.hidden_until
+        return is_gone and dataset != self.shown
 
-class PairStatus(NamedTuple):
-    sources_seen: int | None
-    columns_seen: int | None
+
+class PairStatus(Struct, frozen=True, gc=False):
+    seen: int | None
     job: JobStatus | None
 
 
-def read_steps(view: View, side: Side, sight: Sight, starts: list[str], hops: int) -> Steps:
-    """Return the steps out of `starts`; for one start, also those within `hops` (0: any) of it."""
-    if len(starts) > 1:
-        # Neo4j would walk from each start anew.
-        hops = 1
-    further = hops - 1 if 0 < hops <= _LONGEST_PLANNED else _ANY_LENGTH
-    statement = cypher_with_hops(f"lineage/walk_{side}", further)
-    [[nodes]] = view.runner.run(statement, starts=starts, **sight._asdict())
-    # An edge that a commit is adding or removing right now can read as nulls.
-    return {node: [Step(*s) for s in steps if s[0] and s[1]] for node, steps in nodes}
+class Neighbourhood:
+    """What has been read of the graph so far. Most walks need one round trip for all of it."""
 
+    def __init__(self, view: View, sight: Sight, *, columns: bool) -> None:
+        self._view, self.sight, self._columns = view, sight, columns
+        self.steps: dict[Side, Steps] = {side: {} for side in SIDES}
+        self.names: dict[str, NodeName] = {}
+        self.hidden: set[str] = set()
+        self.statuses = {DATABUILDER: PairStatus(None, None)}
+        # Whether `shown` is a location that a table has claimed.
+        self.is_claimed = False
+        self.live: Generation | None = None
 
-def describe(
-    view: View, nodes: Iterable[str], pairs: Iterable[str], sight: Sight, *, columns: bool
-) -> tuple[dict[str, NodeName], dict[str, PairStatus]]:
-    [[names, statuses]] = view.run(
-        "lineage/describe",
-        datasets=[] if columns else list(nodes),
-        columns=list(nodes) if columns else [],
-        pairs=list(pairs),
-        events_only=sight.events_only,
-    )
-    found = {
-        pair: PairStatus(sources_seen, columns_seen, JobStatus(*job) if job[0] else None)
-        for pair, sources_seen, columns_seen, *job in statuses
-    }
-    found[DATABUILDER] = PairStatus(None, None, None)
-    return {node: NodeName(*name) for node, *name in names}, found
+    def learn(self, sides: Sequence[Side], starts: list[str], hops: int) -> None:
+        """Read the steps out of `starts`; of one start, also those within `hops` (0: any)."""
+        if len(starts) > 1:
+            # Neo4j would walk from each start anew.
+            hops = 1
+        further = hops - 1 if 0 < hops <= _LONGEST_PLANNED else _ANY_LENGTH
+        asked = Bulk(self.sight._asdict(), starts=starts, columns=self._columns)
+        asked.update((side, side in sides) for side in SIDES)
+        [[steps, nodes, pairs, owner, live]] = self._view.runner.run(
+            cypher_with_hops("lineage/around", further), asked=asked
+        )
+        self.is_claimed, self.live = owner is not None, Generation(*live)
+        self._add_names(nodes)
+        for pair, seen, namespace, name, state, time in pairs:
+            job = JobStatus(namespace, name, state, time) if namespace else None
+            self.statuses[pair] = PairStatus(seen, job)
+        for side, found in zip(SIDES, steps, strict=True):
+            if side in sides:
+                self._add_steps(self.steps[side], starts, found)
+
+    def _add_names(self, rows: list[list[Any]]) -> None:
+        for row in rows:
+            name = NodeName(*row)
+            # What a commit is adding or removing right now can read as nulls.
+            if name.table_key and name.namespace is not None and (name.column or not self._columns):
+                self.names[name.id] = name
+                if name.dropped is not None and self.sight.hides(
+                    name.dataset or name.id, name.dropped
+                ):
+                    self.hidden.add(name.id)
+
+    def _add_steps(self, known: Steps, starts: list[str], rows: list[list[Any]]) -> None:
+        names = self.names
+        for node, steps in rows:
+            out: dict[str, list[Step]] = {}
+            for other, pair, seen, indirect in steps:
+                if pair and other in names:
+                    out.setdefault(other, []).append(Step(pair, seen, indirect))
+            known.setdefault(node, out)
+        for start in starts:
+            known.setdefault(start, {})

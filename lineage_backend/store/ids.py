@@ -47,12 +47,15 @@ class Ids:
 
     def __init__(self, generation: int, rules: KeyRules = NO_RULES) -> None:
         self.prefix, self.rules = f"{generation:04x}", rules
+        self._datasets: dict[DatasetName, str] = {}
 
     def key(self, key: str) -> str:
         return self._of(joining_key(key))
 
     def dataset(self, dataset: DatasetName) -> str:
-        return self.prefix + self._dataset_digest(dataset)
+        if not (known := self._datasets.get(dataset)):
+            known = self._datasets[dataset] = self.prefix + self._dataset_digest(dataset)
+        return known
 
     def column(self, dataset: DatasetName, identity: str) -> str:
         return self.column_of(self.dataset(dataset), identity)

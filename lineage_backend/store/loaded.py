@@ -15,7 +15,6 @@ from lineage_backend.rules.resources import (
     Part,
     Properties,
     Resource,
-    whole_number,
 )
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Runner
@@ -71,16 +70,6 @@ def lineage(runner: Runner, tables: Iterable[str]) -> dict[str, list[Part]]:
         neighbours = [Neighbour(down, time, _node(other)) for down, time, other in near]
         found[table].append(Part(_node(values), neighbours))
     return found
-
-
-def reads_and_badges(runner: Runner, ids: Iterable[str]) -> dict[str, tuple[int, dict[str, str]]]:
-    return {
-        node: (
-            sum(whole_number(count) or 0 for count in reads),
-            {name: str(category or "") for name, category in badges},
-        )
-        for node, reads, badges in _run(runner, "list_marks", "ids", ids)
-    }
 
 
 def resources_after(runner: Runner, after: str, limit: int) -> tuple[list[Resource], bool]:

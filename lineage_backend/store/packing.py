@@ -1,8 +1,11 @@
-"""How raw events and the rules' summaries are kept in properties."""
+"""How raw events and the rules' summaries are kept in properties.
 
-import zlib
+ISA-L writes zlib's format in less than half of zlib's time.
+"""
+
 from typing import Generic, TypeVar
 
+from isal import isal_zlib as zlib
 from msgspec import msgpack
 
 from lineage_backend.events.names import DatasetName

@@ -1,6 +1,6 @@
 """Reads the rules' summaries by name. A name that is not stored is absent from the result."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple, TypeVar
 
 from lineage_backend.events.model import Event
@@ -25,7 +25,7 @@ class Summaries(NamedTuple):
     terms: dict[Term, TermSummary]
 
 
-def read_runs_of(view: View, events: Sequence[Event]) -> tuple[set[str], dict[str, ResolvedRun]]:
+def read_runs_of(view: View, events: Collection[Event]) -> tuple[set[str], dict[str, ResolvedRun]]:
     """Return the ids of those events that are stored, and their statements by id."""
     statements = {view.ids.statement_of(event) for event in events}
     return _read_runs(view, [event.id for event in events], statements)
@@ -49,10 +49,12 @@ def read_summaries(
     term_ids = {view.ids.term(term): term for term in terms}
     [[pair_rows, dataset_rows, job_rows, term_rows]] = view.run(
         "ingest/get_summaries",
-        pairs=list(pair_ids),
-        datasets=list(dataset_ids),
-        jobs=list(job_ids),
-        terms=list(term_ids),
+        wanted={
+            "pairs": list(pair_ids),
+            "datasets": list(dataset_ids),
+            "jobs": list(job_ids),
+            "terms": list(term_ids),
+        },
     )
     return Summaries(
         _by_name(pair_ids, pair_rows, packing.PAIR.unpack),
@@ -82,7 +84,8 @@ def read_pairs_of(
 def _read_runs(
     view: View, events: list[str], statements: set[str]
 ) -> tuple[set[str], dict[str, ResolvedRun]]:
-    [[stored, rows]] = view.run("ingest/get_runs", events=events, statements=list(statements))
+    wanted = {"events": events, "statements": list(statements)}
+    [[stored, rows]] = view.run("ingest/get_runs", wanted=wanted)
     return set(stored), {statement: packing.RUN.unpack(packed) for statement, packed in rows}
 
 

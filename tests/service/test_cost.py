@@ -14,7 +14,7 @@ from lineage_backend.queries.lineage import Question, lineage_of
 from lineage_backend.queries.lookup import Reference
 from lineage_backend.store import catalog
 from lineage_backend.store.catalog import Page
-from lineage_backend.store.cypher_files import FOLDER, cypher_with_hops
+from lineage_backend.store.cypher_files import FOLDER, PLANNED_ONCE, cypher_with_hops
 from lineage_backend.store.generations import Reader
 from tests.support.builders import NAMESPACE, STREAMING, derived, drop, flow, path, run, table
 
@@ -28,12 +28,14 @@ def operators(plan):
 class Profiled:
     def __init__(self, transaction):
         self._transaction, self.hits, self.statements = transaction, 0, []
+        self.steps = set()
 
     def run(self, statement, /, **parameters):
         result = self._transaction.run(f"PROFILE {statement}", parameters)
         rows = result.values()
         self.hits += sum(step.get("dbHits", 0) for step in operators(result.consume().profile))
         self.statements.append(statement)
+        self.steps.update(parameters.get("rows", ()))
         return rows
 
 
@@ -148,9 +150,9 @@ def test_a_page_costs_the_same_after_ten_times_the_history(graph, profile):
 def test_a_rerun_that_changes_no_edge_writes_to_none(graph, profile):
     graph.send(run("load", writes=[OUTPUT]).completed(at=1))
     rerun = run("load", writes=[OUTPUT])
-    statements = profile(applying(rerun.started(at=2), rerun.completed(at=3))).statements
-    assert statements
-    assert not [statement for statement in statements if "FEEDS" in statement]
+    steps = profile(applying(rerun.started(at=2), rerun.completed(at=3))).steps
+    of_the_run = {"merge_statements", "revise_history"}
+    assert steps == {*of_the_run, "merge_datasets", "merge_jobs", "merge_pairs"}
 
 
 def test_diamonds_in_a_cycle_cost_their_edges_not_their_paths(graph, profile):
@@ -179,10 +181,12 @@ def test_no_statement_scans_whatever_the_planner_knows_of_the_store(graph, sessi
     typed = {"with_columns": False, "except": ["id"], "outputs": ["id"], "jobs": ["id"]}
     typed |= dict.fromkeys(["pair", "job", "dataset", "listing", "parent", "prefix", "after"], "id")
     typed |= {"name": "Table", "tag": "1", "ids": ["id"], "listings": ["id"]}
+    typed |= {"wanted": {}, "asked": {}}
     typed |= dict.fromkeys(["since", "until", "limit", "offset"], 1)
     scanning = set()
     for file in sorted(set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*"))):
-        statement = cypher_with_hops(f"{file.parent.name}/{file.stem}", 3)
+        name = f"{file.parent.name}/{file.stem}"
+        statement = cypher_with_hops(name, 3).removeprefix(PLANNED_ONCE)
         plan = session.run(f"CYPHER replan=force EXPLAIN {statement}", typed).consume().plan
         if any("Scan" in step["operatorType"] for step in operators(plan)):
             scanning.add(file.stem)

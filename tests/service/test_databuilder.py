@@ -3,7 +3,9 @@ from itertools import permutations
 
 import pytest
 
+from lineage_backend.events.key_rules import NO_RULES
 from lineage_backend.ingest import projection, replay
+from lineage_backend.server.upkeep import Upkeep
 from lineage_backend.store.migrations import migrate
 from tests.support.amundsen import feeds, key, link, loaded_table, node, reads
 from tests.support.builders import LAKE, derived, drop, flow, path, run, schema, table
@@ -263,11 +265,16 @@ def test_a_replay_leaves_search_nothing_to_wait_for(graph, database):
     assert database.run("MATCH (e:Entry) RETURN count(e.listing), count(e.stale)") == [[251, 0]]
 
 
-def test_a_store_of_format_2_becomes_searchable(graph, amundsen, database):
+@pytest.mark.parametrize("earlier", [2, 3])
+def test_an_upgrade_replays_events_and_keeps_loads_and_edits(graph, amundsen, database, earlier):
     graph.send(flow("s.a", "s.b"))
-    database.run(
-        "MATCH (store:LineageStore) SET store.format = 2 WITH store MATCH (e:Entry) DELETE e"
-    )
-    assert amundsen.found("") == []
+    amundsen.load(loaded_table(C), feeds(B, C))
+    amundsen.put(f"/table/{A}/tag/source")
+    # Nothing that an earlier format derived may be read.
+    database.run("MATCH (n) WHERE n.summary IS NOT NULL SET n.summary = 'of another format'")
+    database.run("MATCH (e:Entry) DELETE e")
+    database.run("MATCH (store:LineageStore) SET store.format = $earlier", earlier=earlier)
     migrate(database)
-    assert amundsen.found("") == ["a", "b"]
+    Upkeep(database).prepare(NO_RULES)
+    assert (amundsen.found(""), amundsen.tags(A)) == (["a", "b", "c"], ["source"])
+    assert graph.edges("s.b", depth=0).keys() == {("s.a", "s.b"), ("s.b", "s.c")}

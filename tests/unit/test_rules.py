@@ -8,7 +8,7 @@ from functools import partial, reduce
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lineage_backend.events.parse import canonical_text, parse_value
+from lineage_backend.events.parse import parse_value
 from lineage_backend.rules.edges import PairSummary, Retirement, revised
 from lineage_backend.rules.order import Order
 from lineage_backend.rules.profiles import named_by
@@ -22,7 +22,7 @@ SEEDED = st.integers(0, 2**32).map(random.Random)
 
 def parsed(values):
     events = [parse_value(value) for value in values]
-    texts = {event.id: canonical_text(json.loads(event.text)) for event in events}
+    texts = {event.id: json.dumps(json.loads(event.text), sort_keys=True) for event in events}
     return events, Order(texts.__getitem__)
 
 

@@ -1,5 +1,7 @@
 """The lineage routes of Amundsen's metadata service."""
 
+from collections import defaultdict
+from operator import attrgetter
 from typing import Any
 from urllib.parse import quote
 
@@ -15,17 +17,18 @@ from lineage_backend.api.service import service
 from lineage_backend.events.keys import table_key
 from lineage_backend.events.names import DatasetName
 from lineage_backend.metadata.features import Reached, feature_lineage
-from lineage_backend.metadata.marks import Marks, marks_of
+from lineage_backend.metadata.marks import UNMARKED, marks_of
 from lineage_backend.metadata.shapes import badges_of
-from lineage_backend.queries.lineage import SIDES, Graph
+from lineage_backend.queries.evidence import Evidence
+from lineage_backend.queries.lineage import Graph
 from lineage_backend.queries.lookup import Reference
 from lineage_backend.rules.resources import Resource
-from lineage_backend.store.graph import Side
+from lineage_backend.store.graph import SIDES, Side
+from lineage_backend.store.marks import Marks
 
 blueprint = Blueprint("Amundsen lineage", __name__, description="What the lineage tab asks for.")
 
 _Item = dict[str, object]
-_UNMARKED = Marks(0, {})
 
 
 class AmundsenArguments(WalkArguments):
@@ -107,18 +110,22 @@ def _reply(key: str, arguments: dict[str, Any], items: dict[Side, list[_Item]]) 
 
 def _items(graph: Graph, side: Side, marks: dict[str, Marks], include_jobs: bool) -> list[_Item]:
     """Give an item for each (key, parent). The frontend draws a key under its first parent."""
-    levels = {node.key: node.levels[side] for node in graph.nodes if side in node.levels}
-    ranked = {}
+    is_upstream, level_of = side == "upstream", attrgetter(f"{side}_level")
+    levels = {node.key: level for node in graph.nodes if (level := level_of(node)) is not None}
+    parents: dict[str, list[tuple[int, str, Evidence]]] = defaultdict(list)
     for edge in graph.edges:
-        key, parent = (
-            (edge.source, edge.target) if side == "upstream" else (edge.target, edge.source)
-        )
-        if side in edge.sides and levels[key] > 0:
-            item = _item(key, levels[key], parent, marks[key])
+        if side in edge.sides:
+            key, parent = (edge.source, edge.target) if is_upstream else (edge.target, edge.source)
+            parents[key].append((levels[parent], parent, edge.evidence))
+    items = []
+    for level, key in sorted((levels[key], key) for key in parents if levels[key] > 0):
+        first = _item(key, level, "", marks.get(key, UNMARKED))
+        for _, parent, evidence in sorted(parents[key]):
+            items.append(item := first | {"parent": parent})
             if include_jobs:
-                item |= {"jobs": list(map(timed_job_reply, edge.jobs)), "origins": edge.origins}
-            ranked[levels[key], key, levels[parent], parent] = item
-    return [ranked[rank] for rank in sorted(ranked)]
+                item["jobs"] = list(map(timed_job_reply, evidence.jobs))
+                item["origins"] = evidence.origins
+    return items
 
 
 def _item(key: str, level: int, parent: str, marks: Marks) -> _Item:
@@ -126,7 +133,7 @@ def _item(key: str, level: int, parent: str, marks: Marks) -> _Item:
         "key": key,
         "level": level,
         "source": key.partition("://")[0],
-        "badges": badges_of(marks.badges),
+        "badges": badges_of(marks.badges) if marks.badges else [],
         "usage": marks.usage,
         "parent": parent,
         "in_amundsen": True,
@@ -142,5 +149,5 @@ def _feature_item(reached: Reached, root: str) -> _Item:
         return table_key(DatasetName("feature", resource.key.replace("/", ".", 1)))
 
     level, resource, parent = reached
-    item = _item(shown(resource), level, root if parent.key == root else shown(parent), _UNMARKED)
+    item = _item(shown(resource), level, root if parent.key == root else shown(parent), UNMARKED)
     return item if resource.label == "Table" else item | {"link": f"/feature/{quote(resource.key)}"}

@@ -11,11 +11,11 @@ from lineage_backend.queries.catalog.datasets import Dataset, datasets_named
 from lineage_backend.queries.catalog.jobs import work_of
 from lineage_backend.queries.catalog.node_ids import Target, find_target
 from lineage_backend.queries.catalog.versions import find_maker
-from lineage_backend.queries.lineage import DEFAULT_LIMIT, SIDES, graph_around
+from lineage_backend.queries.lineage import DEFAULT_LIMIT, graph_around
 from lineage_backend.rules.order import Stamp
 from lineage_backend.store import statements
 from lineage_backend.store.generations import View
-from lineage_backend.store.graph import Sight
+from lineage_backend.store.graph import SIDES, Sight
 from lineage_backend.store.ids import version_uuid
 
 
@@ -134,7 +134,7 @@ def _shown(
     return {
         column: Shown(
             dataset.name,
-            dataset.profile.columns[column.identity].text,
+            dataset.profile.columns[column.identity],
             types.get(column[:2]),
             version_uuid(dataset.name, column.made_by) if by_version else dataset.version,
             dataset.about.transformations.get(column.identity) or Transformation(),

@@ -19,50 +19,63 @@ _NOTHING = Profile(0, 0)
 def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummary) -> None:
     if old == new:
         return
-    ids, name = changes.ids, new.name
+    ids, name, node = changes.ids, new.name, changes.ids.dataset(new.name)
     before, after = (old and old.profile) or _NOTHING, new.profile or _NOTHING
-    for identity in before.columns.keys() - after.columns.keys():
-        changes.add("remove_nodes", ["Column", ids.column(name, identity)])
-    for other in before.other_names - after.other_names:
-        changes.add("remove_nodes", ["Alias", ids.alias(name, other)])
-    dropped, key = new.life.deleted_at, ids.rules.key(name)
+    dropped = new.life.deleted_at
     state_changed = old is None or old.life.deleted_at != dropped
     if state_changed or after is _NOTHING or searchable(before) != searchable(after):
-        changes.add("mark_entries", stale_row(ids, Resource("Table", key)))
+        changes.add("mark_entries", stale_row(ids, Resource("Table", ids.rules.key(name))))
+        _set_columns(changes, name, before.columns, after.columns)
+        _set_aliases(changes, name, before, after)
     if after is _NOTHING:
-        changes.add("remove_nodes", ["Alias", ids.alias(name, name)])
-        changes.add("remove_nodes", ["Dataset", ids.dataset(name)])
+        changes.add("remove_nodes", ["Dataset", node])
         changes.add("count_members", [ids.namespace(name.namespace), -1, 0])
         return
 
-    properties: dict[str, object] = {
-        "summary": packing.DATASET.pack(new),
-        "updated": updated_at(after, new.life),
-        "dropped": dropped,
-    }
+    properties = {"summary": packing.DATASET.pack(new), "updated": updated_at(after, new.life)}
     if old is None:
         listing = ids.namespace(name.namespace)
-        properties |= _naming(ids, name, key)
+        properties |= _naming(ids, name, ids.rules.key(name))
         properties |= {"listing": listing, "sort_name": sort_name(name.name)}
         changes.add("count_members", [listing, 1, 0])
-    columns = [
-        [ids.column(name, identity), spelling.text]
-        for identity, spelling in after.columns.items()
-        if identity not in before.columns or before.columns[identity].text != spelling.text
-    ]
-    other_names = after.other_names - before.other_names
-    if old is None and key != table_key(name):
+    if dropped != (old and old.life.deleted_at):
+        properties["dropped"] = dropped
+    changes.add("merge_datasets", [node, properties])
+
+
+def _set_columns(
+    changes: Changes, name: DatasetName, before: dict[str, str], after: dict[str, str]
+) -> None:
+    node = changes.ids.dataset(name)
+    for identity in before.keys() - after.keys():
+        changes.add("remove_nodes", ["Column", changes.ids.column_of(node, identity)])
+    new: list[list[str]] = []
+    respelled: list[list[str]] = []
+    for identity, text in after.items():
+        if before.get(identity) != text:
+            (respelled if identity in before else new).append(
+                [changes.ids.column_of(node, identity), text]
+            )
+    if new or respelled:
+        changes.add("merge_columns", [node, new, respelled])
+
+
+def _set_aliases(changes: Changes, name: DatasetName, before: Profile, after: Profile) -> None:
+    ids = changes.ids
+
+    def second_names(profile: Profile) -> frozenset[DatasetName]:
         # The key that the dataset had before its key rule still leads to it.
-        other_names |= {name}
-    aliases = [[ids.alias(name, o), _naming(ids, o, table_key(o))] for o in other_names]
-    row = {
-        "id": ids.dataset(name),
-        "properties": properties,
-        "columns": columns,
-        "aliases": aliases,
-        "state_changed": state_changed,
-    }
-    changes.add("merge_datasets", row)
+        is_ruled = (
+            profile is not _NOTHING and ids.rules.rules and ids.rules.key(name) != table_key(name)
+        )
+        return profile.other_names | {name} if is_ruled else profile.other_names
+
+    old, new = second_names(before), second_names(after)
+    for other in old - new:
+        changes.add("remove_nodes", ["Alias", ids.alias(name, other)])
+    for other in new - old:
+        naming = _naming(ids, other, table_key(other))
+        changes.add("merge_aliases", [ids.alias(name, other), naming, ids.dataset(name)])
 
 
 def set_claim(changes: Changes, location: DatasetName, claim: Stamped[DatasetName]) -> None:
@@ -76,20 +89,18 @@ def set_claim(changes: Changes, location: DatasetName, claim: Stamped[DatasetNam
 def set_job(changes: Changes, old: JobSummary | None, new: JobSummary) -> None:
     if old == new:
         return
-    namespace, is_listed = changes.ids.namespace(new.name.namespace), not new.deleted
     run = new.latest_run._asdict() if new.latest_run else dict.fromkeys(LatestRun._fields)
-    properties = {
-        **new.name._asdict(),
-        **run,
-        "summary": packing.JOB.pack(new),
-        "updated": new.latest_time,
-        "deleted_until": new.deleted_until,
-        "listing": namespace if is_listed else None,
-        "listed_in": changes.ids.prefix if is_listed else None,
-    }
-    changes.add("merge_jobs", {"id": changes.ids.job(new.name), "properties": properties})
-    if more := is_listed - (old is not None and not old.deleted):
+    properties = run | {"summary": packing.JOB.pack(new), "updated": new.latest_time}
+    if old is None:
+        properties |= new.name._asdict()
+    if new.deleted_until is not None:
+        properties["deleted_until"] = new.deleted_until
+    if more := (not new.deleted) - (old is not None and not old.deleted):
+        namespace = changes.ids.namespace(new.name.namespace)
+        properties["listing"] = None if new.deleted else namespace
+        properties["listed_in"] = None if new.deleted else changes.ids.prefix
         changes.add("count_members", [namespace, 0, more])
+    changes.add("merge_jobs", [changes.ids.job(new.name), properties])
 
 
 def set_term(changes: Changes, term: Term, old: TermSummary | None, new: TermSummary) -> None:

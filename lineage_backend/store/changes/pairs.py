@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 
-from msgspec import msgpack
-
 from lineage_backend.events.model import ColumnEdge
 from lineage_backend.rules.edges import Edge, PairSummary
-from lineage_backend.rules.statements import Pair, Revision, Statement
+from lineage_backend.rules.statements import Revision
 from lineage_backend.store import packing
 from lineage_backend.store.changes.pending import Changes
-from lineage_backend.store.ids import digest
 
 
 def set_pair(
@@ -17,23 +14,19 @@ def set_pair(
 ) -> None:
     ids, pair = changes.ids, new.pair
     node = ids.pair(pair)
-    properties = {
-        "job": ids.job(pair.job) if pair.job else None,
-        "output": ids.dataset(pair.output),
+    properties: dict[str, object] = {
         "summary": packing.PAIR.pack(new),
         "sources_seen": new.sources.last_seen,
         "columns_seen": new.columns.last_seen,
     }
-    statements = [
-        [ids.statement(statement.stamp), _history_entry(pair, node, statement)]
-        for _, statement in revisions
-        if pair in statement.lineage
-    ]
-    changes.add("merge_pairs", {"id": node, "properties": properties, "statements": statements})
-    if revisions and not statements:
+    if old == PairSummary(pair):
+        properties |= {"job": pair.job and ids.job(pair.job), "output": ids.dataset(pair.output)}
+    changes.add("merge_pairs", [node, properties])
+    if revisions and not any(pair in statement.lineage for _, statement in revisions):
         changes.add("remove_pairs", node)
-    _set_table_edges(changes, node, old, new)
-    _set_column_edges(changes, node, old, new)
+    if old.standing() != new.standing():
+        _set_table_edges(changes, node, old, new)
+        _set_column_edges(changes, node, old, new)
 
 
 def _set_table_edges(changes: Changes, pair: str, old: PairSummary, new: PairSummary) -> None:
@@ -41,7 +34,8 @@ def _set_table_edges(changes: Changes, pair: str, old: PairSummary, new: PairSum
     before = _unless_latest(old.source_times(), old.sources.last_seen)
     after = _unless_latest(new.source_times(), new.sources.last_seen)
     for source, seen in after.items() - before.items():
-        changes.add("merge_table_edges", [changes.ids.dataset(source), output, pair, seen])
+        step = "revise_table_edges" if source in before else "add_table_edges"
+        changes.add(step, [changes.ids.dataset(source), output, pair, seen])
     for source in before.keys() - after.keys():
         changes.add("remove_edges", [changes.ids.dataset(source), output, pair, False])
 
@@ -54,20 +48,10 @@ def _set_column_edges(changes: Changes, pair: str, old: PairSummary, new: PairSu
     before = _unless_latest(old.column_edge_times(), old.columns.last_seen)
     after = _unless_latest(new.column_edge_times(), new.columns.last_seen)
     for edge, seen in after.items() - before.items():
-        changes.add("merge_column_edges", [*ends(edge), pair, seen, edge.indirect])
+        step = "revise_column_edges" if edge in before else "add_column_edges"
+        changes.add(step, [*ends(edge), pair, seen, edge.indirect])
     for edge in before.keys() - after.keys():
         changes.add("remove_edges", [*ends(edge), pair, edge.indirect])
-
-
-def _history_entry(pair: Pair, node: str, statement: Statement) -> dict[str, object]:
-    sources, columns = statement.lineage[pair]
-    return {
-        "pair": node,
-        "time": statement.stamp.time,
-        "settled": statement.settled,
-        "has_columns": bool(columns),
-        "digest": digest(msgpack.encode([sorted(sources), sorted(columns)])),
-    }
 
 
 def _unless_latest(times: dict[Edge, int], latest: int | None) -> dict[Edge, int | None]:

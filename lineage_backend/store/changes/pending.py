@@ -1,36 +1,36 @@
-"""Collects rows for the statements in cypher/ingest/, and runs each at most once."""
+"""Collects rows for the statements in cypher/ingest/, and writes them in few round trips."""
 
 from collections.abc import Hashable, Iterable
 from typing import Any
 
 from lineage_backend.events.names import DatasetName
+from lineage_backend.store.cypher_files import in_one_statement
+from lineage_backend.store.database import Bulk
 from lineage_backend.store.generations import View
 
-# Each finds the nodes that those before it have made.
-_STEPS = (
-    "merge_terms",
-    "count_members",
-    "merge_claims",
-    "merge_datasets",
-    "merge_jobs",
-    "merge_statements",
-    "merge_uses",
-    "merge_pairs",
-    "merge_table_edges",
-    "merge_column_edges",
-    "unlink_statements",
-    "remove_uses",
-    "remove_pairs",
-    "remove_edges",
-    "remove_nodes",
-    "mark_entries",
+# Each step finds the nodes that those before it have made. A group is sent whole, so that Neo4j
+# has few plans to make, or not at all if it has no row.
+GROUPS = (
+    ("merge_terms", "merge_claims"),
+    (
+        *("count_members", "merge_datasets", "merge_columns", "merge_jobs", "merge_pairs"),
+        *("merge_statements", "revise_versions", "revise_history", "merge_uses"),
+        *("add_table_edges", "add_column_edges", "mark_entries"),
+    ),
+    ("merge_aliases",),
+    ("revise_table_edges", "revise_column_edges"),
+    ("unlink_statements",),
+    ("remove_uses",),
+    ("remove_pairs",),
+    ("remove_edges",),
+    ("remove_nodes",),
 )
 
 
 class Changes:
     def __init__(self, view: View) -> None:
         self._view, self.ids = view, view.ids
-        self._rows: dict[str, list[Any]] = {step: [] for step in _STEPS}
+        self._rows: dict[str, list[Any]] = {step: [] for group in GROUPS for step in group}
         self._added: set[Hashable] = set()
 
     def add(self, step: str, row: object) -> None:
@@ -42,9 +42,9 @@ class Changes:
             self.add(step, row)
 
     def dataset_ids(self, datasets: Iterable[DatasetName]) -> list[str]:
-        return [self.ids.dataset(dataset) for dataset in datasets]
+        return list(map(self.ids.dataset, datasets))
 
     def write(self) -> None:
-        for step, rows in self._rows.items():
-            if rows:
-                self._view.run(f"ingest/{step}", rows=rows)
+        for group in GROUPS:
+            if rows := {step: self._rows[step] for step in group if self._rows[step]}:
+                self._view.runner.run(in_one_statement("ingest", group), rows=Bulk(rows))

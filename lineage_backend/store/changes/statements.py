@@ -1,42 +1,81 @@
 """Rows for a statement, its events, its links and the versions that it makes."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from msgspec import msgpack
 
 from lineage_backend.events.model import DROP, Event
-from lineage_backend.events.names import DatasetName
-from lineage_backend.rules.statements import RUNNING, Revision, Statement
+from lineage_backend.events.names import DatasetName, JobName
+from lineage_backend.rules.edges import PairSummary
+from lineage_backend.rules.statements import RUNNING, Pair, Revision, Statement
 from lineage_backend.store import packing
 from lineage_backend.store.changes.pending import Changes
 from lineage_backend.store.event_log import namespace_tag
-from lineage_backend.store.ids import Ids, version_uuid
+from lineage_backend.store.ids import Ids, digest, version_uuid
 
 _LINKS = ("READ", "WROTE", "IMPLIES", "FOLLOWS")
 
 
-def set_statement(
-    changes: Changes, revision: Revision, events: Sequence[Event], *, with_bodies: bool
-) -> None:
-    old, new = revision
-    job = changes.ids.job(new.job) if new.job else None
-    before, after = _links(old), _links(new)
-    added = {kind: changes.dataset_ids(after[kind] - before[kind]) for kind in _LINKS}
-    joins_job = old is None or old.job != new.job
-    row = {
-        "id": changes.ids.statement(new.stamp),
-        "properties": _properties(changes.ids, new),
-        "events": [_event(event, with_bodies) for event in events],
-        "job": job if joins_job else None,
-        "versions": [_version(changes.ids, new, dataset) for dataset in new.versions],
-        **added,
+class LoggedEvent(NamedTuple):
+    """`body` is None if the event is stored already."""
+
+    id: str
+    body: bytes | None
+    namespace: str | None
+
+
+def logged(event: Event, *, with_body: bool) -> LoggedEvent:
+    namespace = namespace_tag(event.job.name.namespace) if event.job else None
+    return LoggedEvent(event.id, packing.pack_text(event.text) if with_body else None, namespace)
+
+
+def set_statement(changes: Changes, revision: Revision, events: Sequence[LoggedEvent]) -> None:
+    """What the statement did not have before is created, which costs half of what a merge does."""
+    ids, (old, new) = changes.ids, revision
+    node, before, after = ids.statement(new.stamp), _links(old), _links(new)
+    news: dict[str, list[Any]] = {
+        kind: changes.dataset_ids(after[kind] - before[kind]) for kind in _LINKS if after[kind]
     }
-    changes.add("merge_statements", row)
-    reads, writes = added["READ"], added["WROTE"]
-    if old and joins_job:
-        reads, writes = changes.dataset_ids(new.reads), changes.dataset_ids(new.writes)
-    if job and (reads or writes):
-        changes.add("merge_uses", {"job": job, "reads": reads, "writes": writes})
+    for event in events:
+        news.setdefault("events" if event.body else "stored", []).append(list(event))
+    if new.job and (old is None or old.job != new.job):
+        news["OF"] = [ids.job(new.job)]
+    for dataset in new.versions:
+        version = _version(ids, new, dataset)
+        if old is None or dataset not in old.versions:
+            news.setdefault("MADE", []).append(version)
+        elif version != _version(ids, old, dataset):
+            changes.add("revise_versions", version)
+    for pair in new.lineage:
+        said = _history_entry(ids, new, pair)
+        if old is None or pair not in old.lineage:
+            news.setdefault("STATES", []).append(said)
+        else:
+            changes.add("revise_history", [node, said])
+    changes.add("merge_statements", {"id": node, "properties": _properties(ids, new), **news})
     if old:
         _take_back(changes, old, new)
+
+
+def set_uses(
+    changes: Changes, job: JobName, revisions: Sequence[Revision], known: Sequence[PairSummary]
+) -> None:
+    """`known` are pairs of the job as they were stored: what they name is listed already."""
+    reads: set[DatasetName] = set()
+    writes: set[DatasetName] = set()
+    for old, new in revisions:
+        if new.job == job:
+            listed = old if old and old.job == job else None
+            reads |= new.reads - listed.reads if listed else new.reads
+            writes |= new.writes - listed.writes if listed else new.writes
+    for pair in known:
+        if pair.sources.layers:
+            writes.discard(pair.pair.output)
+            reads.difference_update(*(layer.value for layer in pair.sources.layers))
+    if reads or writes:
+        row = [changes.ids.job(job), changes.dataset_ids(reads), changes.dataset_ids(writes)]
+        changes.add("merge_uses", row)
 
 
 def _properties(ids: Ids, statement: Statement) -> dict[str, object]:
@@ -56,27 +95,31 @@ def _properties(ids: Ids, statement: Statement) -> dict[str, object]:
     }
 
 
-def _event(event: Event, with_body: bool) -> list[object]:
-    namespace = namespace_tag(event.job.name.namespace) if event.job else None
-    return [event.id, packing.pack_text(event.text) if with_body else None, namespace]
-
-
-def _version(ids: Ids, statement: Statement, dataset: DatasetName) -> list[object]:
+def _version(ids: Ids, statement: Statement, dataset: DatasetName) -> dict[str, object]:
     stamp, state = statement.stamp, statement.versions[dataset]
-    properties = {
+    first_time = statement.run.summary.details.first_time
+    return {
+        "id": ids.version(version_uuid(dataset, stamp)),
         "dataset": ids.dataset(dataset),
-        "statement": ids.statement(stamp),
         "time": stamp.time,
         "run_id": stamp.run_id,
         "rank": int(stamp.rank),
         "event_id": stamp.event_id,
         "state": state,
         "drop_of": ids.dataset(dataset) if state == DROP else None,
-        "streaming_since": statement.run.summary.details.first_time
-        if statement.streaming
-        else None,
+        "streaming_since": first_time if statement.streaming else None,
     }
-    return [ids.version(version_uuid(dataset, stamp)), properties]
+
+
+def _history_entry(ids: Ids, statement: Statement, pair: Pair) -> dict[str, object]:
+    sources, columns = statement.lineage[pair]
+    return {
+        "pair": ids.pair(pair),
+        "time": statement.stamp.time,
+        "settled": statement.settled,
+        "has_columns": bool(columns),
+        "digest": digest(msgpack.encode([sorted(sources), sorted(columns)])),
+    }
 
 
 def _links(statement: Statement | None) -> dict[str, frozenset[DatasetName]]:

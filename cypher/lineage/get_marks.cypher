@@ -1,0 +1,18 @@
+CYPHER replan=skip
+// $wanted: {loaded, edited}. Returns id, reads and [name, category] of the badges of those `loaded`
+// nodes that have any, and the edits of the badges of the resources `edited`.
+RETURN COLLECT {
+  UNWIND $wanted.loaded AS id
+  MATCH (node:Loaded {`@id`: id})
+  WITH id,
+    [(node)<-[link:LINK]-() WHERE link.`@reverse` = 'READ_BY' | link.read_count] AS reads,
+    [(node)<-[link:LINK]-(badge) WHERE link.`@reverse` = 'HAS_BADGE' | [badge.key, badge.category]] AS badges
+  WHERE reads <> [] OR badges <> []
+  RETURN [id, reads, badges]
+}, COLLECT {
+  UNWIND $wanted.edited AS id
+  MATCH (edit:Edit)
+  USING INDEX SEEK edit:Edit(resource)
+  WHERE edit.resource = id AND edit.field = 'badge'
+  RETURN [id, edit.turn, edit.field, edit.name, edit.value, edit.column]
+}

@@ -1,0 +1,49 @@
+"""What some events say by themselves. It needs no store, so it is worked out before the lock."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from lineage_backend.events.key_rules import KeyRules
+from lineage_backend.events.model import Event
+from lineage_backend.events.names import DatasetName, JobName, is_location
+from lineage_backend.events.renaming import under_rules
+from lineage_backend.rules import profiles, runs, terms
+from lineage_backend.rules.profiles import Profile, merged
+from lineage_backend.rules.runs import RunSummary
+from lineage_backend.store.changes.statements import LoggedEvent, logged
+from lineage_backend.store.event_log import order_among
+
+
+class Batch:
+    """`runs` and `logged` go by the id of each statement's first event here."""
+
+    def __init__(self, events: Iterable[Event], rules: KeyRules, *, are_stored: bool = False):
+        self.events, self.rules = {event.id: event for event in events}, rules
+        self.runs: dict[str, RunSummary] = {}
+        self.logged: dict[str, list[LoggedEvent]] = defaultdict(list)
+        self.terms: dict[terms.Term, terms.TermSummary] = {}
+        self.named: dict[DatasetName, Profile] = {}
+        self.job_events: dict[JobName, list[Event]] = defaultdict(list)
+
+        order, first_of_run = order_among(self.texts()), dict[str, str]()
+        for given in self.events.values():
+            event = under_rules(given, rules)
+            named = profiles.named_by(event)
+            self._add_to_catalog(event, named)
+            first = first_of_run.setdefault(event.run.id, event.id) if event.run else event.id
+            summary, known = runs.summarise(event, named), self.runs.get(first)
+            self.runs[first] = runs.merge(known, summary, order) if known else summary
+            self.logged[first].append(logged(event, with_body=not are_stored))
+
+    def texts(self) -> dict[str, str]:
+        return {event.id: event.text for event in self.events.values()}
+
+    def _add_to_catalog(self, event: Event, named: profiles.Profiles) -> None:
+        for term, seen in terms.terms_in(event, named):
+            self.terms[term] = terms.merged_term(self.terms.get(term), seen)
+        for name, profile in named.items():
+            if not is_location(name):
+                known = self.named.get(name)
+                self.named[name] = merged(known, profile) if known else profile
+        if event.job:
+            self.job_events[event.job.name].append(event)
