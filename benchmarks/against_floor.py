@@ -1,0 +1,119 @@
+"""Ingest and queries on the base workload, each beside bare Neo4j on the same work."""
+
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from itertools import cycle
+from statistics import median
+
+from benchmarks import client, warehouse
+from benchmarks.client import BATCH, CLIENTS, amundsen_path, graph_path
+from benchmarks.figures import Size, Table, Target, number, percentile
+from benchmarks.floor import Floor
+from benchmarks.programs import Server, warm_floor, warm_server
+
+DEPTHS = (1, 3, 5, 10)
+NIGHTS = 3
+_A_THIRD = Target(1 / 3, is_least=True)
+_FIVE_TIMES = Target(5)
+
+
+def ingest(size: Size) -> None:
+    bare = warehouse.lines(size.tables, NIGHTS, "postgres://warehouse:5432")
+    few, some = size.of(600), size.of(4800)
+    found: dict[str, list[float]] = defaultdict(list)
+    with warm_floor(bare) as floor, warm_server(size.tables) as server:
+
+        def anew() -> list[bytes]:
+            server.empty()
+            return warehouse.lines(size.tables, NIGHTS, server.new_namespace())
+
+        for _ in range(size.rounds):
+            # The floor runs while the store is empty, so that the server has nothing to index.
+            lines = anew()
+            found["floor batches"].append(floor.write_rate(bare, BATCH))
+            found["batches"].append(client.ingest_rate(server.port, lines))
+            found["one loader"].append(client.ingest_rate(server.port, anew(), clients=1))
+            lines = anew()
+            found["floor 16"].append(floor.write_rate(bare[:some], CLIENTS))
+            found["singles"].append(client.ingest_rate(server.port, lines, batch=1))
+            lines = anew()
+            found["floor 1"].append(median(floor.write(bare[:few], 1)))
+            found["alone"].append(median(client.post_singly(server.port, lines[:few])))
+
+    table = Table("Ingest into an empty store", "Work", "Floor", "Service", "Ratio", "Target")
+    for work, base, ours, target in (
+        ("batches of 500 from 16 clients, events/s", "floor batches", "batches", _A_THIRD),
+        ("batches of 500 from one client, events/s", "floor batches", "one loader", _A_THIRD),
+        ("one event a request from 16 clients, events/s", "floor 16", "singles", _A_THIRD),
+        ("one client alone, ms", "floor 1", "alone", _FIVE_TIMES),
+    ):
+        table.compare(work, found[base], found[ours], target)
+
+
+def queries(size: Size) -> None:
+    roots = warehouse.roots(size.tables, size.of(300))
+    bare = warehouse.lines(size.tables, NIGHTS, "postgres://warehouse:5432")
+    with warm_floor(bare) as floor, warm_server(size.tables) as server:
+        floor.link()
+        namespace = server.new_namespace()
+        lines = warehouse.lines(size.tables, NIGHTS * 3, namespace)
+        client.ingest_rate(server.port, lines[: len(bare)])
+        server.await_search()
+        _at_rest(floor, server, namespace, roots, size)
+        _under_ingest(server, namespace, roots, lines[len(bare) :])
+
+
+def _at_rest(floor: Floor, server: Server, namespace: str, roots: list[str], size: Size) -> None:
+    def one_round(depth: int) -> dict[str, float]:
+        columns = zip(roots, cycle(warehouse.COLUMNS))
+        paths = {
+            "table": [graph_path(namespace, name, depth) for name in roots],
+            "amundsen": [amundsen_path(namespace, name, depth) for name in roots],
+            "column": [graph_path(namespace, name, depth, column=c) for name, c in columns],
+        }
+        found = {"floor": median(floor.read(roots, depth))}
+        for route, asked in paths.items():
+            replies = client.ask(server.port, asked)
+            found[route] = median(reply.ms for reply in replies)
+            found[f"{route} nodes"] = median(reply.nodes for reply in replies)
+        return found
+
+    # Both Neo4js get as many queries to warm up on.
+    for depth in DEPTHS * 2:
+        floor.read(roots * 2, depth)
+        one_round(depth)
+    rounds = [{depth: one_round(depth) for depth in DEPTHS} for _ in range(size.rounds)]
+
+    for title, base, ours, target in (
+        ("Table lineage on the graph route", "floor", "table", _FIVE_TIMES),
+        ("Table lineage on Amundsen's route", "floor", "amundsen", _FIVE_TIMES),
+        ("Column lineage", "table", "column", Target(1)),
+    ):
+        beside = "Floor, ms" if base == "floor" else "Table lineage, ms"
+        table = Table(title, "Depth (median nodes)", beside, "Service, ms", "Ratio", "Target")
+        for depth in DEPTHS:
+            nodes = rounds[0][depth]["column nodes" if ours == "column" else "table nodes"]
+            sides = ([each[depth][side] for each in rounds] for side in (base, ours))
+            table.compare(f"{depth} ({nodes:.0f})", next(sides), next(sides), target)
+
+
+def _under_ingest(server: Server, namespace: str, roots: list[str], later: list[bytes]) -> None:
+    """Ask at each depth in turn while later nights pour in."""
+    columns = "Ingest from 16 clients", "Events/s", "Depth", "Queries", "Median, ms", "99th, ms"
+    table, half = Table("Table lineage during ingest", *columns), len(later) // 2
+    for work, lines, batch in (
+        ("batches of 500", later[:half], BATCH),
+        ("single events", later[half:], 1),
+    ):
+        times: dict[int, list[float]] = defaultdict(list)
+        with ThreadPoolExecutor(1) as pool, closing(client.Client(server.port)) as reader:
+            rate = pool.submit(client.ingest_rate, server.port, lines, batch)
+            for name in cycle(roots):
+                for depth in DEPTHS:
+                    times[depth].append(reader.request(graph_path(namespace, name, depth)).ms)
+                if rate.done():
+                    break
+        for depth, ms in times.items():
+            figures = number(median(ms)), number(percentile(ms, 0.99))
+            table.row(work, number(rate.result()), str(depth), str(len(ms)), *figures)
