@@ -19,18 +19,20 @@ from lineage_backend.store.changes.pending import Changes
 from lineage_backend.store.changes.statements import set_statement
 from lineage_backend.store.database import Runner
 from lineage_backend.store.event_log import event_order
-from lineage_backend.store.generations import View, lock_store
+from lineage_backend.store.generations import Generations, View, lock_store
 
 _Owners = dict[DatasetName, DatasetName]
 
 
 def apply_events(events: Sequence[Event], transaction: Runner) -> None:
-    apply_batch(Batch(events, NO_RULES), transaction)
+    apply_batch(Batch(events, NO_RULES), lock_store(transaction), transaction)
 
 
-def apply_batch(batch: Batch, transaction: Runner) -> KeyRules:
-    """Return the store's key rules. A batch that was made under others is made again."""
-    generations = lock_store(transaction)
+def apply_batch(batch: Batch, generations: Generations, transaction: Runner) -> KeyRules:
+    """The caller holds the write lock. Return the store's key rules.
+
+    A batch that was made under other rules is made again.
+    """
     live = View(transaction, generations.answering())
     stored, known_runs = summaries.read_runs_of(live, batch.events.values())
     new = [event for event in batch.events.values() if event.id not in stored]
@@ -54,7 +56,7 @@ def apply_stored(events: Sequence[Event], view: View) -> None:
 class _Derivation:
     def __init__(self, view: View, batch: Batch) -> None:
         self._view, self._batch = view, batch
-        self._order = event_order(view.runner, batch.texts())
+        self._order = event_order(view.runner, batch.texts)
         self._stale_profiles: set[DatasetName] = set()
 
     def run(self, known_runs: dict[str, ResolvedRun]) -> None:

@@ -18,25 +18,30 @@ class Batch:
     """`runs` and `logged` go by the id of each statement's first event here."""
 
     def __init__(self, events: Iterable[Event], rules: KeyRules, *, are_stored: bool = False):
-        self.events, self.rules = {event.id: event for event in events}, rules
+        self.rules, self._are_stored = rules, are_stored
+        self.events: dict[str, Event] = {}
         self.runs: dict[str, RunSummary] = {}
         self.logged: dict[str, list[LoggedEvent]] = defaultdict(list)
         self.terms: dict[terms.Term, terms.TermSummary] = {}
         self.named: dict[DatasetName, Profile] = {}
         self.job_events: dict[JobName, list[Event]] = defaultdict(list)
+        self.texts: dict[str, str] = {}
+        self._first_of_run: dict[str, str] = {}
+        self.add(events)
 
-        order, first_of_run = order_among(self.texts()), dict[str, str]()
-        for given in self.events.values():
-            event = under_rules(given, rules)
+    def add(self, events: Iterable[Event]) -> None:
+        order = order_among(self.texts)
+        for given in events:
+            if given.id in self.events:
+                continue
+            self.events[given.id], self.texts[given.id] = given, given.text
+            event = under_rules(given, self.rules)
             named = profiles.named_by(event)
             self._add_to_catalog(event, named)
-            first = first_of_run.setdefault(event.run.id, event.id) if event.run else event.id
+            first = self._first_of_run.setdefault(event.run.id, event.id) if event.run else event.id
             summary, known = runs.summarise(event, named), self.runs.get(first)
             self.runs[first] = runs.merge(known, summary, order) if known else summary
-            self.logged[first].append(logged(event, with_body=not are_stored))
-
-    def texts(self) -> dict[str, str]:
-        return {event.id: event.text for event in self.events.values()}
+            self.logged[first].append(logged(event, with_body=not self._are_stored))
 
     def _add_to_catalog(self, event: Event, named: profiles.Profiles) -> None:
         for term, seen in terms.terms_in(event, named):

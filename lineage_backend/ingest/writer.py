@@ -3,18 +3,19 @@
 import logging
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
 from lineage_backend.errors import Unavailable
-from lineage_backend.events.key_rules import NO_RULES
+from lineage_backend.events.key_rules import NO_RULES, KeyRules
 from lineage_backend.events.model import Event
 from lineage_backend.ingest.apply import apply_batch
 from lineage_backend.ingest.batch import Batch
-from lineage_backend.store.database import Database
+from lineage_backend.store.database import Database, Runner
+from lineage_backend.store.generations import lock_store
 
 _log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ class _Request(NamedTuple):
 
 
 class Writer:
-    """One thread writes; what arrives while it commits goes into its next transaction."""
+    """One thread writes; what arrives until it has the write lock goes into one transaction."""
 
     def __init__(self, database: Database) -> None:
         self._database, self._rules = database, NO_RULES
@@ -65,24 +66,29 @@ class Writer:
 
     def _write_forever(self) -> None:
         while True:
-            self._serve(self._gather())
+            with self._arrival:
+                self._arrival.wait_for(lambda: self._waiting)
+            self._serve()
 
-    def _gather(self) -> list[_Request]:
-        gathered: list[_Request] = []
-        events = characters = 0
+    def _gather(self, gathered: list[_Request]) -> list[Event]:
+        """Add the waiting requests that fit one transaction with these. Return their events."""
+        known = len(gathered)
+        events = sum(len(request.events) for request in gathered)
+        characters = sum(request.characters for request in gathered)
         with self._arrival:
-            self._arrival.wait_for(lambda: self._waiting)
             while self._waiting:
                 events += len(self._waiting[0].events)
                 characters += self._waiting[0].characters
                 if gathered and _is_too_much(events, characters):
                     break
-                gathered.append(self._waiting.popleft())
-        return [request for request in gathered if request.outcome.set_running_or_notify_cancel()]
+                if (request := self._waiting.popleft()).outcome.set_running_or_notify_cancel():
+                    gathered.append(request)
+        return [event for request in gathered[known:] for event in request.events]
 
-    def _serve(self, requests: list[_Request]) -> None:
+    def _serve(self) -> None:
+        requests: list[_Request] = []
         try:
-            failures = self._commit([event for request in requests for event in request.events])
+            failures = self._commit(self._gather(requests), partial(self._gather, requests))
         except Unavailable as error:
             for request in requests:
                 request.outcome.set_exception(Unavailable(str(error)))
@@ -91,10 +97,19 @@ class Writer:
             own = {event.id: failures[event.id] for event in request.events if event.id in failures}
             request.outcome.set_result(own)
 
-    def _commit(self, events: list[Event]) -> Failures:
+    def _commit(
+        self, events: list[Event], latecomers: Callable[[], list[Event]] = list
+    ) -> Failures:
         """Halve a transaction that fails, so that one bad event fails no other."""
+
+        def apply(batch: Batch, transaction: Runner) -> KeyRules:
+            generations = lock_store(transaction)
+            events.extend(late := latecomers())
+            batch.add(late)
+            return apply_batch(batch, generations, transaction)
+
         try:
-            self._rules = self._database.transact(partial(apply_batch, Batch(events, self._rules)))
+            self._rules = self._database.transact(partial(apply, Batch(events, self._rules)))
         except Unavailable:
             raise
         except Exception as error:
