@@ -2,9 +2,11 @@
 
 import ctypes
 import logging
+import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -17,6 +19,7 @@ _log = logging.getLogger(__name__)
 STOP_TIMEOUT_S = 60
 _PR_SET_PDEATHSIG = 1
 _SETTLED_AFTER_S = 60
+_STOP_AGAIN_S = 0.1
 _FAILED_STARTS_ALLOWED = 3
 _KILLED = (128 + signal.SIGTERM, 128 + signal.SIGINT)
 
@@ -93,7 +96,19 @@ def until_stopped() -> Iterator[None]:
             signal.signal(number, signal.SIG_IGN)
         raise _Stopped
 
-    for number in signals:
-        signal.signal(number, stop)
+    def listen() -> None:
+        for number in signals:
+            signal.signal(number, stop)
+
+    def stop_again_if_lost(unraisable: "sys.UnraisableHookArgs") -> None:
+        """Python drops an exception that comes while a `__del__` runs."""
+        if unraisable.exc_type is _Stopped:
+            listen()
+            threading.Timer(_STOP_AGAIN_S, os.kill, (os.getpid(), signal.SIGTERM)).start()
+        else:
+            sys.__unraisablehook__(unraisable)
+
+    sys.unraisablehook = stop_again_if_lost
+    listen()
     with suppress(_Stopped):
         yield
