@@ -8,7 +8,7 @@ from flask import Response
 from flask_smorest import Blueprint
 
 from lineage_backend.api import event_schemas as schemas
-from lineage_backend.api.body import read_body
+from lineage_backend.api.body import body_of_events
 from lineage_backend.api.replies import json_reply
 from lineage_backend.api.service import service
 from lineage_backend.errors import BadInput
@@ -33,9 +33,10 @@ def post_event() -> Response:
 
     The reply comes once the event is durable and visible to queries. The body may be gzip.
     """
-    event = parse_event(single_document(read_body(service().max_body_mb)))
-    _log_warnings(event)
-    service().store(event)
+    with body_of_events() as body:
+        event = parse_event(single_document(body))
+        _log_warnings(event)
+        service().store(event)
     return json_reply({"warnings": event.warnings})
 
 
@@ -48,9 +49,8 @@ def post_batch() -> Response:
 
     Good events are kept. Bad ones, and warnings, are listed by their index, from 0.
     """
-    body = read_body(service().max_body_mb)
     events, failed = {}, {}
-    with service().writer.turn(len(body)):
+    with body_of_events() as body:
         for index, document in enumerate(array_documents(body)):
             try:
                 events[index] = parse_event(document)

@@ -22,7 +22,7 @@ _THREE_PARTS = frozenset(
 )
 _PLACEHOLDER = re.compile(r"\{(\w*)\}")
 _MISREAD_IN_KEY = re.compile(r"/|~(?=[0-9A-F]{2})")
-_CACHED_NAMES = 16_384
+_CACHED_NAMES = 8192
 
 
 class KeyRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

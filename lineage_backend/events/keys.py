@@ -25,7 +25,7 @@ TABLE_KEY_PATTERN = r"[^/]+://[^/]+/[^/]+"
 _COLUMN_KEY = re.compile(f"({TABLE_KEY_PATTERN})/(.+)", re.DOTALL)
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=8192)
 def table_key(dataset: DatasetName) -> str:
     database, has_host, host = dataset.namespace.partition("://")
     parts = _name_parts(dataset)

@@ -18,7 +18,7 @@ SEARCHED_FACETS = ("schema", "documentation", "tags", "ownership")
 # Every event of a run, and every reader of a table, describes it in the same words. The size is
 # that of the facets; what they mean takes some five times as much.
 _recent: LRUCache[tuple[DatasetName, bytes], tuple[Mention, int]] = LRUCache(
-    4 << 20, getsizeof=lambda kept: kept[1]
+    2 << 20, getsizeof=lambda kept: kept[1]
 )
 _recent_lock = threading.Lock()
 _LEAST_SIZE = 400

@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 EVENTS_PER_TRANSACTION = 500
 CHARACTERS_PER_TRANSACTION = 8 << 20
 _PATIENCE_S = 120
-_LARGE_BODY = 256 << 10
+LARGE_BODY = 256 << 10
 # One is parsed while the other is written.
 _LARGE_AT_ONCE = 2
 
@@ -48,7 +48,7 @@ class Writer:
 
     def turn(self, body_size: int) -> AbstractContextManager[object]:
         """Large bodies wait unparsed: parsing them early takes memory, and the writer's time."""
-        return self._turns if body_size > _LARGE_BODY else nullcontext()
+        return self._turns if body_size > LARGE_BODY else nullcontext()
 
     def write(self, events: Sequence[Event]) -> Failures:
         """Return once the events are committed. After Unavailable, some of them may be."""

@@ -24,6 +24,8 @@ from lineage_backend.store.database import Address, Database
 _THREADS = 32
 # A batch or a large answer makes this many objects, and frees them without the collector.
 _OBJECTS_BEFORE_COLLECTING = 200_000
+# glibc gives each thread a heap, and each would keep the room of the largest body it has seen.
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ def start_gunicorn(listener: socket.socket, settings: WebSettings) -> Process:
     """The settings hold a password, so they go through a pipe and not the command line."""
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
+        env=_ONE_HEAP | os.environ,
         stdin=subprocess.PIPE,
         pass_fds=[listener.fileno()],
         start_new_session=True,

@@ -46,5 +46,7 @@ class Changes:
 
     def write(self) -> None:
         for group in GROUPS:
-            if rows := {step: self._rows[step] for step in group if self._rows[step]}:
-                self._view.runner.run(in_one_statement("ingest", group), rows=Bulk(rows))
+            if rows := Bulk((step, self._rows[step]) for step in group if self._rows[step]):
+                self._view.runner.run(in_one_statement("ingest", group), rows=rows)
+                # The driver keeps parameters in a cycle, which only the collector would free.
+                rows.clear()
