@@ -5,51 +5,22 @@ import logging
 import os
 import signal
 import socket
-import subprocess
 import sys
 import threading
-from dataclasses import dataclass
 
 import msgspec
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from lineage_backend.api.app import create_app
-from lineage_backend.queries.horizons import Horizons
 from lineage_backend.server.logs import log_to_stderr
-from lineage_backend.server.processes import Process
-from lineage_backend.store.database import Address, Database
+from lineage_backend.server.web import WebSettings
+from lineage_backend.store.database import Database
 
 # Requests mostly wait for Neo4j, and those that wait together share a transaction.
 _THREADS = 32
 # A batch or a large answer makes this many objects, and frees them without the collector.
 _OBJECTS_BEFORE_COLLECTING = 200_000
-# glibc gives each thread a heap, and each would keep the room of the largest body it has seen.
-_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
-
-
-@dataclass(frozen=True)
-class WebSettings:
-    address: Address
-    workers: int
-    max_body_mb: int
-    horizons: Horizons
-    amundsen_metadata_url: str | None = None
-
-
-def start_gunicorn(listener: socket.socket, settings: WebSettings) -> Process:
-    """The settings hold a password, so they go through a pipe and not the command line."""
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
-        env=_ONE_HEAP | os.environ,
-        stdin=subprocess.PIPE,
-        pass_fds=[listener.fileno()],
-        start_new_session=True,
-        bufsize=0,
-    )
-    assert process.stdin
-    process.stdin.write(msgspec.json.encode(settings) + b"\n")
-    return process
 
 
 class _Application(BaseApplication):  # type: ignore[misc]
@@ -92,9 +63,12 @@ def _main() -> None:
     log_to_stderr()
     gc.freeze()
     gc.set_threshold(_OBJECTS_BEFORE_COLLECTING, 2, 2)
-    settings = msgspec.json.decode(sys.stdin.buffer.readline(), type=WebSettings)
-    threading.Thread(target=_stop_when_parent_dies, daemon=True).start()
-    _Application(int(sys.argv[1]), settings).run()
+    with socket.socket(fileno=os.dup(sys.stdin.fileno())) as channel:
+        listeners = socket.recv_fds(channel, 1, 1)[1]
+    if listeners:
+        settings = msgspec.json.decode(sys.stdin.buffer.readline(), type=WebSettings)
+        threading.Thread(target=_stop_when_parent_dies, daemon=True).start()
+        _Application(listeners[0], settings).run()
 
 
 if __name__ == "__main__":

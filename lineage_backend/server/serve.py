@@ -12,11 +12,11 @@ from lineage_backend.ingest.apply import apply_events
 from lineage_backend.queries.horizons import Horizons
 from lineage_backend.server import ports
 from lineage_backend.server.demo import demo_events
-from lineage_backend.server.gunicorn_process import WebSettings, start_gunicorn
 from lineage_backend.server.logs import log_to_stderr
 from lineage_backend.server.managed_neo4j import ManagedNeo4j, Neo4jOptions, managed_neo4j
 from lineage_backend.server.processes import Child, keep_running, until_stopped
 from lineage_backend.server.upkeep import Upkeep
+from lineage_backend.server.web import Gunicorn, WebSettings
 from lineage_backend.store.database import Address, Database
 from lineage_backend.store.migrations import migrate
 
@@ -42,7 +42,7 @@ def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
     with until_stopped(), ExitStack() as running:
         # Checked now and opened last: until then a client is refused, not left hanging.
         ports.free_port(options.host, options.port, "--port")
-        children = []
+        gunicorn, children = running.enter_context(Gunicorn()), []
         if isinstance(options.neo4j, Address):
             address = options.neo4j
         else:
@@ -61,7 +61,7 @@ def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
             options.horizons,
             options.amundsen_metadata_url,
         )
-        start = partial(start_gunicorn, listener, settings)
+        start = partial(gunicorn.start, listener, settings)
         children.append(running.enter_context(Child("gunicorn", start, lambda: "See above.")))
         running.enter_context(listener)
         on_ready(listener.getsockname()[1])

@@ -1,11 +1,11 @@
 """Brings a store to the format that this program writes."""
 
 import re
-from functools import partial
 
 from lineage_backend.errors import LineageError
 from lineage_backend.store.cypher_files import FOLDER, cypher
 from lineage_backend.store.database import Database, Runner
+from lineage_backend.store.generations import read_generations
 
 _MIGRATIONS = sorted(path.stem for path in (FOLDER / "schema").glob("migration_*.cypher"))
 _OLDEST_NEO4J = (5, 26)
@@ -29,19 +29,24 @@ def migrate(database: Database) -> None:
             f"The store has format {done} and this program knows up to {FORMAT}. "
             "Upgrade lineage-backend."
         )
+    if done == 0:
+        # A new store has no data to convert, and one transaction saves seconds.
+        _change_schema(database, _MIGRATIONS)
+        database.run(cypher("schema/set_format"), format=(done := FORMAT))
     for number, name in enumerate(_MIGRATIONS[done:], start=done + 1):
-        database.transact(partial(_run_all, cypher(f"schema/{name}")))
-        database.run(cypher("schema/await_indexes"))
+        _change_schema(database, [name])
         # One transaction cannot change both the schema and the data.
         if (FOLDER / "schema" / f"data_{number:03}.cypher").exists():
             database.run(cypher(f"schema/data_{number:03}"))
         database.run(cypher("schema/set_format"), format=number)
-    database.run(cypher("schema/start_generations"))
+    if read_generations(database).live is None:
+        database.run(cypher("schema/start_generations"))
 
 
-def _run_all(statements: str, transaction: Runner) -> None:
-    for statement in filter(str.strip, statements.split(";\n")):
-        transaction.run(statement)
+def _change_schema(database: Database, migrations: list[str]) -> None:
+    statements = "".join(cypher(f"schema/{name}") for name in migrations).split(";\n")
+    database.transact(lambda held: [held.run(each) for each in statements if each.strip()])
+    database.run(cypher("schema/await_indexes"))
 
 
 def _check_version(database: Database) -> None:

@@ -1,0 +1,57 @@
+"""Starts gunicorn. It loads its code while Neo4j starts, and is then handed a socket to serve."""
+
+import os
+import socket
+import subprocess
+import sys
+from dataclasses import dataclass
+from typing import Self
+
+import msgspec
+
+from lineage_backend.queries.horizons import Horizons
+from lineage_backend.server.processes import Process
+from lineage_backend.store.database import Address
+
+# glibc gives each thread a heap, and each would keep the room of the largest body it has seen.
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
+
+
+@dataclass(frozen=True)
+class WebSettings:
+    address: Address
+    workers: int
+    max_body_mb: int
+    horizons: Horizons
+    amundsen_metadata_url: str | None = None
+
+
+class Gunicorn:
+    """The process ends when its channel closes, so it never outlives the server."""
+
+    def __enter__(self) -> Self:
+        self._load()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._channel.close()
+        self._process.wait()
+
+    def start(self, listener: socket.socket, settings: WebSettings) -> Process:
+        """The settings hold a password, so they go through the channel and not the command line."""
+        if self._process.poll() is not None:
+            self._channel.close()
+            self._load()
+        socket.send_fds(self._channel, [b"\n"], [listener.fileno()])
+        self._channel.sendall(msgspec.json.encode(settings) + b"\n")
+        return self._process
+
+    def _load(self) -> None:
+        self._channel, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "lineage_backend.server.gunicorn_process"],
+                env=_ONE_HEAP | os.environ,
+                stdin=theirs.fileno(),
+                start_new_session=True,
+            )
