@@ -92,8 +92,7 @@ def encoded(event: Json) -> bytes:
 
 
 def roots(tables: int, count: int) -> list[str]:
-    """Return the tables to ask about, the same every time."""
-    rng = random.Random(7)
-    return [
-        table_name(rng.randrange(LAYERS), rng.randrange(tables // LAYERS)) for _ in range(count)
-    ]
+    """Return the tables to ask about, the same every time. No event names an unread source."""
+    first_night = events(tables, 1, 1, "")
+    named = {each["name"] for e in first_night for each in e["inputs"] + e["outputs"]}
+    return random.Random(7).choices(sorted(named), k=count)
