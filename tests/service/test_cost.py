@@ -14,8 +14,9 @@ from lineage_backend.queries.lineage import Question, lineage_of
 from lineage_backend.queries.lookup import Reference
 from lineage_backend.store import catalog
 from lineage_backend.store.catalog import Page
-from lineage_backend.store.cypher_files import FOLDER, PLANNED_ONCE, cypher_with_hops
-from lineage_backend.store.generations import Reader
+from lineage_backend.store.changes.pending import GROUPS
+from lineage_backend.store.cypher_files import FOLDER, PLANNED_ONCE, cypher_with_hops, in_one_statement
+from lineage_backend.store.generations import Reader, View, read_generations
 from tests.support.builders import NAMESPACE, STREAMING, derived, drop, flow, path, run, table
 
 OUTPUT = derived("c", id=["a.id"], total=["b.net"])
@@ -155,6 +156,16 @@ def test_a_rerun_that_changes_no_edge_writes_to_none(graph, profile):
     assert steps == {*of_the_run, "merge_datasets", "merge_jobs", "merge_pairs"}
 
 
+def test_an_event_takes_four_statements_and_lineage_one(graph, database, profile):
+    graph.send(run("load", writes=[OUTPUT]).completed(at=1))
+    assert len(profile(applying(flow("c", "d", at=2))).statements) == 4
+    live = read_generations(database).answering()
+    for column in (None, "id"):
+        question = Question(Reference(NAMESPACE, "c", column=column), depth=10)
+        asked = profile(lambda runner, q=question: lineage_of(View(runner, live), q, Horizons()))
+        assert len(asked.statements) == 1
+
+
 def test_diamonds_in_a_cycle_cost_their_edges_not_their_paths(graph, profile):
     layers = 30
     graph.send_batch(
@@ -183,13 +194,17 @@ def test_no_statement_scans_whatever_the_planner_knows_of_the_store(graph, sessi
     typed |= {"name": "Table", "tag": "1", "ids": ["id"], "listings": ["id"]}
     typed |= {"wanted": {}, "asked": {}}
     typed |= dict.fromkeys(["since", "until", "limit", "offset"], 1)
+    files = set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*"))
+    names = {f"{file.parent.name}/{file.stem}" for file in files}
+    names -= {f"ingest/{step}" for group in GROUPS for step in group}
+    sent = {name: (cypher_with_hops(name, 3), typed) for name in sorted(names)}
+    sent |= {group: (in_one_statement("ingest", group), {"rows": {}}) for group in GROUPS}
     scanning = set()
-    for file in sorted(set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*"))):
-        name = f"{file.parent.name}/{file.stem}"
-        statement = cypher_with_hops(name, 3).removeprefix(PLANNED_ONCE)
-        plan = session.run(f"CYPHER replan=force EXPLAIN {statement}", typed).consume().plan
+    for name, (statement, parameters) in sent.items():
+        explain = f"CYPHER replan=force EXPLAIN {statement.removeprefix(PLANNED_ONCE)}"
+        plan = session.run(explain, parameters).consume().plan
         if any("Scan" in step["operatorType"] for step in operators(plan)):
-            scanning.add(file.stem)
+            scanning.add(name)
     assert scanning == set()
 
 
