@@ -33,6 +33,7 @@ def ingest(size: Size) -> None:
             lines = anew()
             found["floor batches"].append(floor.write_rate(bare, BATCH))
             found["batches"].append(client.ingest_rate(server.port, lines))
+            found["load"].append(server.load_rate(anew()))
             found["one loader"].append(client.ingest_rate(server.port, anew(), clients=1))
             lines = anew()
             found["floor 16"].append(floor.write_rate(bare[:some], CLIENTS))
@@ -44,7 +45,8 @@ def ingest(size: Size) -> None:
     table = Table("Ingest into an empty store", "Work", "Floor", "Service", "Ratio", "Target")
     for work, base, ours, target in (
         ("batches of 500 from 16 clients, events/s", "floor batches", "batches", _A_THIRD),
-        ("batches of 500 from one client, events/s", "floor batches", "one loader", _A_THIRD),
+        ("batches of 500 from `load`, events/s", "floor batches", "load", _A_THIRD),
+        ("batches of 500, one at a time, events/s", "floor batches", "one loader", _A_THIRD),
         ("one event a request from 16 clients, events/s", "floor 16", "singles", _A_THIRD),
         ("one client alone, ms", "floor 1", "alone", _FIVE_TIMES),
     ):

@@ -20,6 +20,8 @@ from lineage_backend.store.managed.folder import DataFolder
 
 # These say where Neo4j and Java come from; no other setting may leak in.
 _KEPT = ("LINEAGE_CACHE_DIR", "LINEAGE_MAVEN_REPOSITORY", "LINEAGE_JAVA")
+_ENVIRONMENT = {k: v for k, v in os.environ.items() if k in _KEPT or not k.startswith("LINEAGE_")}
+_PROGRAM = sys.executable, "-m", "lineage_backend"
 _EMPTY = """
 MATCH (node) WHERE NOT node:LineageStore
 CALL (node) { MATCH (store:LineageStore) SET store.writes = store.writes + 1 DETACH DELETE node }
@@ -30,14 +32,10 @@ IN TRANSACTIONS OF 2000 ROWS
 class Program:
     def __init__(self, command: str, folder: Path, *options: str) -> None:
         self.folder, self._log = DataFolder(folder), folder.with_suffix(".log")
-        kept = {k: v for k, v in os.environ.items() if k in _KEPT or not k.startswith("LINEAGE_")}
         arguments = [command, "--data-dir", str(folder), "--bolt-port", "0", *options]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "lineage_backend", *arguments],
-                stdout=log,
-                stderr=log,
-                env=kept,
+                [*_PROGRAM, *arguments], stdout=log, stderr=log, env=_ENVIRONMENT
             )
 
     def port(self, scheme: str) -> int:
@@ -77,6 +75,13 @@ class Server:
     def empty(self) -> None:
         with self._program.driver() as driver, driver.session(database="neo4j") as session:
             session.run(_EMPTY).consume()
+
+    def load_rate(self, lines: list[bytes]) -> float:
+        """Return the events a second of the `load` command, its own start included."""
+        command = [*_PROGRAM, "load", "-", "--url", f"http://127.0.0.1:{self.port}"]
+        text, start = b"\n".join(lines), time.perf_counter()
+        subprocess.run(command, input=text, env=_ENVIRONMENT, check=True, capture_output=True)
+        return len(lines) / (time.perf_counter() - start)
 
     def await_search(self) -> float:
         """Return the seconds until search has caught up, after which the server is idle."""

@@ -1,8 +1,10 @@
 """`load`."""
 
+from collections import deque
 from collections.abc import Iterator
+from multiprocessing.pool import AsyncResult, ThreadPool
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 from rich.console import Console
@@ -18,6 +20,8 @@ from lineage_backend.events.scanner import Found
 
 _BATCH_EVENTS = 500
 _BATCH_CHARACTERS = 4 << 20
+# The server parses the next batches while it writes one.
+_BATCHES_AT_ONCE = 3
 
 
 @click.command()
@@ -36,8 +40,9 @@ def load(files: tuple[Path, ...], client: Client) -> None:
     Good events are kept and bad ones listed. Loading a file again changes nothing.
     """
     console = Console(stderr=True)
-    with progress_bar(console) as progress:
-        upload = _Upload(client, progress)
+    # Unlike an executor's, these threads do not hold up Ctrl-C.
+    with progress_bar(console) as progress, ThreadPool(_BATCHES_AT_ONCE) as senders:
+        upload = _Upload(client, progress, senders)
         try:
             upload.send_all([file for path in files for file in _files(path, console)])
         except LineageError as error:
@@ -70,25 +75,39 @@ class _Placed(NamedTuple):
         return f"{self.file}:{self.found.line}: event {self.found.number}"
 
 
+class _Sent(NamedTuple):
+    batch: list[_Placed]
+    report: AsyncResult[dict[str, Any]]
+
+
 class _Upload:
-    def __init__(self, client: Client, progress: Progress) -> None:
-        self._client, self._progress = client, progress
+    def __init__(self, client: Client, progress: Progress, senders: ThreadPool) -> None:
+        self._client, self._progress, self._senders = client, progress, senders
         self._task = progress.add_task("Loading", total=None)
         self.loaded = self.faults = 0
 
     def send_all(self, files: list[Path]) -> None:
         if STANDARD_INPUT not in files:
             self._progress.update(self._task, total=sum(file.stat().st_size for file in files))
+        under_way: deque[_Sent] = deque()
+        for batch in self._batches(files):
+            if len(under_way) == _BATCHES_AT_ONCE:
+                self._settle(under_way.popleft())
+            under_way.append(self._send(batch))
+        for sent in under_way:
+            self._settle(sent)
+
+    def _batches(self, files: list[Path]) -> Iterator[list[_Placed]]:
         batch: list[_Placed] = []
         characters = 0
         for event in (event for file in files for event in self._events(file)):
             batch.append(event)
             characters += len(event.found.text)
             if len(batch) >= _BATCH_EVENTS or characters >= _BATCH_CHARACTERS:
-                self._send(batch)
+                yield batch
                 batch, characters = [], 0
         if batch:
-            self._send(batch)
+            yield batch
 
     def _events(self, file: Path) -> Iterator[_Placed]:
         is_empty = True
@@ -105,24 +124,31 @@ class _Upload:
             if is_empty:
                 self._say(f"{file}: warning: holds no events")
 
-    def _send(self, batch: list[_Placed]) -> None:
+    def _send(self, batch: list[_Placed]) -> _Sent:
         body = f"[{','.join(event.found.text for event in batch)}]".encode()
+        return _Sent(batch, self._senders.apply_async(self._post, [body]))
+
+    def _post(self, body: bytes) -> dict[str, Any]:
+        reply = self._client.call(
+            "POST",
+            "/api/v1/lineage/batch",
+            patience_s=OUTAGE_PATIENCE_S,
+            data=body,
+            headers={"Content-Type": "application/json"},
+        )
+        return {} if reply.status_code == 204 else self._client.json(reply, "summary")
+
+    def _settle(self, sent: _Sent) -> None:
+        batch = sent.batch
         try:
-            reply = self._client.call(
-                "POST",
-                "/api/v1/lineage/batch",
-                patience_s=OUTAGE_PATIENCE_S,
-                data=body,
-                headers={"Content-Type": "application/json"},
-            )
+            report = sent.report.get()
         except TooLarge as error:
             if len(batch) == 1:
                 self._fault(f"{batch[0]}: {error}")
             else:
-                self._send(batch[: len(batch) // 2])
-                self._send(batch[len(batch) // 2 :])
+                self._settle(self._send(batch[: len(batch) // 2]))
+                self._settle(self._send(batch[len(batch) // 2 :]))
             return
-        report = {} if reply.status_code == 204 else self._client.json(reply, "summary")
         for warning in report.get("warnings", []):
             self._say(f"{batch[warning['index']]}: warning: {warning['message']}")
         failed = report.get("failed_events", [])

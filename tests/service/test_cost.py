@@ -15,7 +15,12 @@ from lineage_backend.queries.lookup import Reference
 from lineage_backend.store import catalog
 from lineage_backend.store.catalog import Page
 from lineage_backend.store.changes.pending import GROUPS
-from lineage_backend.store.cypher_files import FOLDER, PLANNED_ONCE, cypher_with_hops, in_one_statement
+from lineage_backend.store.cypher_files import (
+    FOLDER,
+    PLANNED_ONCE,
+    cypher_with_hops,
+    in_one_statement,
+)
 from lineage_backend.store.generations import Reader, View, read_generations
 from tests.support.builders import NAMESPACE, STREAMING, derived, drop, flow, path, run, table
 
