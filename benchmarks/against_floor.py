@@ -67,7 +67,7 @@ def queries(size: Size) -> None:
 
 
 def _at_rest(floor: Floor, server: Server, namespace: str, roots: list[str], size: Size) -> None:
-    def one_round(depth: int) -> dict[str, float]:
+    def one_round(depth: int, *routes: str) -> dict[str, float]:
         columns = zip(roots, cycle(warehouse.COLUMNS))
         paths = {
             "table": [graph_path(namespace, name, depth) for name in roots],
@@ -75,8 +75,8 @@ def _at_rest(floor: Floor, server: Server, namespace: str, roots: list[str], siz
             "column": [graph_path(namespace, name, depth, column=c) for name, c in columns],
         }
         found = {"floor": median(floor.read(roots, depth))}
-        for route, asked in paths.items():
-            replies = client.ask(server.port, asked)
+        for route in routes or paths:
+            replies = client.ask(server.port, paths[route])
             found[route] = median(reply.ms for reply in replies)
             found[f"{route} nodes"] = median(reply.nodes for reply in replies)
         return found
@@ -86,17 +86,22 @@ def _at_rest(floor: Floor, server: Server, namespace: str, roots: list[str], siz
         floor.read(roots * 2, depth)
         one_round(depth)
     rounds = [{depth: one_round(depth) for depth in DEPTHS} for _ in range(size.rounds)]
+    # From the first edit or load on, Amundsen's route looks up each node's badges and use.
+    client.describe(server.port, namespace, roots[0])
+    one_round(DEPTHS[1], "amundsen")
+    edited = [{depth: one_round(depth, "amundsen") for depth in DEPTHS} for _ in range(size.rounds)]
 
-    for title, base, ours, target in (
-        ("Table lineage on the graph route", "floor", "table", _FIVE_TIMES),
-        ("Table lineage on Amundsen's route", "floor", "amundsen", _FIVE_TIMES),
-        ("Column lineage", "table", "column", Target(1)),
+    for title, taken, base, ours, target in (
+        ("Table lineage on the graph route", rounds, "floor", "table", _FIVE_TIMES),
+        ("Table lineage on Amundsen's route", rounds, "floor", "amundsen", _FIVE_TIMES),
+        ("The same, with an edit in the store", edited, "floor", "amundsen", _FIVE_TIMES),
+        ("Column lineage", rounds, "table", "column", Target(1)),
     ):
         beside = "Floor, ms" if base == "floor" else "Table lineage, ms"
         table = Table(title, "Depth (median nodes)", beside, "Service, ms", "Ratio", "Target")
         for depth in DEPTHS:
             nodes = rounds[0][depth]["column nodes" if ours == "column" else "table nodes"]
-            sides = ([each[depth][side] for each in rounds] for side in (base, ours))
+            sides = ([each[depth][side] for each in taken] for side in (base, ours))
             table.compare(f"{depth} ({nodes:.0f})", next(sides), next(sides), target)
 
 

@@ -31,10 +31,10 @@ class Client:
     def __init__(self, port: int) -> None:
         self._connection = HTTPConnection("127.0.0.1", port, timeout=_TIMEOUT_S)
 
-    def request(self, path: str, body: bytes | None = None) -> Reply:
+    def request(self, path: str, body: bytes | None = None, method: str = "POST") -> Reply:
         start = time.perf_counter()
         headers = {"Content-Type": "application/json"}
-        self._connection.request("POST" if body else "GET", path, body, headers)
+        self._connection.request(method if body else "GET", path, body, headers)
         reply = self._connection.getresponse()
         answer = reply.read()
         ms = (time.perf_counter() - start) * 1000
@@ -50,6 +50,12 @@ class Client:
 def ask(port: int, paths: Iterable[str]) -> list[Reply]:
     with closing(Client(port)) as client:
         return [client.request(path) for path in paths]
+
+
+def describe(port: int, namespace: str, name: str) -> None:
+    with closing(Client(port)) as client:
+        path = f"/table/{table_key(DatasetName(namespace, name))}/description"
+        client.request(path, b'{"description": "Checked."}', "PUT")
 
 
 def post_singly(port: int, lines: Iterable[bytes]) -> list[float]:

@@ -2,7 +2,8 @@ CYPHER replan=skip
 // $asked: {starts, columns, upstream, downstream, limit, include_indirect, events_only, shown}.
 // Takes, on each side that is asked for, at most `limit` nodes within %hops% hops of `starts`, and
 // returns their steps, the datasets, columns and pairs that those name, the table that has claimed
-// `shown`, and the live generation. Unless `events_only`, a column is spelled as databuilder has it.
+// `shown`, whether anything is loaded or edited, and the live generation. Unless `events_only`, a
+// column is spelled as databuilder has it.
 // DISTINCT on the end node lets the planner walk breadth first instead of listing every path.
 WITH $asked.include_indirect OR NOT $asked.columns AS all_kinds, NOT $asked.events_only AS all_origins,
   COLLECT { UNWIND $asked.starts AS id MATCH (start:Dataset|Column {id: id}) RETURN start } AS starts
@@ -60,4 +61,5 @@ WITH nodes, statuses, [side IN [above, below] | [near IN side |
 ]] AS steps
 OPTIONAL MATCH (location:Location {id: $asked.shown})
 OPTIONAL MATCH (store:LineageStore {id: 'store'})
-RETURN steps, nodes, statuses, location.dataset, [store.live, store.live_rules]
+RETURN steps, nodes, statuses, location.dataset, COUNT { (:Loaded) } + COUNT { (:Edit) } > 0,
+  [store.live, store.live_rules]

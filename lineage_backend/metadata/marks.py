@@ -1,13 +1,12 @@
 """The badges and the use of the tables and columns in a lineage reply."""
 
-from collections.abc import Sequence
 from operator import itemgetter
 
 from lineage_backend.events.keys import split_key, table_key
 from lineage_backend.events.names import column_identity
 from lineage_backend.metadata.notes import Notes
 from lineage_backend.metadata.tables import DELETED
-from lineage_backend.queries.lineage import Node
+from lineage_backend.queries.lineage import Graph, Node
 from lineage_backend.rules.resources import Resource
 from lineage_backend.store.database import Runner
 from lineage_backend.store.ids import resource_id
@@ -16,8 +15,9 @@ from lineage_backend.store.marks import Marks, read_marks
 UNMARKED = Marks(0, {})
 
 
-def marks_of(runner: Runner, nodes: Sequence[Node]) -> dict[str, Marks]:
-    """Return them by key, for the nodes that have any. They are of no generation."""
+def marks_of(runner: Runner, graph: Graph) -> dict[str, Marks]:
+    """Return them by key, for those around the root that have any. They are of no generation."""
+    nodes = [node for node in graph.nodes[1:] if graph.may_be_marked or node.deleted]
     ids = [_ids(node) for node in nodes]
     edited = {table for _, tables in ids for table in tables}
     stored, written = read_marks(runner, (own for own, _ in ids), edited) if nodes else ({}, {})

@@ -63,12 +63,14 @@ class Edge(Struct, frozen=True, gc=False):
 class Graph(NamedTuple):
     """Nodes by distance and then key, so the root is first; edges by source and then target.
 
+    Nothing `may_be_marked` with a badge or a use until the store has a load or an edit.
     `live` is the generation that was live once all of it had been read.
     """
 
     nodes: list[Node]
     edges: list[Edge]
     truncated: bool
+    may_be_marked: bool
     live: Generation | None
 
 
@@ -118,7 +120,7 @@ def _graph(near: Neighbourhood, roots: list[str], sides: Sequence[Side], depth: 
             keys[node] = key
             ranked.append((distance, key, node, shown))
     nodes = [shown for _, _, _, shown in sorted(ranked)]
-    return Graph(nodes, _edges(near, walks, keys), truncated, near.live)
+    return Graph(nodes, _edges(near, walks, keys), truncated, near.may_be_marked, near.live)
 
 
 def _edges(near: Neighbourhood, walks: dict[Side, Walk], keys: dict[str, str]) -> list[Edge]:

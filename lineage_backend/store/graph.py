@@ -63,6 +63,7 @@ class Neighbourhood:
         self.statuses = {DATABUILDER: PairStatus(None, None)}
         # Whether `shown` is a location that a table has claimed.
         self.is_claimed = False
+        self.may_be_marked = True
         self.live: Generation | None = None
 
     def learn(self, sides: Sequence[Side], starts: list[str], hops: int) -> None:
@@ -73,7 +74,7 @@ class Neighbourhood:
         further = hops - 1 if 0 < hops <= _LONGEST_PLANNED else _ANY_LENGTH
         asked = Bulk(self.sight._asdict(), starts=starts, columns=self._columns)
         asked.update((side, side in sides) for side in SIDES)
-        [[steps, nodes, pairs, owner, live]] = self._view.runner.run(
+        [[steps, nodes, pairs, owner, self.may_be_marked, live]] = self._view.runner.run(
             cypher_with_hops("lineage/around", further), asked=asked
         )
         self.is_claimed, self.live = owner is not None, Generation(*live)

@@ -62,7 +62,7 @@ class AmundsenLineageSchema(Schema):
 
 
 @blueprint.route(f"{TABLE}/lineage")
-@blueprint.arguments(AmundsenArguments, location="query", error_status_code=400)
+@blueprint.arguments(AmundsenArguments(), location="query", error_status_code=400)
 @blueprint.response(200, AmundsenLineageSchema)
 def get_table_lineage(arguments: dict[str, Any], key: str) -> Response:
     """List the tables upstream and downstream of a table."""
@@ -70,7 +70,7 @@ def get_table_lineage(arguments: dict[str, Any], key: str) -> Response:
 
 
 @blueprint.route(f"{COLUMN}/lineage")
-@blueprint.arguments(AmundsenArguments, location="query", error_status_code=400)
+@blueprint.arguments(AmundsenArguments(), location="query", error_status_code=400)
 @blueprint.response(200, AmundsenLineageSchema)
 def get_column_lineage(arguments: dict[str, Any], key: str, name: str) -> Response:
     """List the columns upstream and downstream of a column."""
@@ -95,7 +95,7 @@ def no_lineage(key: str, column: str | None) -> Response:
 
 def _lineage_reply(root: Reference, arguments: dict[str, Any]) -> Response:
     graph = walk_from(root, arguments)
-    marks = marks_of(service().database, graph.nodes[1:])
+    marks = marks_of(service().database, graph)
     items = {side: _items(graph, side, marks, arguments["include_jobs"]) for side in SIDES}
     return _reply(graph.nodes[0].key, arguments, items)
 
