@@ -5,7 +5,7 @@ from typing import Any
 from flask import Response
 from flask_smorest import Blueprint
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from lineage_backend.api import graph_schemas as schemas
 from lineage_backend.api.replies import job_reply, json_reply, timed_job_reply
@@ -54,17 +54,6 @@ def question_about(root: Reference, arguments: dict[str, Any]) -> Question:
     return Question(root, *(arguments[field] for field in Question._fields[1:]))
 
 
-class _NodeReply(Struct, gc=False):
-    id: str
-    key: str
-    namespace: str
-    name: str
-    column: str | None
-    upstream_level: int | None
-    downstream_level: int | None
-    deleted: bool
-
-
 class _EdgeReply(Struct, omit_defaults=True, gc=False):
     source: str
     target: str
@@ -89,7 +78,7 @@ def _graph_reply(graph: Graph) -> dict[str, object]:
     }
     return {
         "root": root.key,
-        "nodes": [_NodeReply(node.key, *astuple(node)) for node in graph.nodes],
+        "nodes": [{"id": node.key, **asdict(node)} for node in graph.nodes],
         "edges": [_EdgeReply(e.source, e.target, *shown[e.evidence]) for e in graph.edges],
         "truncated": graph.truncated,
     }
