@@ -29,7 +29,7 @@ def scheme_of(namespace: str) -> str:
 
 
 def is_location(dataset: DatasetName) -> bool:
-    return dataset.namespace.partition(":")[0] in _STORAGE
+    return scheme_of(dataset.namespace) in _STORAGE
 
 
 def unified_namespace(namespace: str) -> str:
