@@ -1,6 +1,5 @@
 """gunicorn, as a child process that serves a socket which its parent has opened."""
 
-import gc
 import logging
 import os
 import signal
@@ -14,13 +13,12 @@ from gunicorn.app.base import BaseApplication
 
 from lineage_backend.api.app import create_app
 from lineage_backend.server.logs import log_to_stderr
+from lineage_backend.server.memory import keep_tidy
 from lineage_backend.server.web import WebSettings
 from lineage_backend.store.database import Database
 
 # Requests mostly wait for Neo4j, and those that wait together share a transaction.
 _THREADS = 32
-# A batch or a large answer makes this many objects, and frees them without the collector.
-_OBJECTS_BEFORE_COLLECTING = 200_000
 
 
 class _Application(BaseApplication):  # type: ignore[misc]
@@ -45,12 +43,14 @@ class _Application(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Flask:
         settings = self._settings
-        return create_app(
+        app = create_app(
             Database(settings.address),
             settings.max_body_mb,
             settings.horizons,
             settings.amundsen_metadata_url,
         )
+        keep_tidy()
+        return app
 
 
 def _stop_when_parent_dies() -> None:
@@ -61,8 +61,6 @@ def _stop_when_parent_dies() -> None:
 
 def _main() -> None:
     log_to_stderr()
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING, 2, 2)
     with socket.socket(fileno=os.dup(sys.stdin.fileno())) as channel:
         listeners = socket.recv_fds(channel, 1, 1)[1]
     if listeners:

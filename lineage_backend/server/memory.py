@@ -1,0 +1,28 @@
+"""Keeps a worker's memory flat, without the collector's pauses inside every large request."""
+
+import ctypes
+import gc
+import threading
+import time
+
+# A batch or a large answer makes this many objects, and frees them without the collector.
+_OBJECTS_BEFORE_COLLECTING = 200_000
+_TIDY_EVERY_S = 5
+
+
+def keep_tidy() -> None:
+    """Call it once the application is loaded: what lives then is never looked at again."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING, 2, 2)
+    threading.Thread(target=_tidy_forever, name="memory", daemon=True).start()
+
+
+def _tidy_forever() -> None:
+    """The Neo4j driver leaves each statement's parameters in a cycle: few objects, but large."""
+    # glibc keeps freed pages in the middle of its heap until it is asked. Others have no such call.
+    trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
+    while True:
+        time.sleep(_TIDY_EVERY_S)
+        gc.collect()
+        if trim:
+            trim(0)
