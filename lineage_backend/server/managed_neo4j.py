@@ -17,7 +17,13 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColu
 
 from lineage_backend.errors import LineageError, Unavailable
 from lineage_backend.server import ports
-from lineage_backend.server.processes import STOP_TIMEOUT_S, Child, Process, end_with_parent
+from lineage_backend.server.processes import (
+    STOP_TIMEOUT_S,
+    Child,
+    Process,
+    end_with_parent,
+    stop_if_requested,
+)
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Address, Database, Refused
 from lineage_backend.store.managed import jars, launch
@@ -119,6 +125,7 @@ def _stop_orphan(folder: DataFolder) -> None:
 def _await_port(child: Child, port: int) -> None:
     """Recovery after a crash can take long, so only Neo4j's exit ends the wait."""
     while True:
+        stop_if_requested()
         child.require_running()
         with suppress(OSError), socket.create_connection((_LOOPBACK, port), timeout=1):
             return

@@ -2,14 +2,13 @@
 
 import ctypes
 import logging
-import os
 import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import NoReturn, Self
 
 from lineage_backend.errors import LineageError
@@ -19,11 +18,12 @@ _log = logging.getLogger(__name__)
 STOP_TIMEOUT_S = 60
 _PR_SET_PDEATHSIG = 1
 _SETTLED_AFTER_S = 60
-_STOP_AGAIN_S = 0.1
 _FAILED_STARTS_ALLOWED = 3
 _KILLED = (128 + signal.SIGTERM, 128 + signal.SIGINT)
 
 Process = subprocess.Popen[bytes]
+
+_stop_requested = threading.Event()
 
 
 class _Stopped(BaseException):
@@ -72,6 +72,7 @@ class Child:
 def keep_running(children: Sequence[Child], chore: Callable[[], None] | None = None) -> NoReturn:
     while True:
         time.sleep(0.2)
+        stop_if_requested()
         for child in children:
             child.revive()
         if chore:
@@ -84,6 +85,12 @@ def end_with_parent() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
+def stop_if_requested() -> None:
+    """For each long loop: what a signal raises can be lost in a `__del__`, or in a clean-up."""
+    if _stop_requested.is_set():
+        raise _Stopped
+
+
 @contextmanager
 def until_stopped() -> Iterator[None]:
     """Leave the block at the first SIGTERM, SIGINT or SIGHUP; later ones do not cut that short."""
@@ -94,21 +101,21 @@ def until_stopped() -> Iterator[None]:
     def stop(*_: object) -> NoReturn:
         for number in signals:
             signal.signal(number, signal.SIG_IGN)
+        _stop_requested.set()
         raise _Stopped
 
-    def listen() -> None:
-        for number in signals:
-            signal.signal(number, stop)
-
-    def stop_again_if_lost(unraisable: "sys.UnraisableHookArgs") -> None:
-        """Python drops an exception that comes while a `__del__` runs."""
-        if unraisable.exc_type is _Stopped:
-            listen()
-            threading.Timer(_STOP_AGAIN_S, os.kill, (os.getpid(), signal.SIGTERM)).start()
-        else:
+    def report_others(unraisable: "sys.UnraisableHookArgs") -> None:
+        if unraisable.exc_type is not _Stopped:
             sys.__unraisablehook__(unraisable)
 
-    sys.unraisablehook = stop_again_if_lost
-    listen()
-    with suppress(_Stopped):
+    sys.unraisablehook = report_others
+    for number in signals:
+        signal.signal(number, stop)
+    try:
         yield
+    except (_Stopped, Exception):
+        # Cut off in mid-read, the Neo4j driver raises an error of its own instead.
+        if not _stop_requested.is_set():
+            raise
+    finally:
+        _stop_requested.clear()

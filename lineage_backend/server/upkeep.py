@@ -7,6 +7,7 @@ from lineage_backend.errors import Unavailable
 from lineage_backend.events.key_rules import KeyRules
 from lineage_backend.ingest import replay
 from lineage_backend.metadata import indexing
+from lineage_backend.server.processes import stop_if_requested
 from lineage_backend.store.database import Database
 from lineage_backend.store.event_log import count_events
 from lineage_backend.store.generations import read_generations
@@ -42,6 +43,7 @@ class Upkeep:
         replay.start(self._database, rules)
         self._rebuilding, deadline = True, time.monotonic() + _WAIT_FOR_NEW_KEYS_S
         while self._rebuilding and not (has_graph and time.monotonic() > deadline):
+            stop_if_requested()
             self._rebuild_some()
         if self._rebuilding:
             _log.info("The rebuild goes on; until it is done, answers have the old keys.")
@@ -58,6 +60,7 @@ class Upkeep:
         except Unavailable:
             pause = _IDLE_S
         except Exception:
+            stop_if_requested()
             _log.exception("Upkeep failed, and is tried again in %d s", _AFTER_A_FAULT_S)
             pause = _AFTER_A_FAULT_S
         self._idle_until = time.monotonic() + pause
