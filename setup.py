@@ -52,6 +52,7 @@ setup(
             "openlineage-python>=1.54,<2",
             "pytest>=8,<10",
             "testcontainers[neo4j]>=4.15,<5",
+            "uv>=0.8,<1",
         ],
         "lint": [
             "import-linter>=2,<3",

@@ -24,7 +24,7 @@ def frontend_programs(tmp_path_factory):
 def databuilder(tmp_path_factory):
     """Runs a job of jobs/catalog.py."""
     folder = tmp_path_factory.mktemp("databuilder")
-    # pip builds in place, and must leave the checkout alone.
+    # The build runs in place, and must leave the checkout alone.
     publisher = shutil.copytree(PROJECT / "integrations" / "databuilder", folder / "publisher")
     programs = install(folder / "venv", "amundsen-databuilder==7.5.1", publisher)
 

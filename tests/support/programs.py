@@ -41,12 +41,13 @@ def command(*arguments, stdin=b"", env=None, program=PROGRAM):
 
 
 def install(folder, *requirements):
-    """Return the programs' folder of a new virtual environment."""
-    venv.create(folder, with_pip=True)
-    subprocess.run(
-        [folder / "bin" / "pip", "install", "-q", "--no-compile", *requirements], check=True
-    )
-    return folder / "bin"
+    """Return the programs' folder of a new virtual environment, filled by uv for its speed."""
+    venv.create(folder)
+    python = folder / "bin" / "python"
+    uv_pip = [sys.executable, "-m", "uv", "pip", "install", "-q", "--python", python]
+    # Flask 1 and Amundsen import pkg_resources without asking for it.
+    subprocess.run([*uv_pip, "setuptools<80", *requirements], check=True)
+    return python.parent
 
 
 def wait_until(condition, seconds=120):
