@@ -29,4 +29,4 @@ class UnknownName(LineageError):
 
 
 class Unavailable(LineageError):
-    """Neo4j did not answer. The same request may succeed later."""
+    """An outage or an overload. The same request may succeed later."""

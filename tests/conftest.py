@@ -5,6 +5,8 @@ import pytest
 from hypothesis import settings
 
 from lineage_backend.api.app import create_app
+from lineage_backend.api.settings import AppSettings
+from lineage_backend.limits import Limits
 from lineage_backend.store.database import Address, Database
 from lineage_backend.store.managed.jars import NEO4J_VERSION
 from lineage_backend.store.migrations import migrate
@@ -16,6 +18,7 @@ pytest.register_assert_rewrite(
     "tests.support.amundsen",
     "tests.support.catalog",
     "tests.support.graph",
+    "tests.support.traffic",
 )
 
 from tests.support.amundsen import Amundsen  # noqa: E402
@@ -63,7 +66,7 @@ def empty_store(database):
         # Under the write lock, since a running server writes search's entries by itself.
         database.run(
             "MATCH (store:LineageStore) SET store.writes = store.writes + 1 "
-            "REMOVE store.live_rules "
+            "REMOVE store.live_rules, store.arrived "
             "WITH store MATCH (n) WHERE NOT n:LineageStore DETACH DELETE n"
         )
 
@@ -73,7 +76,7 @@ def empty_store(database):
 
 @pytest.fixture(scope="session")
 def app(database):
-    return create_app(database, max_body_mb=16)
+    return create_app(database, AppSettings(Limits(body_mb=16)))
 
 
 @pytest.fixture

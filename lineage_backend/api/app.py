@@ -1,12 +1,23 @@
 """The Flask application."""
 
+from functools import partial
 from importlib.metadata import version
 
-from flask import Flask, redirect
+from flask import Flask, Response, redirect
 from flask_smorest import Api
 from flask_swagger_ui import get_swaggerui_blueprint
 
-from lineage_backend.api import databuilder, doctor, graph, health, openlineage, replay
+from lineage_backend.api import (
+    databuilder,
+    doctor,
+    graph,
+    health,
+    metrics,
+    openlineage,
+    replay,
+    upkeep,
+)
+from lineage_backend.api.access import needs, require_keys
 from lineage_backend.api.amundsen import edits, home, pages, users
 from lineage_backend.api.amundsen import lineage as amundsen_lineage
 from lineage_backend.api.amundsen import search as amundsen_search
@@ -15,10 +26,13 @@ from lineage_backend.api.amundsen.own_service import OwnService
 from lineage_backend.api.amundsen.routing import TableKeyConverter
 from lineage_backend.api.errors import ErrorSchema, register_error_handlers
 from lineage_backend.api.marquez import datasets, jobs, lineage, paths, runs, search, terms
+from lineage_backend.api.other_sites import refuse_other_sites
+from lineage_backend.api.overload import shed_overload
+from lineage_backend.api.request_log import log_requests
 from lineage_backend.api.service import EXTENSION, Service
+from lineage_backend.api.settings import AppSettings
 from lineage_backend.ingest.writer import Writer
-from lineage_backend.queries.horizons import Horizons
-from lineage_backend.store.database import Database
+from lineage_backend.store.database import Database, Hurried
 from lineage_backend.store.generations import Reader
 
 
@@ -26,25 +40,28 @@ class _Api(Api):  # type: ignore[misc]
     ERROR_SCHEMA = ErrorSchema
 
 
-def create_app(
-    database: Database,
-    max_body_mb: int = 64,
-    horizons: Horizons | None = None,
-    amundsen_metadata_url: str | None = None,
-) -> Flask:
+def create_app(database: Database, settings: AppSettings | None = None) -> Flask:
     """Serve a store that is already migrated."""
+    settings = settings or AppSettings()
     app = Flask(__name__, static_folder=None)
     app.config.update(
         API_TITLE="lineage-backend",
         API_VERSION=version("lineage-backend"),
         OPENAPI_VERSION="3.0.3",
         OPENAPI_URL_PREFIX="/",
+        API_SPEC_OPTIONS={
+            "components": {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},
+            "security": [{"key": []}, {}],
+        },
     )
-    theirs = OwnService(amundsen_metadata_url) if amundsen_metadata_url else None
+    _guard(app, settings)
+    url, limits = settings.amundsen_metadata_url, settings.limits
+    theirs = OwnService(url, has_keys=bool(settings.keys)) if url else None
     if theirs:
         forward_to(app, theirs)
+    reader = Reader(database, partial(Hurried, database, limits.query_seconds))
     app.extensions[EXTENSION] = Service(
-        database, Reader(database), Writer(database), max_body_mb, horizons or Horizons(), theirs
+        database, reader, Writer(database, limits), limits, settings.horizons, theirs
     )
     app.wsgi_app = paths.keeping_escaped_slashes(app.wsgi_app)  # type: ignore[assignment]
     app.url_map.converters.update(
@@ -57,11 +74,32 @@ def create_app(
     api = _Api(app)
     catalog = (terms, datasets, jobs, runs, lineage, search)
     amundsen = (amundsen_lineage, pages, edits, users, home, amundsen_search, databuilder)
-    for audience in (openlineage, graph, *amundsen, *catalog, replay, doctor, health):
+    operations = (replay, doctor, upkeep, health, metrics)
+    for audience in (openlineage, graph, *amundsen, *catalog, *operations):
         api.register_blueprint(audience.blueprint)
     page = {"app_name": "lineage-backend", "layout": "BaseLayout", "validatorUrl": None}
     app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", page))
     app.add_url_rule("/docs", "docs", app.view_functions["swagger_ui.show"])
     app.add_url_rule("/", "home", lambda: redirect("/docs"))
+    for endpoint in ("home", "swagger_ui.show"):
+        needs(None)(app.view_functions[endpoint])
+    openapi = app.view_functions["api-docs.openapi_json"]
+    app.view_functions["api-docs.openapi_json"] = needs(None)(partial(openapi))
     register_error_handlers(app)
     return app
+
+
+def _guard(app: Flask, settings: AppSettings) -> None:
+    """In this order, a refusal is logged too, and takes no place from others."""
+    log_requests(app)
+    if settings.keys:
+        require_keys(app, settings.keys)
+    else:
+        refuse_other_sites(app, settings.hosts)
+    shed_overload(app, settings.limits.requests)
+
+    @app.after_request
+    def keep_to_itself(reply: Response) -> Response:
+        reply.headers["X-Content-Type-Options"] = "nosniff"
+        reply.headers["X-Frame-Options"] = "DENY"
+        return reply

@@ -14,58 +14,59 @@ from werkzeug.exceptions import ClientDisconnected, UnsupportedMediaType
 
 from lineage_backend.api.service import service
 from lineage_backend.errors import BadInput, TooLarge
+from lineage_backend.events.documents import GZIP_MAGIC
 from lineage_backend.ingest.writer import LARGE_BODY
+from lineage_backend.limits import Limits, set_by
 
 _Shape = TypeVar("_Shape")
-_GZIP_MAGIC = b"\x1f\x8b"
 
 
 def read_request(shape: type[_Shape]) -> _Shape:
     """Read JSON whatever the Content-Type: Amundsen's frontend sends none."""
     try:
-        return msgspec.json.decode(read_body(service().max_body_mb), type=shape)
+        with received_body() as body:
+            return msgspec.json.decode(body, type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise BadInput(f"body: {error}") from None
 
 
-def read_body(max_mb: int) -> bytes:
-    with _received(max_mb) as (body, _):
-        return body.read()
-
-
 @contextmanager
-def body_of_events() -> Iterator[bytes]:
-    """A large body waits in a temporary file until the writer has room for its events."""
-    with _received(service().max_body_mb) as (body, size), service().writer.turn(size):
+def received_body() -> Iterator[bytes]:
+    """A large body waits in a temporary file until the worker has room for what it holds."""
+    with _received(service().limits) as (body, size), service().writer.turn(size):
         yield body.read()
 
 
 @contextmanager
-def _received(max_mb: int) -> Iterator[tuple[IO[bytes], int]]:
+def _received(limits: Limits) -> Iterator[tuple[IO[bytes], int]]:
     encoding = request.headers.get("Content-Encoding", "").strip().lower() or "identity"
     if encoding not in ("identity", "gzip", "x-gzip"):
         raise UnsupportedMediaType(f"Content-Encoding: {encoding!r} is not supported; use gzip")
+    _check_size(request.content_length or 0, limits.body_mb, "body_mb")
     with SpooledTemporaryFile(LARGE_BODY) as sent:
-        size = _copy(_read_sent, sent, max_mb)
-        is_packed = sent.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC or encoding != "identity"
+        size = _copy(_read_sent, sent, limits.body_mb, "body_mb")
+        is_packed = sent.read(len(GZIP_MAGIC)) == GZIP_MAGIC or encoding != "identity"
         sent.seek(0)
         if not is_packed:
             yield sent, size
             return
         with SpooledTemporaryFile(LARGE_BODY) as unpacked:
             read = partial(_read_unpacked, gzip.GzipFile(fileobj=sent, mode="rb"))
-            yield unpacked, _copy(read, unpacked, max_mb)
+            limit = "unpacked_mb" if limits.unpacked_mb else "body_mb"
+            yield unpacked, _copy(read, unpacked, getattr(limits, limit), limit)
 
 
-def _copy(read: Callable[[], bytes], file: IO[bytes], max_mb: int) -> int:
+def _copy(read: Callable[[], bytes], file: IO[bytes], most_mb: int, limit: str) -> int:
     size = 0
     while chunk := read():
-        if (size := size + file.write(chunk)) > max_mb << 20:
-            raise TooLarge(
-                f"body: larger than {max_mb} MB unpacked; the server's --max-body-mb sets this"
-            )
+        _check_size(size := size + file.write(chunk), most_mb, limit)
     file.seek(0)
     return size
+
+
+def _check_size(size: int, most_mb: int, limit: str) -> None:
+    if size > most_mb << 20:
+        raise TooLarge(f"body: larger than {most_mb} MB; {set_by(limit)}")
 
 
 def _read_sent() -> bytes:

@@ -4,10 +4,11 @@ import logging
 
 from flask import Flask, Response, request
 from marshmallow import Schema, fields
-from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, Unauthorized
 
 from lineage_backend.api.replies import json_reply
 from lineage_backend.errors import BadInput, Conflict, TooLarge, Unavailable, UnknownName
+from lineage_backend.passwords import without_passwords
 
 _log = logging.getLogger(__name__)
 _RETRY_AFTER_S = 2
@@ -55,7 +56,10 @@ def _http_error(error: HTTPException) -> Response:
         reply = _error(f"{request.path!r} takes {allowed}, not {request.method}.", 405)
         reply.headers["Allow"] = allowed
         return reply
-    return _error(error.description or error.name, error.code or 500)
+    reply = _error(error.description or error.name, error.code or 500)
+    if isinstance(error, Unauthorized):
+        reply.headers["WWW-Authenticate"] = "Bearer"
+    return reply
 
 
 def _joined(messages: list[str] | dict[int, list[str]]) -> str:
@@ -64,4 +68,4 @@ def _joined(messages: list[str] | dict[int, list[str]]) -> str:
 
 
 def _error(message: str, status: int, /, **more: object) -> Response:
-    return json_reply({"message": message, **more}, status)
+    return json_reply({"message": without_passwords(message), **more}, status)

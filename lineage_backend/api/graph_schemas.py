@@ -1,13 +1,28 @@
 """The contract of the graph routes."""
 
+import re
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
+from lineage_backend.events.times import format_time, parse_time
 from lineage_backend.queries.lineage import DEFAULT_LIMIT
 
 _STATES = ["RUNNING", "COMPLETE", "ABORT", "FAIL", None]
+_SPACED_OFFSET = re.compile(r"(T[\d:.]+) ")
 _PAST_GRAPH_ARGUMENTS = ("as_of", "since", "include_retired")
+
+
+class Instant(fields.DateTime):
+    def _serialize(self, value: Any, attr: str | None, obj: Any, **_: Any) -> str | None:
+        return None if value is None else format_time(value)
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **_: Any) -> Any:
+        try:
+            # In a query string, the `+` of an offset arrives as a space unless it was escaped.
+            return parse_time(_SPACED_OFFSET.sub(r"\1+", str(value)))
+        except ValueError:
+            raise ValidationError("Not an ISO 8601 time such as 2026-03-01T02:00:00Z.") from None
 
 
 def about(description: str) -> dict[str, str]:

@@ -1,23 +1,20 @@
 """Events in, and out again."""
 
-import logging
-from collections.abc import Iterator
-from itertools import chain, islice
-
 from flask import Response
 from flask_smorest import Blueprint
 
 from lineage_backend.api import event_schemas as schemas
-from lineage_backend.api.body import body_of_events
-from lineage_backend.api.replies import json_reply
+from lineage_backend.api import metrics
+from lineage_backend.api.access import needs
+from lineage_backend.api.body import received_body
+from lineage_backend.api.replies import json_reply, streamed_lines
 from lineage_backend.api.service import service
-from lineage_backend.errors import BadInput
+from lineage_backend.errors import BadInput, TooLarge
 from lineage_backend.events.documents import array_documents, on_one_line, single_document
-from lineage_backend.events.model import Event
 from lineage_backend.events.parse import parse_event
+from lineage_backend.ingest import intake
+from lineage_backend.roles import Role
 from lineage_backend.store.event_log import event_texts
-
-_log = logging.getLogger(__name__)
 
 blueprint = Blueprint("OpenLineage", __name__, description="Events in, and out again.")
 
@@ -33,10 +30,15 @@ def post_event() -> Response:
 
     The reply comes once the event is durable and visible to queries. The body may be gzip.
     """
-    with body_of_events() as body:
-        event = parse_event(single_document(body))
-        _log_warnings(event)
-        service().store(event)
+    try:
+        with received_body() as body:
+            event = parse_event(single_document(body), service().limits)
+            intake.log_warnings(event)
+            service().store(event)
+    except (BadInput, TooLarge):
+        metrics.count_events(rejected=1)
+        raise
+    metrics.count_events(accepted=1)
     return json_reply({"warnings": event.warnings})
 
 
@@ -49,44 +51,26 @@ def post_batch() -> Response:
 
     Good events are kept. Bad ones, and warnings, are listed by their index, from 0.
     """
-    events, failed = {}, {}
-    with body_of_events() as body:
-        for index, document in enumerate(array_documents(body)):
-            try:
-                events[index] = parse_event(document)
-            except BadInput as error:
-                failed[index] = {"index": index, "reason": str(error), "retriable": False}
-            else:
-                _log_warnings(events[index])
-        failures = service().writer.write(list(events.values()))
-    for index, event in events.items():
-        if event.id in failures:
-            failed[index] = {"index": index, "reason": failures[event.id], "retriable": True}
-    warnings = [{"index": i, "message": text} for i, e in events.items() for text in e.warnings]
-    if not failed and not warnings:
+    with received_body() as body:
+        report = intake.take(array_documents(body), service().writer)
+    metrics.count_events(accepted=report.received - len(report.failed), rejected=len(report.failed))
+    if not report.failed and not report.warnings:
         return Response(status=204)
-    return json_reply(_batch_report(len(events.keys() | failed.keys()), failed, warnings))
+    return json_reply(_batch_reply(report))
 
 
 @blueprint.route("/api/v1/events/export")
 @blueprint.response(200, schemas.EventSchema, content_type="application/x-ndjson")
+@needs(Role.ADMIN)
 def export_events() -> Response:
     """List every stored event as it was received, one a line, by event time."""
-    lines: Iterator[str] = (f"{on_one_line(text)}\n" for text in event_texts(service().database))
-    # Reading the first before the headers go out lets an outage be a 503.
-    return Response(chain(list(islice(lines, 1)), lines), mimetype="application/x-ndjson")
+    texts = event_texts(service().database)
+    return streamed_lines(f"{on_one_line(text)}\n".encode() for text in texts)
 
 
-def _log_warnings(event: Event) -> None:
-    if event.warnings:
-        # As a repr, so that names from the event cannot forge a line of the log.
-        _log.warning("Event of job %r: %r", event.job and event.job.name.name, event.warnings)
-
-
-def _batch_report(
-    received: int, failed: dict[int, dict[str, object]], warnings: list[dict[str, object]]
-) -> dict[str, object]:
-    retriable = sum(1 for failure in failed.values() if failure["retriable"])
+def _batch_reply(report: intake.Report) -> dict[str, object]:
+    received, failed, warnings = report
+    retriable = sum(failure.retriable for failure in failed.values())
     return {
         "status": "partial_success" if failed else "success",
         "summary": {
@@ -96,6 +80,6 @@ def _batch_report(
             "retriable": retriable,
             "non_retriable": len(failed) - retriable,
         },
-        "failed_events": [failed[index] for index in sorted(failed)],
-        "warnings": warnings,
+        "failed_events": [{"index": index, **each._asdict()} for index, each in failed.items()],
+        "warnings": [{"index": index, "message": text} for index, text in warnings],
     }

@@ -4,10 +4,12 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import Schema, fields, validate
 
+from lineage_backend.api.access import needs
 from lineage_backend.api.replies import json_reply
 from lineage_backend.api.service import service
 from lineage_backend.ingest import replay
 from lineage_backend.metadata import indexing
+from lineage_backend.roles import Role
 
 blueprint = Blueprint(
     "Replay", __name__, url_prefix="/api/v1/replay", description="Rebuild all that is derived."
@@ -22,6 +24,7 @@ class ProgressSchema(Schema):
 
 @blueprint.route("", methods=["POST"])
 @blueprint.response(200, ProgressSchema)
+@needs(Role.ADMIN)
 def start_replay() -> Response:
     """Begin a replay, unless one is under way. The graph answers as before until it is built."""
     return json_reply(replay.start(service().database)._asdict())
@@ -29,6 +32,7 @@ def start_replay() -> Response:
 
 @blueprint.route("/step", methods=["POST"])
 @blueprint.response(200, ProgressSchema)
+@needs(Role.ADMIN)
 def step_replay() -> Response:
     """Do the next part of the replay. Call this until `phase` is `done`."""
     return json_reply(replay.step(service().database, indexing.write_some)._asdict())

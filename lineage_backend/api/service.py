@@ -8,8 +8,10 @@ from flask import current_app
 from werkzeug.exceptions import InternalServerError
 
 from lineage_backend.api.amundsen.own_service import OwnService
+from lineage_backend.errors import TooLarge
 from lineage_backend.events.model import Event
 from lineage_backend.ingest.writer import Writer
+from lineage_backend.limits import Limits
 from lineage_backend.metadata import indexing
 from lineage_backend.queries.horizons import Horizons
 from lineage_backend.store.database import Database
@@ -26,7 +28,7 @@ class Service:
     database: Database
     reader: Reader
     writer: Writer
-    max_body_mb: int
+    limits: Limits
     horizons: Horizons
     own_service: OwnService | None = None
 
@@ -45,16 +47,12 @@ class Service:
         **named: _Details.kwargs,
     ) -> _Answer:
         """Ask what search's entries answer, once they are up to date."""
-
-        def caught_up(view: View) -> _Answer:
-            indexing.catch_up(self.database)
-            return question(view, *details, **named)
-
-        return self.reader.read(caught_up)
+        indexing.catch_up(self.database)
+        return self.ask(question, *details, **named)
 
     def store(self, event: Event) -> None:
-        if failures := self.writer.write([event]):
-            raise InternalServerError(f"event: {failures[event.id]}")
+        if failure := self.writer.write([event]).get(event.id):
+            raise (InternalServerError if failure.retriable else TooLarge)(failure.reason)
 
 
 def service() -> Service:

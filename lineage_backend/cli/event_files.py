@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from lineage_backend.errors import BadInput
+from lineage_backend.events.documents import GZIP_MAGIC
 from lineage_backend.events.scanner import Found, scan
 
 STANDARD_INPUT = Path("-")
 SUFFIXES = (".json", ".ndjson", ".jsonl")
-_GZIP_MAGIC = b"\x1f\x8b"
 _HEAD = 4
 
 
@@ -57,7 +57,7 @@ def read_events(file: Path, advance: Callable[[int], None]) -> Iterator[Found]:
 
 def _as_text(data: BinaryIO, advance: Callable[[int], None]) -> io.TextIOWrapper:
     raw = _Peeked(data, advance)
-    if raw.head.startswith(_GZIP_MAGIC):
+    if raw.head.startswith(GZIP_MAGIC):
         raw = _Peeked(gzip.GzipFile(fileobj=io.BufferedReader(raw)), lambda _: None)
     encoding = json.detect_encoding(raw.head)
     return io.TextIOWrapper(io.BufferedReader(raw), encoding, errors="surrogateescape")

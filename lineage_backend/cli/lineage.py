@@ -9,24 +9,21 @@ from click.core import ParameterSource
 from lineage_backend.cli import drawing
 from lineage_backend.cli.client import Client, client_option
 from lineage_backend.cli.settings import config_option, setting
+from lineage_backend.cli.values import choice
 
 _DRAWINGS = {"tree": drawing.as_tree, "dot": drawing.as_dot, "mermaid": drawing.as_mermaid}
-
-
-def _choice(*words: str) -> click.Choice[str]:
-    return click.Choice(words, case_sensitive=False)
 
 
 @click.command()
 @click.argument("name")
 @setting("--namespace", help="Needed only if several namespaces have NAME.")
 @setting("--column", help="Follow one column.")
-@setting("--direction", type=_choice("upstream", "downstream", "both"), default="both")
+@setting("--direction", type=choice("upstream", "downstream", "both"), default="both")
 @setting("--depth", type=click.IntRange(min=0), default=3, help="Hops; 0 is no limit.")
 @setting("--include-indirect", is_flag=True, help="With --column: also filters, joins and sorts.")
 @setting("--include-deleted", is_flag=True, help="Show deleted datasets, and bridge none.")
 @setting("--limit", type=click.IntRange(min=1), default=10_000, help="The most nodes to show.")
-@setting("--format", "style", type=_choice("json", *_DRAWINGS), default="tree")
+@setting("--format", "style", type=choice("json", *_DRAWINGS), default="tree")
 @client_option
 @config_option
 def lineage(name: str, namespace: str | None, style: str, client: Client, **walk: object) -> None:

@@ -6,10 +6,22 @@ import sys
 
 import click
 
-from lineage_backend.cli import doctor, export, lineage, load, replay, serve
+from lineage_backend.cli import (
+    backup,
+    consume,
+    doctor,
+    export,
+    forwarding,
+    lineage,
+    load,
+    prune,
+    replay,
+    serve,
+)
 from lineage_backend.cli.settings import config_option
 from lineage_backend.cli.terminal import printable
 from lineage_backend.errors import LineageError
+from lineage_backend.passwords import without_passwords
 
 
 class _Commands(click.Group):
@@ -19,7 +31,7 @@ class _Commands(click.Group):
         except (LineageError, OSError) as error:
             if isinstance(error, OSError) and error.errno == errno.EPIPE:
                 raise
-            lines = map(printable, str(error).split("\n"))
+            lines = map(printable, without_passwords(str(error)).split("\n"))
             raise click.ClickException("\n".join(lines)) from None
 
 
@@ -29,9 +41,14 @@ class _Commands(click.Group):
         serve.serve,
         serve.neo4j,
         load.load,
+        consume.consume,
         lineage.lineage,
         export.export,
         replay.replay,
+        prune.prune,
+        backup.backup,
+        backup.restore,
+        forwarding.forwarding,
         doctor.doctor,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -24,14 +24,17 @@ def replay(client: Client) -> None:
 
     The server goes on taking events and answering. If this is interrupted, run it again.
     """
+    click.echo(f"Replayed {counted(replay_all(client), 'event')}.")
+
+
+def replay_all(client: Client) -> int:
     state = _post(client, "/api/v1/replay")
     try:
-        replayed = _finish(client, state)
+        return _finish(client, state)
     except LineageError as error:
         raise LineageError(f"{error}\n{_GO_ON}") from None
     except KeyboardInterrupt:
         raise LineageError(f"Interrupted. {_GO_ON}") from None
-    click.echo(f"Replayed {counted(replayed, 'event')}.")
 
 
 def _finish(client: Client, state: dict[str, Any]) -> int:

@@ -1,31 +1,41 @@
 """`serve` and `neo4j`. The server is imported late, so that the other commands start quickly."""
 
 import os
-import re
 import shlex
 import shutil
 import sys
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 import click
 import platformdirs
 
 from lineage_backend.cli.client import DEFAULT_URL, local_url
+from lineage_backend.cli.server_options import (
+    limit_options,
+    limits_in,
+    log_in,
+    log_options,
+    own_neo4j_in,
+    own_neo4j_options,
+)
 from lineage_backend.cli.settings import (
     DEFAULT_HOST,
     DEFAULT_PORT,
     config_option,
     flagless_setting,
     setting,
+    several,
 )
+from lineage_backend.cli.values import MEMORY_SIZE, WEB_ADDRESS, WORDS, Parsed, words
 from lineage_backend.errors import BadInput
-from lineage_backend.events.key_rules import NO_RULES, KeyRules, parse_rules
+from lineage_backend.events.key_rules import NO_RULES, parse_rules
+from lineage_backend.forwarding.targets import parse_targets
+from lineage_backend.loopback import is_loopback_host
+from lineage_backend.roles import Role, keys_of
 
 if TYPE_CHECKING:
+    from lineage_backend.api.settings import AppSettings
     from lineage_backend.server.managed_neo4j import Neo4jOptions
 
 _PROGRAM = "lineage-backend"
@@ -33,64 +43,24 @@ _PATH = click.Path(path_type=Path)
 _PORT = click.IntRange(0, 65535)
 
 
-class _MemorySize(click.ParamType):  # type: ignore[type-arg]
-    name = "size"
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        size = re.fullmatch(r"\s*([1-9][0-9]*)\s*([mg])i?b?\s*", value.lower())
-        if not size:
-            self.fail(f"{value!r} is not a size such as 512m or 2g.", param, ctx)
-        return size[1] + size[2]
-
-
-class _KeyRules(click.ParamType):  # type: ignore[type-arg]
-    name = "json"
-
-    def convert(
-        self, value: str | KeyRules, param: click.Parameter | None, ctx: click.Context | None
-    ) -> KeyRules:
-        try:
-            return value if isinstance(value, KeyRules) else parse_rules(value)
-        except BadInput as error:
-            self.fail(str(error), param, ctx)
-
-
-class _WebAddress(click.ParamType):  # type: ignore[type-arg]
-    name = "url"
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        is_usable = False
-        with suppress(ValueError):
-            url = urlsplit(value.strip())
-            is_plain = url.scheme in ("http", "https") and not (url.query or url.fragment)
-            is_usable = is_plain and bool(url.hostname) and url.port != 0
-        if not is_usable:
-            self.fail("must look like http://metadata:5002", param, ctx)
-        return value.strip()
-
-
-def _managed_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = (
-        setting(
-            "--data-dir",
-            type=_PATH,
-            show_default=platformdirs.user_data_dir(_PROGRAM),
-            help="Where the managed Neo4j keeps its data.",
-        ),
-        setting(
-            "--cache-dir",
-            type=_PATH,
-            default=platformdirs.user_cache_dir(_PROGRAM),
-            help="Where Neo4j's jars are kept.",
-        ),
-        setting("--maven-repository", metavar="URL", help="A mirror of Maven Central."),
-        setting("--java", type=_PATH, help="A java program, 17 or 21, for Neo4j."),
-        setting("--neo4j-heap", type=_MemorySize(), default="2g", help="Neo4j's largest heap."),
-        setting("--neo4j-page-cache", type=_MemorySize(), default="512m", help="Its page cache."),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+_managed_options = several(
+    setting(
+        "--data-dir",
+        type=_PATH,
+        show_default=platformdirs.user_data_dir(_PROGRAM),
+        help="Where the managed Neo4j keeps its data.",
+    ),
+    setting(
+        "--cache-dir",
+        type=_PATH,
+        default=platformdirs.user_cache_dir(_PROGRAM),
+        help="Where Neo4j's jars are kept.",
+    ),
+    setting("--maven-repository", metavar="URL", help="A mirror of Maven Central."),
+    setting("--java", type=_PATH, help="A java program, 17 or 21, for Neo4j."),
+    setting("--neo4j-heap", type=MEMORY_SIZE, default="2g", help="Neo4j's largest heap."),
+    setting("--neo4j-page-cache", type=MEMORY_SIZE, default="512m", help="Its page cache."),
+)
 
 
 @click.command()
@@ -102,7 +72,13 @@ def _managed_options(command: Callable[..., None]) -> Callable[..., None]:
     default=min(os.cpu_count() or 1, 4),
     help="gunicorn's worker processes.",
 )
-@setting("--max-body-mb", type=click.IntRange(min=1), default=64, help="Also after gunzip.")
+@setting("--allow-anonymous", is_flag=True, help="Listen beyond loopback with no API keys.")
+@setting("--allowed-hosts", type=WORDS, help="With no API keys: the server's public names.")
+@setting(
+    "--forward",
+    type=Parsed("urls", parse_targets),
+    help="Also send each event to these; the --config file takes keys and Kafka topics too.",
+)
 @setting(
     "--keep-deleted-days",
     type=click.IntRange(0, 36_500),
@@ -117,54 +93,47 @@ def _managed_options(command: Callable[..., None]) -> Callable[..., None]:
 )
 @setting(
     "--key-rules",
-    type=_KeyRules(),
+    type=Parsed("json", parse_rules),
     help="Give datasets databuilder's keys; `doctor` prints the rules for the --config file.",
 )
 @setting(
     "--amundsen-metadata-url",
-    type=_WebAddress(),
+    type=WEB_ADDRESS,
     help="Your own metadata service, which then answers all but lineage and the tables it lacks.",
 )
 @setting("--demo", is_flag=True, help="Load a small example pipeline.")
-@setting("--neo4j-uri", metavar="URI", help="Your own Neo4j; set LINEAGE_NEO4J_PASSWORD too.")
-@setting("--neo4j-user", default="neo4j", help="With --neo4j-uri.")
-@setting("--neo4j-database", help="With --neo4j-uri; the user's home database by default.")
+@limit_options()
+@log_options
+@own_neo4j_options
 @setting("--bolt-port", type=_PORT, default=0, help="The managed Neo4j's; 0 picks a free one.")
 @_managed_options
 @config_option
-def serve(
-    host: str,
-    port: int,
-    workers: int,
-    max_body_mb: int,
-    keep_deleted_days: int,
-    silent_after_minutes: int,
-    key_rules: KeyRules | None,
-    amundsen_metadata_url: str | None,
-    demo: bool,
-    **store: Any,
-) -> None:
-    """Run the service, with a Neo4j of its own unless --neo4j-uri names yours."""
+def serve(host: str, port: int, demo: bool, **given: Any) -> None:
+    """Run the service, with a Neo4j of its own unless --neo4j-uri names yours.
+
+    API keys are LINEAGE_READ_KEYS, LINEAGE_WRITE_KEYS and LINEAGE_ADMIN_KEYS.
+    """
     _require_posix()
-    from lineage_backend.queries.horizons import Horizons
     from lineage_backend.server.serve import ServeOptions
     from lineage_backend.server.serve import serve as run
-    from lineage_backend.store.database import Address
 
     def on_ready(bound_port: int) -> None:
         url = local_url(host, bound_port)
         click.echo(f"lineage-backend is ready at {url} (its routes: {url}/docs)")
         click.echo(_demo_hints(url) if demo else f"Point your jobs at it: OPENLINEAGE_URL={url}")
 
-    password = flagless_setting("neo4j_password")
-    neo4j = (
-        Address(store["neo4j_uri"], store["neo4j_user"], password, store["neo4j_database"])
-        if store["neo4j_uri"]
-        else _neo4j_options(store, demo)
+    options = ServeOptions(
+        host=host,
+        port=port,
+        workers=given["workers"],
+        demo=demo,
+        neo4j=own_neo4j_in(given) or _neo4j_options(given, demo),
+        app=_app_settings(host, given),
+        log=log_in(given),
+        key_rules=given["key_rules"] or NO_RULES,
+        targets=given["forward"] or (),
     )
-    horizons = Horizons(keep_deleted_days, silent_after_minutes)
-    amundsen = key_rules or NO_RULES, amundsen_metadata_url
-    run(ServeOptions(host, port, workers, max_body_mb, demo, neo4j, horizons, *amundsen), on_ready)
+    run(options, on_ready)
 
 
 @click.command()
@@ -177,6 +146,31 @@ def neo4j(**store: Any) -> None:
     from lineage_backend.server.serve import serve_neo4j
 
     serve_neo4j(_neo4j_options(store, demo=False), click.echo)
+
+
+def _app_settings(host: str, given: dict[str, Any]) -> "AppSettings":
+    from lineage_backend.api.settings import AppSettings
+    from lineage_backend.queries.horizons import Horizons
+
+    try:
+        keys = keys_of({r: words(flagless_setting(f"{r.name.lower()}_keys") or "") for r in Role})
+    except BadInput as error:
+        raise click.UsageError(str(error)) from None
+    is_private = is_loopback_host(host)
+    if not (is_private or keys or given["allow_anonymous"]):
+        raise click.UsageError(
+            f"With --host {host} and no API keys, whoever reaches the port could read and write. "
+            "Set LINEAGE_READ_KEYS, LINEAGE_WRITE_KEYS or LINEAGE_ADMIN_KEYS, or pass "
+            "--allow-anonymous."
+        )
+    hosts = tuple(name.lower().partition(":")[0] for name in given["allowed_hosts"] or ())
+    return AppSettings(
+        limits=limits_in(given),
+        horizons=Horizons(given["keep_deleted_days"], given["silent_after_minutes"]),
+        amundsen_metadata_url=given["amundsen_metadata_url"],
+        keys=keys,
+        hosts=hosts if hosts or is_private else None,
+    )
 
 
 def _neo4j_options(store: dict[str, Any], demo: bool) -> "Neo4jOptions":

@@ -18,9 +18,11 @@ DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 5002
 KEY_RULES = "key_rules"
 _FILE_SETTINGS = "lineage_backend.settings"
-# A password has no flag, since other users of a machine can read its command lines.
-_SECRETS = ("neo4j_password",)
-
+KAFKA = "kafka"
+# A secret has no flag, since other users of a machine can read its command lines.
+_SECRETS = ("neo4j_password", "api_key", "read_keys", "write_keys", "admin_keys", KAFKA)
+_SECTIONS = (KEY_RULES, "forward")
+_LISTS = ("read_keys", "write_keys", "admin_keys", "allowed_hosts", "topic", "brokers")
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
@@ -28,6 +30,15 @@ def setting(flag: str, *names: str, **details: Any) -> Callable[[_Command], _Com
     key = _key(flag.partition("/")[0])
     details.setdefault("show_default", True)
     return click.option(flag, *names, envvar=_variable(key), **details)
+
+
+def several(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
+    def add(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
 
 
 def config_option(command: _Command) -> _Command:
@@ -69,10 +80,15 @@ def _read(file: Path, options: dict[str, click.Option]) -> dict[str, str]:
     text = re.sub("\r\n?", "\n", decode_text(file.read_bytes()))
     for spelling, value in tomllib.loads(text).items():
         key = _key(spelling)
-        if key == KEY_RULES and not isinstance(value, str):
+        if key in _SECTIONS and not isinstance(value, str):
             value = json.dumps([value] if isinstance(value, dict) else value, default=str)
+        elif key == KAFKA and isinstance(value, dict):
+            value = json.dumps(value, default=str)
+        elif key in _LISTS and isinstance(value, list):
+            value = ",".join(map(str, value))
         if isinstance(value, dict | list):
-            raise BadInput(f"{spelling}: must be one value; only [[{KEY_RULES}]] is a section")
+            sections = f"[[{KEY_RULES}]], [[forward]] and [{KAFKA}]"
+            raise BadInput(f"{spelling}: must be one value; the only sections are {sections}")
         if key not in options and key not in _SECRETS:
             near = get_close_matches(key, [*options, *_SECRETS], n=1)
             hint = f"; did you mean {near[0]}?" if near else ""

@@ -10,6 +10,7 @@ import msgspec
 
 from lineage_backend.errors import BadInput
 
+GZIP_MAGIC = b"\x1f\x8b"
 _SPACE = re.compile(r"[ \t\r\n]*")
 _LINE_BREAK = re.compile(r"[\r\n][ \t\r\n]*")
 

@@ -11,14 +11,14 @@ ROWS_PER_CHUNK = 10_000
 _LONGEST = 200
 
 _Tag = Annotated[str, Meta(min_length=1, max_length=_LONGEST)]
-_Value = str | bool | Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | float
+Value = str | bool | Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | float
 _Percent = Annotated[float, Meta(ge=0)]
 
 
 class NodeRow(Struct, frozen=True, forbid_unknown_fields=True):
     label: str
     key: str
-    properties: dict[str, _Value] = {}
+    properties: dict[str, Value] = {}
 
     def __post_init__(self) -> None:
         _check_names("label", self.label)
@@ -32,7 +32,7 @@ class RelationRow(Struct, frozen=True, forbid_unknown_fields=True):
     end_key: str
     type: str
     reverse_type: str
-    properties: dict[str, _Value] = {}
+    properties: dict[str, Value] = {}
 
     def __post_init__(self) -> None:
         _check_names("label", self.start_label, self.end_label)
@@ -70,7 +70,7 @@ def _check_names(kind: str, *names: str) -> None:
             raise ValueError(f"the {kind} {shown!r} must be up to {_LONGEST} letters, digits and _")
 
 
-def _check_properties(properties: dict[str, _Value]) -> None:
+def _check_properties(properties: dict[str, Value]) -> None:
     for name in properties:
         if not 0 < len(name) <= _LONGEST or not name.isprintable() or name.startswith("@"):
             raise ValueError(

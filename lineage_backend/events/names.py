@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from lineage_backend.passwords import without_passwords
+
 OBJECT_STORES = frozenset({"s3", "gs", "abfs", "abfss", "wasb", "wasbs"})
 FILE_SYSTEMS = frozenset({"file", "hdfs", "dbfs"})
 _STORAGE = OBJECT_STORES | FILE_SYSTEMS
@@ -33,7 +35,7 @@ def is_location(dataset: DatasetName) -> bool:
 
 
 def unified_namespace(namespace: str) -> str:
-    namespace = namespace.strip()
+    namespace = without_passwords(namespace.strip())
     url = _URL.fullmatch(namespace)
     if not url:
         return namespace
@@ -46,7 +48,7 @@ def unified_namespace(namespace: str) -> str:
 @lru_cache(maxsize=8192)
 def dataset_name(namespace: str, name: str) -> DatasetName:
     """Unify the spellings that producers give one dataset."""
-    namespace, name = unified_namespace(namespace), name.strip()
+    namespace, name = unified_namespace(namespace), without_passwords(name.strip())
     scheme = scheme_of(namespace)
     if scheme in OBJECT_STORES:
         name = name.strip("/") or "/"

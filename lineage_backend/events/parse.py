@@ -3,12 +3,11 @@
 import hashlib
 import json
 import re
-from itertools import accumulate
 from typing import Any
 
 from msgspec.structs import replace
 
-from lineage_backend.errors import BadInput
+from lineage_backend.errors import BadInput, TooLarge
 from lineage_backend.events.documents import Document, canonical_text, stored_document
 from lineage_backend.events.facets import Facets
 from lineage_backend.events.mentions import (
@@ -19,25 +18,33 @@ from lineage_backend.events.mentions import (
 )
 from lineage_backend.events.model import Event, EventType, JobMention, Mention, RunMention
 from lineage_backend.events.names import JobName, dataset_name
+from lineage_backend.events.size import is_deeper, shared_column_edges
 from lineage_backend.events.times import parse_time
+from lineage_backend.limits import DEFAULT_LIMITS, Limits, set_by
+from lineage_backend.passwords import value_without_passwords
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD]")
-_DEEPEST = 400
-_ALL_BUT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"|[^"\[\]{}]++)++')
-_DEPTH_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _BEFORE_YEAR_ONE = -(2**56)
 _KINDS = {dict: "an object", list: "an array", str: "text", bool: "true or false"}
 
 
-def parse_event(document: Document) -> Event:
-    """Raises BadInput, naming the field."""
-    if _is_too_deep(document.text):
-        raise BadInput(f"event: nested too deeply; the limit is {_DEEPEST} levels")
+def parse_event(document: Document, limits: Limits = DEFAULT_LIMITS) -> Event:
+    """Raises BadInput, naming the field, or TooLarge."""
+    if is_deeper(document.text, limits.nesting):
+        raise TooLarge(
+            f"event: nested too deeply, past {limits.nesting} levels; {set_by('nesting')}"
+        )
+    if shared_column_edges(document.value) > limits.run_edges:
+        raise too_many_edges(limits.run_edges)
     try:
         return _parse(document)
     except RecursionError:
         raise BadInput("event: nested too deeply") from None
+
+
+def too_many_edges(most: int) -> TooLarge:
+    return TooLarge(f"event: gives its run more than {most:,} edges; {set_by('run_edges')}")
 
 
 def parse_value(value: object) -> Event:
@@ -56,6 +63,13 @@ def stored_value(text: str) -> Any:
     return _without_surrogates(value) if _ESCAPED_SURROGATE.search(text) else value
 
 
+def shown_value(text: str) -> Any:
+    """As `stored_value`, for an answer that needs no admin."""
+    value = stored_value(text)
+    may_hide_one = "\\/" in text or "\\u00" in text
+    return value_without_passwords(value, json.dumps(value) if may_hide_one else text)
+
+
 def first_id_at(time: int) -> str:
     """The time leads an id, so that the index on ids also lists events in order of time."""
     return f"{time - _BEFORE_YEAR_ONE:015x}"
@@ -70,7 +84,7 @@ def _parse(document: Document) -> Event:
         raise BadInput("event: must be an object; post an array to /api/v1/lineage/batch")
     canonical = canonical_text(document)
     value = _without_surrogates(document.value) if "\\ud" in canonical else document.value
-    event = _object(value, "event")
+    event = _object(value_without_passwords(value, canonical), "event")
     warnings: list[str] = []
     time = _time(event)
     run, job, inputs = None, None, _mentions(event, "inputs", 0, warnings)
@@ -93,14 +107,6 @@ def _parse(document: Document) -> Event:
         outputs=outputs,
         warnings=tuple(dict.fromkeys(warnings)),
     )
-
-
-def _is_too_deep(text: str) -> bool:
-    """A facet goes out again inside a reply, so Python's own limit would be too late."""
-    if text.count("{") + text.count("[") <= _DEEPEST:
-        return False
-    steps = map(_DEPTH_STEPS.__getitem__, _ALL_BUT_BRACKETS.sub("", text))
-    return max(accumulate(steps), default=0) > _DEEPEST
 
 
 def _without_surrogates(value: object) -> object:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from lineage_backend.events.key_rules import NO_RULES, KeyRules
 from lineage_backend.events.model import Event
 from lineage_backend.events.names import DatasetName
+from lineage_backend.events.parse import too_many_edges
 from lineage_backend.ingest.batch import Batch
 from lineage_backend.ingest.consequences import Consequences
 from lineage_backend.rules import profiles, runs
@@ -28,7 +29,9 @@ def apply_events(events: Sequence[Event], transaction: Runner) -> None:
     apply_batch(Batch(events, NO_RULES), lock_store(transaction), transaction)
 
 
-def apply_batch(batch: Batch, generations: Generations, transaction: Runner) -> KeyRules:
+def apply_batch(
+    batch: Batch, generations: Generations, transaction: Runner, most_edges: int | None = None
+) -> KeyRules:
     """The caller holds the write lock. Return the store's key rules.
 
     A batch that was made under other rules is made again.
@@ -39,7 +42,7 @@ def apply_batch(batch: Batch, generations: Generations, transaction: Runner) -> 
     if stored or batch.rules.text != live.ids.rules.text:
         batch = Batch(new, live.ids.rules)
     if new:
-        _Derivation(live, batch).run(known_runs)
+        _Derivation(live, batch, most_edges).run(known_runs)
     # A replay will come to the others by itself.
     passed = [event for event in new if event.id <= (generations.cursor or "")]
     if passed and (coming := generations.coming()):
@@ -54,8 +57,8 @@ def apply_stored(events: Sequence[Event], view: View) -> None:
 
 
 class _Derivation:
-    def __init__(self, view: View, batch: Batch) -> None:
-        self._view, self._batch = view, batch
+    def __init__(self, view: View, batch: Batch, most_edges: int | None = None) -> None:
+        self._view, self._batch, self._most_edges = view, batch, most_edges
         self._order = event_order(view.runner, batch.texts)
         self._stale_profiles: set[DatasetName] = set()
 
@@ -77,14 +80,24 @@ class _Derivation:
             first: runs.merge(said, old.summary, self._order) if (old := known[first]) else said
             for first, said in batch.runs.items()
         }
+        for first, summary in merged.items():
+            self._check_size(known[first], summary)
         owners, moved = self._claim(list(merged.values()), changes)
         for first, summary in merged.items():
             revision = self._revision(known[first], runs.resolve(summary, owners))
             set_statement(changes, revision, batch.logged[first])
             consequences.add_revision(revision)
+        for event_id in batch.new_ids:
+            changes.add("number_events", event_id)
         self._stale_profiles |= consequences.work_out()
         changes.write()
         return moved
+
+    def _check_size(self, old: ResolvedRun | None, new: RunSummary) -> None:
+        """A run that is past the limit already may still end."""
+        most = self._most_edges
+        if most and new.most_edges > most and (not old or new.most_edges > old.summary.most_edges):
+            raise too_many_edges(most)
 
     def _claim(self, revised: list[RunSummary], changes: Changes) -> tuple[_Owners, _Owners]:
         """Return the owners of the locations that the runs name, and those that are new."""

@@ -29,6 +29,10 @@ class Batch:
         self._first_of_run: dict[str, str] = {}
         self.add(events)
 
+    @property
+    def new_ids(self) -> list[str]:
+        return [] if self._are_stored else list(self.events)
+
     def add(self, events: Iterable[Event]) -> None:
         order = order_among(self.texts)
         for given in events:

@@ -5,15 +5,16 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
-from lineage_backend.errors import Unavailable
+from lineage_backend.errors import TooLarge, Unavailable
 from lineage_backend.events.key_rules import NO_RULES, KeyRules
 from lineage_backend.events.model import Event
 from lineage_backend.ingest.apply import apply_batch
 from lineage_backend.ingest.batch import Batch
+from lineage_backend.limits import DEFAULT_LIMITS, Limits, set_by
 from lineage_backend.store.database import Database, Runner
 from lineage_backend.store.generations import lock_store
 
@@ -21,13 +22,19 @@ _log = logging.getLogger(__name__)
 
 EVENTS_PER_TRANSACTION = 500
 CHARACTERS_PER_TRANSACTION = 8 << 20
-_PATIENCE_S = 120
 LARGE_BODY = 256 << 10
 # One is parsed while the other is written.
 _LARGE_AT_ONCE = 2
 
-# Why each event that could not be stored was not, by event id.
-Failures = dict[str, str]
+
+class Failure(NamedTuple):
+    """Why an event was not stored. It is `retriable` if the fault is the server's."""
+
+    reason: str
+    retriable: bool
+
+
+Failures = dict[str, Failure]
 
 
 class _Request(NamedTuple):
@@ -39,16 +46,24 @@ class _Request(NamedTuple):
 class Writer:
     """One thread writes; what arrives until it has the write lock goes into one transaction."""
 
-    def __init__(self, database: Database) -> None:
-        self._database, self._rules = database, NO_RULES
+    def __init__(self, database: Database, limits: Limits = DEFAULT_LIMITS) -> None:
+        self._database, self.limits, self._rules = database, limits, NO_RULES
         self._waiting: deque[_Request] = deque()
         self._arrival = threading.Condition()
         self._turns = threading.Semaphore(_LARGE_AT_ONCE)
         threading.Thread(target=self._write_forever, name="writer", daemon=True).start()
 
-    def turn(self, body_size: int) -> AbstractContextManager[object]:
+    @contextmanager
+    def turn(self, body_size: int) -> Iterator[None]:
         """Large bodies wait unparsed: parsing them early takes memory, and the writer's time."""
-        return self._turns if body_size > LARGE_BODY else nullcontext()
+        is_large = body_size > LARGE_BODY
+        if is_large and not self._turns.acquire(timeout=self.limits.wait_seconds):
+            raise self._waited_too_long()
+        try:
+            yield
+        finally:
+            if is_large:
+                self._turns.release()
 
     def write(self, events: Sequence[Event]) -> Failures:
         """Return once the events are committed. After Unavailable, some of them may be."""
@@ -58,11 +73,15 @@ class Writer:
                 self._waiting.append(request)
                 self._arrival.notify()
             try:
-                failures |= request.outcome.result(_PATIENCE_S)
+                failures |= request.outcome.result(self.limits.wait_seconds)
             except TimeoutError:
                 request.outcome.cancel()
-                raise Unavailable(f"Neo4j has not answered in {_PATIENCE_S} s") from None
+                raise self._waited_too_long() from None
         return failures
+
+    def _waited_too_long(self) -> Unavailable:
+        waited = f"The write has waited {self.limits.wait_seconds} s for Neo4j"
+        return Unavailable(f"{waited}; {set_by('wait_seconds')}")
 
     def _write_forever(self) -> None:
         while True:
@@ -106,7 +125,7 @@ class Writer:
             generations = lock_store(transaction)
             events.extend(late := latecomers())
             batch.add(late)
-            return apply_batch(batch, generations, transaction)
+            return apply_batch(batch, generations, transaction, self.limits.run_edges)
 
         try:
             self._rules = self._database.transact(partial(apply, Batch(events, self._rules)))
@@ -116,8 +135,11 @@ class Writer:
             if len(events) > 1:
                 middle = len(events) // 2
                 return self._commit(events[:middle]) | self._commit(events[middle:])
+            if isinstance(error, TooLarge):
+                return {event.id: Failure(str(error), retriable=False) for event in events}
             _log.exception("An event could not be stored")
-            return {event.id: f"could not be stored: {error}" for event in events}
+            failure = Failure(f"event: could not be stored: {error}", retriable=True)
+            return {event.id: failure for event in events}
         return {}
 
 

@@ -45,6 +45,14 @@ class Content(Struct, frozen=True, array_like=True):
     schemas: dict[DatasetName, Stamped[tuple[str, ...]]] = {}
 
 
+def most_edges(content: Content) -> int:
+    """Count the edges that the content can stand for, without making them."""
+    columns = sum(map(len, content.outputs.values()))
+    said = [*content.declared_by_dataset.values(), *content.declared_by_job.values()]
+    declared = sum(len(d.sources) + len(d.columns or ()) for s in said if (d := s.value))
+    return len(content.inputs) * len(content.outputs) + columns + declared
+
+
 def content_of(event: Event, stamp: Stamp) -> Content:
     by_dataset: Declarations = {
         o.dataset: Stamped(stamp.at(o.position), _declaration(o.lineage) if o.lineage else None)

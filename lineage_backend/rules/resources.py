@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from lineage_backend.events.amundsen_keys import joining_key, parts_of
 from lineage_backend.events.keys import split_key
+from lineage_backend.passwords import without_passwords
 
 # The labels of the resources that have a page, and that search finds.
 LISTED = ("Table", "Dashboard", "User", "Feature")
@@ -33,7 +34,7 @@ class Properties(NamedTuple):
 
     def text(self, name: str) -> str | None:
         value = self.values.get(name)
-        return None if value in (None, "") else str(value)
+        return None if value in (None, "") else without_passwords(str(value))
 
     def number(self, name: str) -> int | None:
         return whole_number(self.values.get(name))

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from lineage_backend.events.model import Event, EventType, JobType
 from lineage_backend.events.names import DatasetName, JobName, is_location
-from lineage_backend.rules.content import Aliases, Content, added_up, content_of
+from lineage_backend.rules.content import Aliases, Content, added_up, content_of, most_edges
 from lineage_backend.rules.order import Order, Stamp, Stamped
 from lineage_backend.rules.profiles import Profiles, merged_by_dataset
 from lineage_backend.rules.run_details import (
@@ -53,6 +53,11 @@ class RunSummary(Struct, frozen=True, array_like=True):
         if details.started is not None or (self.ending and self.ending.time == details.first_time):
             return details.started
         return details.first_time
+
+    @property
+    def most_edges(self) -> int:
+        sends_snapshots = self.job_type and self.job_type.value.snapshots
+        return most_edges(self.snapshot.value if sends_snapshots and self.snapshot else self.union)
 
     @property
     def unclaimed(self) -> frozenset[DatasetName]:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -14,11 +15,14 @@ from gunicorn.app.base import BaseApplication
 from lineage_backend.api.app import create_app
 from lineage_backend.server.logs import log_to_stderr
 from lineage_backend.server.memory import keep_tidy
-from lineage_backend.server.web import WebSettings
+from lineage_backend.server.processes import STOP_TIMEOUT_S
+from lineage_backend.server.web import METRICS_FOLDER, WebSettings
 from lineage_backend.store.database import Database
 
-# Requests mostly wait for Neo4j, and those that wait together share a transaction.
-_THREADS = 32
+# These refuse what is past the limit on requests, and answer probes.
+_SPARE_THREADS = 8
+_SPARE_CONNECTIONS = 800
+_orphaned = threading.Event()
 
 
 class _Application(BaseApplication):  # type: ignore[misc]
@@ -31,7 +35,12 @@ class _Application(BaseApplication):  # type: ignore[misc]
             "bind": f"fd://{self._descriptor}",
             "workers": self._settings.workers,
             "worker_class": "gthread",
-            "threads": _THREADS,
+            # Requests mostly wait for Neo4j, and those that wait together share a transaction.
+            "threads": self._settings.app.limits.requests + _SPARE_THREADS,
+            "worker_connections": self._settings.app.limits.requests + _SPARE_CONNECTIONS,
+            "graceful_timeout": STOP_TIMEOUT_S - 5,
+            "on_starting": _log_as_we_do,
+            "on_exit": _tidy_if_orphaned,
             "keepalive": 75,
             # Names can be long, and they travel in the query string.
             "limit_request_line": 0,
@@ -42,29 +51,35 @@ class _Application(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        settings = self._settings
-        app = create_app(
-            Database(settings.address),
-            settings.max_body_mb,
-            settings.horizons,
-            settings.amundsen_metadata_url,
-        )
+        app = create_app(Database(self._settings.address), self._settings.app)
         keep_tidy()
         return app
 
 
+def _log_as_we_do(_: object) -> None:
+    theirs = logging.getLogger("gunicorn.error")
+    theirs.handlers.clear()
+    theirs.propagate = True
+
+
+def _tidy_if_orphaned(_: object) -> None:
+    if _orphaned.is_set():
+        shutil.rmtree(os.environ[METRICS_FOLDER], ignore_errors=True)
+
+
 def _stop_when_parent_dies() -> None:
     os.read(sys.stdin.fileno(), 1)
+    _orphaned.set()
     logging.getLogger(__name__).warning("The server's main process is gone; stopping")
     os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _main() -> None:
-    log_to_stderr()
     with socket.socket(fileno=os.dup(sys.stdin.fileno())) as channel:
         listeners = socket.recv_fds(channel, 1, 1)[1]
     if listeners:
         settings = msgspec.json.decode(sys.stdin.buffer.readline(), type=WebSettings)
+        log_to_stderr(settings.log)
         threading.Thread(target=_stop_when_parent_dies, daemon=True).start()
         _Application(listeners[0], settings).run()
 

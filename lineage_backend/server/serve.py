@@ -3,16 +3,18 @@
 import logging
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
+from lineage_backend.api.settings import AppSettings
 from lineage_backend.errors import LineageError, Unavailable
 from lineage_backend.events.key_rules import NO_RULES, KeyRules
+from lineage_backend.forwarding.forwarder import Forwarder, forwarding
+from lineage_backend.forwarding.targets import Target
 from lineage_backend.ingest.apply import apply_events
-from lineage_backend.queries.horizons import Horizons
 from lineage_backend.server import ports
 from lineage_backend.server.demo import demo_events
-from lineage_backend.server.logs import log_to_stderr
+from lineage_backend.server.logs import LogSettings, log_to_stderr
 from lineage_backend.server.managed_neo4j import ManagedNeo4j, Neo4jOptions, managed_neo4j
 from lineage_backend.server.processes import Child, keep_running, until_stopped
 from lineage_backend.server.upkeep import Upkeep
@@ -28,17 +30,18 @@ class ServeOptions:
     host: str
     port: int
     workers: int
-    max_body_mb: int
     demo: bool
     neo4j: Address | Neo4jOptions
-    horizons: Horizons = field(default_factory=Horizons)
+    app: AppSettings
+    log: LogSettings
     key_rules: KeyRules = NO_RULES
-    amundsen_metadata_url: str | None = None
+    targets: tuple[Target, ...] = ()
 
 
 def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
     """Serve until a signal comes. `on_ready` is given the port."""
-    log_to_stderr()
+    log_to_stderr(options.log)
+    forwarders = [Forwarder(target) for target in options.targets]
     with until_stopped(), ExitStack() as running:
         # Checked now and opened last: until then a client is refused, not left hanging.
         ports.free_port(options.host, options.port, "--port")
@@ -53,14 +56,9 @@ def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
         database = running.enter_context(Database(address))
         upkeep = _prepare_store(database, address, options)
 
+        running.enter_context(forwarding(database, forwarders))
         listener = ports.listen(options.host, options.port, "--port")
-        settings = WebSettings(
-            address,
-            options.workers,
-            options.max_body_mb,
-            options.horizons,
-            options.amundsen_metadata_url,
-        )
+        settings = WebSettings(address, options.workers, options.app, options.log)
         start = partial(gunicorn.start, listener, settings)
         children.append(running.enter_context(Child("gunicorn", start, lambda: "See above.")))
         running.enter_context(listener)
@@ -70,7 +68,7 @@ def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
 
 def serve_neo4j(options: Neo4jOptions, on_ready: Callable[[str], None]) -> None:
     """Run only the managed Neo4j until a signal comes. `on_ready` is told how to connect."""
-    log_to_stderr()
+    log_to_stderr(LogSettings())
     with until_stopped(), managed_neo4j(options) as neo4j:
         on_ready(_how_to_connect(neo4j))
         keep_running([neo4j.child])

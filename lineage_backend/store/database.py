@@ -8,7 +8,8 @@ from typing import Any, Protocol, Self, TypeVar
 import neo4j
 from neo4j import exceptions
 
-from lineage_backend.errors import LineageError, Unavailable
+from lineage_backend.errors import LineageError, TooLarge, Unavailable
+from lineage_backend.limits import set_by
 from lineage_backend.store.cypher_files import cypher
 
 Result = TypeVar("Result")
@@ -80,6 +81,10 @@ class Database:
         """Run one statement in a transaction of its own."""
         return self._in_session(lambda session: session.run(statement, parameters).values())
 
+    def run_within(self, seconds: float, statement: str, parameters: dict[str, object]) -> Rows:
+        query = neo4j.Query(statement, timeout=seconds)
+        return self._in_session(lambda session: session.run(query, parameters).values())
+
     def await_answer(self) -> None:
         """Give a Neo4j that is still starting some time."""
         deadline = time.monotonic() + _START_PATIENCE_S
@@ -116,6 +121,26 @@ class Database:
                 if (delay := next(delays, None)) is None:
                     raise Unavailable(f"Neo4j is not available: {_cause(error)}") from error
                 time.sleep(delay)
+
+
+class Hurried:
+    """Runs the statements of one question, which has so many seconds for all of them."""
+
+    def __init__(self, database: Database, seconds: int) -> None:
+        self._database, self._seconds = database, seconds
+        self._deadline = time.monotonic() + seconds
+
+    def run(self, statement: str, /, **parameters: object) -> Rows:
+        try:
+            if (left := self._deadline - time.monotonic()) > 0:
+                return self._database.run_within(left, statement, parameters)
+        except exceptions.Neo4jError as error:
+            if "TimedOut" not in error.code:
+                raise
+        raise TooLarge(
+            f"The question took more than {self._seconds} s; ask with a smaller `depth` or "
+            f"`limit`. Otherwise {set_by('query_seconds')}."
+        )
 
 
 def _is_refusal(error: Exception) -> bool:

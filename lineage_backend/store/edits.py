@@ -18,18 +18,19 @@ NAMING_USERS = ("owner", "follow", "profile")
 
 def write(transaction: Runner, resources: Iterable[Resource], edit: Edit) -> None:
     """The caller holds the write lock."""
-    names_user = edit.field in NAMING_USERS and edit.value is not None
-    rows = [
-        {
-            "id": digest(msgpack.encode([resource_id(resource), edit._replace(value=None)])),
-            "resource": resource_id(resource),
-            "user": resource_id(Resource("User", edit.name)) if names_user else None,
-            **resource._asdict(),
-            **edit._asdict(),
-        }
-        for resource in resources
-    ]
+    rows = [row_of(resource, edit) for resource in resources]
     transaction.run(cypher("edits/merge"), rows=rows, time=now())
+
+
+def row_of(resource: Resource, edit: Edit) -> dict[str, object]:
+    names_user = edit.field in NAMING_USERS and edit.value is not None
+    return {
+        "id": digest(msgpack.encode([resource_id(resource), edit._replace(value=None)])),
+        "resource": resource_id(resource),
+        "user": resource_id(Resource("User", edit.name)) if names_user else None,
+        **resource._asdict(),
+        **edit._asdict(),
+    }
 
 
 def of(

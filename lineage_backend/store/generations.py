@@ -1,11 +1,11 @@
 """All that is derived from events belongs to a generation. A replay builds the next one."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from lineage_backend.errors import Unavailable
 from lineage_backend.events.key_rules import parse_rules
-from lineage_backend.store.cypher_files import cypher
+from lineage_backend.store.cypher_files import FORMAT, cypher
 from lineage_backend.store.database import Rows, Runner
 from lineage_backend.store.ids import Ids
 
@@ -59,8 +59,8 @@ class View:
 class Reader:
     """Answers from the live generation, and again if a replay replaced it meanwhile."""
 
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, runner: Runner, for_question: Callable[[], Runner] | None = None) -> None:
+        self._runner, self._for_question = runner, for_question or (lambda: runner)
         self._live: Generation | None = None
 
     def read(
@@ -72,7 +72,7 @@ class Reader:
         while True:
             asked = self._live or self._refresh()
             try:
-                answer = question(View(self._runner, asked))
+                answer = question(View(self._for_question(), asked))
             except Unavailable:
                 raise
             except Exception:
@@ -88,12 +88,26 @@ class Reader:
 
 
 def read_generations(runner: Runner) -> Generations:
-    return Generations(*runner.run(cypher("replay/get_generations"))[0])
+    return _generations(*runner.run(cypher("replay/get_generations"))[0])
 
 
 def lock_store(transaction: Runner) -> Generations:
     """Take the one write lock: docs/architecture.md says why there is only one."""
-    return Generations(*transaction.run(cypher("ingest/lock"))[0])
+    return _generations(*transaction.run(cypher("ingest/lock"))[0])
+
+
+def newer_format(stored: int) -> str:
+    return (
+        f"The store has format {stored} and this program knows up to {FORMAT}. "
+        "Upgrade lineage-backend."
+    )
+
+
+def _generations(stored_format: int | None, *fields: Any) -> Generations:
+    """A newer program may have migrated the store since this one started."""
+    if stored_format and stored_format > FORMAT:
+        raise Unavailable(newer_format(stored_format))
+    return Generations(*fields)
 
 
 def set_generations(transaction: Runner, generations: Generations) -> None:

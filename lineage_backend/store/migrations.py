@@ -3,14 +3,11 @@
 import re
 
 from lineage_backend.errors import LineageError
-from lineage_backend.store.cypher_files import FOLDER, cypher
+from lineage_backend.store.cypher_files import FOLDER, FORMAT, MIGRATIONS, cypher
 from lineage_backend.store.database import Database, Runner
-from lineage_backend.store.generations import read_generations
+from lineage_backend.store.generations import newer_format, read_generations
 
-_MIGRATIONS = sorted(path.stem for path in (FOLDER / "schema").glob("migration_*.cypher"))
 _OLDEST_NEO4J = (5, 26)
-
-FORMAT = len(_MIGRATIONS)
 
 
 def stored_format(runner: Runner) -> int:
@@ -25,15 +22,12 @@ def migrate(database: Database) -> None:
     _check_version(database)
     done = stored_format(database)
     if done > FORMAT:
-        raise LineageError(
-            f"The store has format {done} and this program knows up to {FORMAT}. "
-            "Upgrade lineage-backend."
-        )
+        raise LineageError(newer_format(done))
     if done == 0:
         # A new store has no data to convert, and one transaction saves seconds.
-        _change_schema(database, _MIGRATIONS)
+        _change_schema(database, MIGRATIONS)
         database.run(cypher("schema/set_format"), format=(done := FORMAT))
-    for number, name in enumerate(_MIGRATIONS[done:], start=done + 1):
+    for number, name in enumerate(MIGRATIONS[done:], start=done + 1):
         _change_schema(database, [name])
         # One transaction cannot change both the schema and the data.
         if (FOLDER / "schema" / f"data_{number:03}.cypher").exists():

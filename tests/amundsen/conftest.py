@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import socket
 import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from tests.support.programs import PROJECT, environment, http, install, wait_until
+from tests.support.programs import PROJECT, environment, free_port, http, install, wait_until
 
 JOBS = Path(__file__).with_name("jobs")
 
@@ -37,8 +36,7 @@ def databuilder(tmp_path_factory):
 
 @contextmanager
 def flask_service(programs, application, settings):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     url = f"http://127.0.0.1:{port}"
     arguments = ["--app", application, "run", "--port", str(port), "--no-reload", "--no-debugger"]
     env = environment(settings | {"no_proxy": "127.0.0.1"})

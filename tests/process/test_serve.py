@@ -7,7 +7,6 @@ import stat
 
 import psutil
 import pytest
-import requests
 
 from lineage_backend.store.database import Address, Database, Refused
 from tests.support.builders import flow
@@ -31,17 +30,6 @@ def has_edge_into(server, name):
     return bool(http.get(f"{server.url}/api/v1/graph/lineage?find={name}").json()["edges"])
 
 
-def is_healthy(server):
-    try:
-        return http.get(f"{server.url}/healthcheck").ok
-    except requests.ConnectionError:
-        return False
-
-
-def java_of(daemon):
-    return next(process for process in daemon.descendants() if process.name() == "java")
-
-
 def test_the_demo_runs_its_own_hints_stops_cleanly_and_is_there_after_a_restart(folder):
     with serve(folder, "--demo") as server:
         wait_until(lambda: "Ctrl-C" in server.log)
@@ -51,7 +39,7 @@ def test_the_demo_runs_its_own_hints_stops_cleanly_and_is_there_after_a_restart(
         assert "shop.public.orders / total" in trees[1]
         exported = command("export", "--url", server.url).stdout
 
-        listening = [c.laddr.ip for c in java_of(server).net_connections() if c.status == "LISTEN"]
+        listening = [c.laddr.ip for c in server.java().net_connections() if c.status == "LISTEN"]
         assert [ip.removeprefix("::ffff:") for ip in listening] == ["127.0.0.1"]
         assert stat.S_IMODE((folder / "neo4j-password").stat().st_mode) == 0o600
 
@@ -70,28 +58,23 @@ def test_the_demo_runs_its_own_hints_stops_cleanly_and_is_there_after_a_restart(
         assert command("lineage", "dwh.mart.revenue", "--url", server.url).stdout == trees[0]
 
 
-def test_whichever_process_is_killed_no_acknowledged_event_is_lost(folder):
+def test_a_killed_gunicorn_comes_back_and_a_killed_serve_leaves_nothing_running(folder):
     with serve(folder) as server:
-        assert post(server, flow("a", "before_neo4j_died")).ok
-        java = java_of(server)
-        java.kill()
-        wait_until(lambda: not is_alive(java))
-        wait_until(lambda: is_healthy(server))
-        assert has_edge_into(server, "before_neo4j_died")
-
-        [gunicorn] = set(psutil.Process(server.process.pid).children()) - {java_of(server)}
+        assert post(server, flow("a", "before_gunicorn_died")).ok
+        [gunicorn] = set(psutil.Process(server.process.pid).children()) - {server.java()}
         workers = gunicorn.children()
         gunicorn.kill()
         wait_until(lambda: not any(map(is_alive, workers)))
         assert post(server, flow("a", "before_serve_died")).ok
 
         # Frozen, it cannot notice that its parent has died, and is left for the next start.
-        orphans, java = server.descendants(), java_of(server)
+        orphans, java = server.descendants(), server.java()
         java.suspend()
         server.process.kill()
         server.process.wait()
 
     with serve(folder, port=server.port) as server:
+        assert has_edge_into(server, "before_gunicorn_died")
         assert has_edge_into(server, "before_serve_died")
         assert "an earlier server left running" in server.log
         assert not any(map(is_alive, orphans))

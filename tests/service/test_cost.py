@@ -157,7 +157,7 @@ def test_a_rerun_that_changes_no_edge_writes_to_none(graph, profile):
     graph.send(run("load", writes=[OUTPUT]).completed(at=1))
     rerun = run("load", writes=[OUTPUT])
     steps = profile(applying(rerun.started(at=2), rerun.completed(at=3))).steps
-    of_the_run = {"merge_statements", "revise_history"}
+    of_the_run = {"merge_statements", "revise_history", "number_events"}
     assert steps == {*of_the_run, "merge_datasets", "merge_jobs", "merge_pairs"}
 
 
@@ -198,7 +198,7 @@ def test_no_statement_scans_whatever_the_planner_knows_of_the_store(graph, sessi
     typed |= dict.fromkeys(["pair", "job", "dataset", "listing", "parent", "prefix", "after"], "id")
     typed |= {"name": "Table", "tag": "1", "ids": ["id"], "listings": ["id"]}
     typed |= {"wanted": {}, "asked": {}}
-    typed |= dict.fromkeys(["since", "until", "limit", "offset"], 1)
+    typed |= dict.fromkeys(["since", "until", "limit", "offset", "sent"], 1)
     files = set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*"))
     names = {f"{file.parent.name}/{file.stem}" for file in files}
     names -= {f"ingest/{step}" for group in GROUPS for step in group}

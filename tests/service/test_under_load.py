@@ -12,8 +12,7 @@ from lineage_backend.store import entries
 from lineage_backend.store.generations import Reader, lock_store
 from tests.support.builders import flow
 from tests.support.programs import wait_until
-
-BLOCKED = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked' RETURN status"
+from tests.support.stalling import await_blocked
 
 
 def transactions(database):
@@ -27,7 +26,7 @@ def test_events_that_come_during_the_wait_for_the_lock_share_one_transaction(gra
     def while_locked(held):
         lock_store(held)
         written = [pool.submit(writer.write, [first])]
-        wait_until(lambda: database.run(BLOCKED))
+        await_blocked(database)
         written += [pool.submit(writer.write, [event]) for event in [first, *later]]
         wait_until(lambda: len(writer._waiting) == 6)
         return written

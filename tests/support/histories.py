@@ -1,6 +1,8 @@
 """Random histories over very few names and instants, so that ties and reversals are common."""
 
+import json
 import random
+from datetime import datetime, timedelta
 
 from tests.support.builders import (
     NAMESPACE,
@@ -117,3 +119,20 @@ def redelivered(events, rng):
     sent = events + rng.sample(events, len(events) // 3)
     rng.shuffle(sent)
     return sent
+
+
+def apart(events, number):
+    """The same history in namespaces and runs of its own."""
+    text = json.dumps(events)
+    for start in ("postgres://db", "PostgreSQL://DB", "s3://lake", '"jobs', '"run-'):
+        text = text.replace(start, f"{start}{number}x")
+    return json.loads(text)
+
+
+def again(events, days):
+    """The same history some days later, in new runs."""
+    later = json.loads(json.dumps(events).replace('"run-', f'"run-{days}-'))
+    for event in later:
+        time = datetime.fromisoformat(event["eventTime"]) + timedelta(days=days)
+        event["eventTime"] = time.isoformat()
+    return later

@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -12,11 +13,20 @@ from pathlib import Path
 import psutil
 import pytest
 import requests
+from werkzeug import Client, Request, Response
 
 PROGRAM = [sys.executable, "-m", "lineage_backend"]
 PROJECT = Path(__file__).parents[2]
 # These say where Neo4j and Java come from; any other setting of the developer's must not leak in.
 _KEPT = ("LINEAGE_CACHE_DIR", "LINEAGE_MAVEN_REPOSITORY", "LINEAGE_JAVA")
+
+# No Neo4j lives long enough here for the optimising compiler to pay.
+_SHORT_LIVED_JAVA = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+_READY = {
+    "serve": r"is ready at (http://\S+)",
+    "neo4j": r"is ready at (bolt://\S+)",
+    "consume": r"(Consuming)",
+}
 
 http = requests.Session()
 http.trust_env = False
@@ -24,7 +34,7 @@ http.trust_env = False
 
 def environment(more=None):
     kept = {k: v for k, v in os.environ.items() if k in _KEPT or not k.startswith("LINEAGE_")}
-    return kept | (more or {})
+    return _SHORT_LIVED_JAVA | kept | (more or {})
 
 
 def command(*arguments, stdin=b"", env=None, program=PROGRAM):
@@ -73,7 +83,7 @@ def shared(path):
 
 
 class Daemon:
-    """`serve` or `neo4j`, from when it says that it is ready at `url`."""
+    """`serve` or `neo4j`, from when it says that it is ready at `url`; or `consume`."""
 
     def __init__(self, *arguments, env=None, program=PROGRAM):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
@@ -84,9 +94,9 @@ class Daemon:
             env=environment(env),
             cwd=tempfile.gettempdir(),
         )
-        scheme = "bolt" if arguments[0] == "neo4j" else "http"
+        ready = _READY[arguments[0]]
         try:
-            self.url = wait_until(lambda: self._ready_at(scheme), seconds=900)
+            self.url = wait_until(lambda: self._said(ready), seconds=900)
         except BaseException:
             self.stop()
             raise
@@ -113,13 +123,40 @@ class Daemon:
         self.process.terminate()
         return self.process.wait(120)
 
-    def _ready_at(self, scheme):
+    def workers(self):
+        children = psutil.Process(self.process.pid).children()
+        return [worker for child in children for worker in child.children()]
+
+    def java(self):
+        return next(process for process in self.descendants() if process.name() == "java")
+
+    def _said(self, pattern):
         assert self.process.poll() is None, self.log
-        ready = re.search(rf"is ready at ({scheme}://\S+)", self.log)
-        return ready and ready[1]
+        found = re.search(pattern, self.log)
+        return found and found[1]
 
 
-def serving(address, *arguments):
+def on_store(address):
+    return {"LINEAGE_NEO4J_URI": address.uri, "LINEAGE_NEO4J_PASSWORD": address.password}
+
+
+def serving(address, *arguments, env=None):
     """`serve` on a Neo4j that is already running."""
-    env = {"LINEAGE_NEO4J_URI": address.uri, "LINEAGE_NEO4J_PASSWORD": address.password}
-    return Daemon("serve", "--port", 0, *arguments, env=env)
+    return Daemon("serve", "--port", 0, *arguments, env=on_store(address) | (env or {}))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def client_of(url):
+    """A real server behind the interface of Flask's test client."""
+
+    @Request.application
+    def relay(request):
+        target = url + request.environ["RAW_URI"].partition("?")[0]
+        reply = http.request(request.method, target, request.query_string, request.get_data())
+        return Response(reply.content, reply.status_code, mimetype="application/json")
+
+    return Client(relay)

@@ -6,13 +6,13 @@ from flask.typing import ResponseReturnValue
 from lineage_backend.api.amundsen import edits, home, lineage, pages, users
 from lineage_backend.api.amundsen.own_service import OwnService
 from lineage_backend.api.amundsen.routing import TABLE
-from lineage_backend.api.body import read_body
+from lineage_backend.api.body import received_body
 from lineage_backend.api.service import service
 from lineage_backend.errors import UnknownName
 from lineage_backend.metadata.tables import current_key
 
 _THEIRS = {audience.blueprint.name for audience in (pages, edits, users, home)}
-_ONLY_OURS = ("/api/v1/", "/api/lineage", "/openapi/", "/v2/")
+_ONLY_OURS = ("/api/v1/", "/api/lineage", "/openapi/", "/v2/", "/metrics", "/livez", "/readyz")
 
 
 def forward_to(app: Flask, theirs: OwnService) -> None:
@@ -46,7 +46,8 @@ def _lineage(theirs: OwnService) -> ResponseReturnValue:
 
 
 def _passed_on(theirs: OwnService) -> Response:
-    return theirs.answer(request, read_body(service().max_body_mb))
+    with received_body() as body:
+        return theirs.answer(request, body)
 
 
 def _table_key() -> str | None:

@@ -18,7 +18,9 @@ _NOT_PASSED_BACK = ("content-length", "content-encoding", "date", "server")
 
 
 class OwnService:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, has_keys: bool) -> None:
+        # An API key of ours is nothing for them to see.
+        self._kept_back = (*_NOT_PASSED_ON, "authorization") if has_keys else _NOT_PASSED_ON
         self._url, parts = url.rstrip("/"), urlsplit(url)
         self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
@@ -43,7 +45,7 @@ class OwnService:
     ) -> requests.Response:
         if {".", ".."} & set(path.split("/")):
             raise NotFound
-        headers = dict(_end_to_end(request.headers.items(), _NOT_PASSED_ON))
+        headers = dict(_end_to_end(request.headers.items(), self._kept_back))
         headers["Via"] = ", ".join(filter(None, (headers.get("Via"), _VIA)))
         # A session of its own, so that one person's cookies never go out with another's request.
         with requests.Session() as session:

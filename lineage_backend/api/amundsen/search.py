@@ -4,12 +4,14 @@ from flask import Response
 from flask_smorest import Blueprint
 from msgspec import Struct
 
+from lineage_backend.api.access import needs
 from lineage_backend.api.amundsen.routing import answers
 from lineage_backend.api.body import read_request
 from lineage_backend.api.replies import json_reply
 from lineage_backend.api.service import service
 from lineage_backend.metadata import indexing
 from lineage_backend.metadata.search import ResourceType, Search, results_of
+from lineage_backend.roles import Role
 
 blueprint = Blueprint("Amundsen search", __name__, url_prefix="/v2", description="Full text.")
 
@@ -21,6 +23,7 @@ class _Update(Struct):
 
 @blueprint.route("/search", methods=["POST"])
 @answers(blueprint, "Amundsen's `SearchResponseSchema`.")
+@needs(Role.READ)
 def search() -> Response:
     """Take Amundsen's `SearchRequestSchema`, and find tables, dashboards, users and features."""
     asked = read_request(Search)

@@ -2,10 +2,10 @@
 
 from marshmallow import fields
 
+from lineage_backend.api.graph_schemas import Instant
 from lineage_backend.api.marquez.run_schemas import CountsSchema, RunSchema
 from lineage_backend.api.marquez.shapes import (
     CamelCase,
-    Instant,
     NameSchema,
     OwnerSchema,
     always,

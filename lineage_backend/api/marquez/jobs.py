@@ -6,11 +6,11 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import fields, validate
 
+from lineage_backend.api.graph_schemas import Instant
 from lineage_backend.api.marquez.paths import PREFIX
 from lineage_backend.api.marquez.run_schemas import STATES, RunSchema
 from lineage_backend.api.marquez.shapes import (
     CamelCase,
-    Instant,
     NameSchema,
     OwnerSchema,
     PageArguments,

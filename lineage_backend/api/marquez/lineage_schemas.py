@@ -2,10 +2,10 @@
 
 from marshmallow import fields, validate
 
-from lineage_backend.api.graph_schemas import about, filled_text
+from lineage_backend.api.graph_schemas import Instant, about, filled_text
 from lineage_backend.api.marquez.dataset_schemas import InputFieldSchema
 from lineage_backend.api.marquez.run_schemas import JobVersionSchema, VersionIdSchema, state_of
-from lineage_backend.api.marquez.shapes import CamelCase, Instant, always, count, many, maybe
+from lineage_backend.api.marquez.shapes import CamelCase, always, count, many, maybe
 
 
 class NodeArguments(CamelCase):

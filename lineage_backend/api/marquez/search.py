@@ -6,11 +6,11 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import fields
 
-from lineage_backend.api.graph_schemas import about, filled_text
+from lineage_backend.api.access import needs
+from lineage_backend.api.graph_schemas import Instant, about, filled_text
 from lineage_backend.api.marquez.paths import PREFIX
 from lineage_backend.api.marquez.shapes import (
     CamelCase,
-    Instant,
     NameSchema,
     PageArguments,
     Word,
@@ -23,6 +23,7 @@ from lineage_backend.api.service import service
 from lineage_backend.queries.catalog.events import Window, events_in
 from lineage_backend.queries.catalog.node_ids import node_id
 from lineage_backend.queries.catalog.terms import spellings
+from lineage_backend.roles import Role
 from lineage_backend.store import catalog
 from lineage_backend.store.catalog import Page, Search
 
@@ -84,6 +85,7 @@ def search(given: dict[str, Any]) -> Response:
 @blueprint.route("/events/lineage")
 @blueprint.arguments(EventArguments, location="query", error_status_code=400)
 @blueprint.response(200, EventPageSchema)
+@needs(Role.ADMIN)
 def list_events(given: dict[str, Any], namespace: str | None = None) -> Response:
     """List the stored events by their time; with a namespace, those of its jobs."""
     window = Window(given["after"], given["before"], namespace)

@@ -1,31 +1,15 @@
 """What the catalog's schemas are made of. They dump what `queries/catalog/` returns."""
 
-import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
 from flask import Response
-from marshmallow import Schema, ValidationError, fields, validate
-
-from lineage_backend.events.times import format_time, parse_time
+from marshmallow import Schema, fields, validate
 
 _Field = TypeVar("_Field", bound=fields.Field)
 _Source = str | Callable[[Any], object] | None
 _MOST = 2**31 - 1
-_SPACED_OFFSET = re.compile(r"(T[\d:.]+) ")
-
-
-class Instant(fields.DateTime):
-    def _serialize(self, value: Any, attr: str | None, obj: Any, **_: Any) -> str | None:
-        return None if value is None else format_time(value)
-
-    def _deserialize(self, value: Any, attr: str | None, data: Any, **_: Any) -> Any:
-        try:
-            # In a query string, the `+` of an offset arrives as a space unless it was escaped.
-            return parse_time(_SPACED_OFFSET.sub(r"\1+", str(value)))
-        except ValueError:
-            raise ValidationError("Not an ISO 8601 time such as 2026-03-01T02:00:00Z.") from None
 
 
 class Word(fields.String):

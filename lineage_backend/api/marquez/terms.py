@@ -4,10 +4,10 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import fields
 
+from lineage_backend.api.graph_schemas import Instant
 from lineage_backend.api.marquez.paths import PREFIX
 from lineage_backend.api.marquez.shapes import (
     CamelCase,
-    Instant,
     PageArguments,
     always,
     dumped,

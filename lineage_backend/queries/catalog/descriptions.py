@@ -9,7 +9,7 @@ from lineage_backend.events.dataset_facets import schema_fields
 from lineage_backend.events.facets import Facets
 from lineage_backend.events.mentions import facets_at
 from lineage_backend.events.names import column_identity
-from lineage_backend.events.parse import stored_value
+from lineage_backend.events.parse import shown_value
 from lineage_backend.rules.facets import Place, Places
 from lineage_backend.store import event_log
 from lineage_backend.store.generations import View
@@ -143,7 +143,7 @@ class Loader:
 
     def load(self) -> None:
         for event_id, text in event_log.texts_of(self._view.runner, self._wanted):
-            event = stored_value(text)
+            event = shown_value(text)
             for description, name, place in self._wanted[event_id]:
                 facet = facets_at(event, place.section, place.position)[name]
                 if facet.get("_deleted") is not True:

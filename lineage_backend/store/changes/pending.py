@@ -15,7 +15,7 @@ GROUPS = (
     (
         *("count_members", "merge_datasets", "merge_columns", "merge_jobs", "merge_pairs"),
         *("merge_statements", "revise_versions", "revise_history", "merge_uses"),
-        *("add_table_edges", "add_column_edges", "mark_entries"),
+        *("add_table_edges", "add_column_edges", "mark_entries", "number_events"),
     ),
     ("merge_aliases",),
     ("revise_table_edges", "revise_column_edges"),

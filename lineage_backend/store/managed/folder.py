@@ -67,11 +67,9 @@ class DataFolder:
 
     def last_errors(self) -> list[str]:
         """Java complains on the console; once Neo4j runs, it does so in its own log."""
-        log = self.console_log
-        if not log.read_bytes().strip() and log.with_name("neo4j.log").exists():
-            log = log.with_name("neo4j.log")
-        lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
-        return [line for line in lines if line.strip() and not line.startswith("\t")][-4:]
+        own_log = self.console_log.with_name("neo4j.log")
+        said = _last_lines(self.console_log)
+        return _last_lines(own_log) if not said and own_log.exists() else said
 
     def stored_password(self, wanted: str | None) -> str:
         """Return the password that Neo4j has. A new folder gets `wanted`, or a generated one."""
@@ -97,6 +95,14 @@ class DataFolder:
         lines = [f"{name}={value}\n" for name, value in settings.items()]
         text = "".join(["# Written anew at each start.\n", *lines])
         _write_private(self.home / "conf" / "neo4j.conf", text)
+
+
+def _last_lines(log: Path) -> list[str]:
+    """Leave out stack frames, and Java's notice of options from the environment."""
+    lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
+    return [line for line in lines if line.strip() and not line.startswith(("\t", "Picked up"))][
+        -4:
+    ]
 
 
 def _initial_user(password: str) -> str:

@@ -13,6 +13,7 @@ import requests
 from lineage_backend.errors import LineageError
 
 NEO4J_VERSION = "5.26.30"
+_LOCK = Path(__file__).with_name("neo4j.lock")
 _PARALLEL_DOWNLOADS = 8
 _RETRY_DELAYS_S = (0.5, 2.0)
 _TIMEOUT_S = 30
@@ -33,8 +34,8 @@ class Jar(NamedTuple):
             return hashlib.file_digest(content, "sha256").hexdigest() == self.sha256
 
 
-def locked_jars() -> list[Jar]:
-    lines = Path(__file__).with_name("neo4j.lock").read_text(encoding="ascii").splitlines()
+def locked_jars(lock: Path = _LOCK) -> list[Jar]:
+    lines = lock.read_text(encoding="ascii").splitlines()
     rows = (line.split() for line in lines if not line.startswith("#"))
     return [Jar(sha256, int(size), path) for sha256, size, path in rows]
 

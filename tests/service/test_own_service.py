@@ -7,6 +7,7 @@ from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
 from lineage_backend.api.app import create_app
+from lineage_backend.api.settings import AppSettings
 from tests.support.amundsen import key
 from tests.support.builders import flow
 
@@ -29,7 +30,9 @@ def echo():
 def client(database, echo, graph):
     graph.send(flow("s.a", "s.b"))
     url = f"http://ada:secret@127.0.0.1:{echo.port}/base/"
-    return create_app(database, amundsen_metadata_url=url).test_client(use_cookies=False)
+    return create_app(database, AppSettings(amundsen_metadata_url=url)).test_client(
+        use_cookies=False
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,78 @@
+"""`consume`."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from lineage_backend.cli import server_options as shared
+from lineage_backend.cli.client import Client, client_option
+from lineage_backend.cli.settings import KAFKA, config_option, flagless_setting, setting
+from lineage_backend.cli.values import WORDS
+from lineage_backend.errors import BadInput, TooLarge
+from lineage_backend.events.documents import Document, decode_text
+from lineage_backend.kafka.properties import Properties, flattened, from_lines
+
+
+@click.command()
+@setting("--brokers", type=WORDS, help="host:port of some, with commas between them.")
+@setting("--topic", type=WORDS, default="openlineage.events", help="One or more.")
+@setting("--group", default="lineage-backend", help="Consumers of one group share the work.")
+@setting("--dead-letter-topic", show_default="<the first topic>.dead", help="For bad messages.")
+@setting(
+    "--kafka-config",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="librdkafka's settings, such as SASL's and TLS's, as name=value lines.",
+)
+@client_option
+@shared.own_neo4j_options
+@shared.limit_options("nesting", "run_edges")
+@shared.log_options
+@config_option
+def consume(topic: list[str], group: str, client: Client, **given: Any) -> None:
+    """Read events from Kafka, and commit their offsets once they are stored.
+
+    They go to the server at --url, under its limits; with --neo4j-uri, straight into its Neo4j.
+    """
+    from lineage_backend.kafka.consumer import Subscription
+    from lineage_backend.server.consume import consume as run
+
+    if not topic:
+        raise click.UsageError("--topic: must not be empty")
+    if (dead_letters := given["dead_letter_topic"] or f"{topic[0]}.dead") in topic:
+        raise click.UsageError("--dead-letter-topic: must not be a topic that is read")
+    properties = _properties(given["brokers"], given["kafka_config"])
+    into = shared.own_neo4j_in(given) or partial(_post, client)
+    subscription = Subscription(topic, group, dead_letters, properties)
+    run(subscription, into, shared.limits_in(given), shared.log_in(given))
+
+
+def _properties(brokers: list[str] | None, file: Path | None) -> Properties:
+    try:
+        found = flattened(msgspec.json.decode(flagless_setting(KAFKA) or "{}", type=dict))
+    except msgspec.DecodeError:
+        raise click.UsageError("kafka: must be a section, or a JSON object") from None
+    try:
+        found |= from_lines(decode_text(file.read_bytes())) if file else {}
+    except (BadInput, OSError) as error:
+        raise click.UsageError(f"--kafka-config: {file}: {error}") from None
+    if brokers:
+        found["bootstrap.servers"] = ",".join(brokers)
+    if not found.get("bootstrap.servers"):
+        raise click.UsageError("Name a broker with --brokers, such as localhost:9092.")
+    return found
+
+
+def _post(client: Client, documents: Sequence[Document]) -> dict[int, str]:
+    try:
+        report = client.post_batch(document.text for document in documents)
+    except TooLarge as error:
+        if len(documents) == 1:
+            return {0: str(error)}
+        half = len(documents) // 2
+        later = _post(client, documents[half:])
+        return _post(client, documents[:half]) | {half + i: why for i, why in later.items()}
+    return {failure["index"]: failure["reason"] for failure in report.get("failed_events", [])}

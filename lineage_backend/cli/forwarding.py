@@ -1,0 +1,28 @@
+"""`forwarding`."""
+
+import click
+
+from lineage_backend.cli.client import Client, client_option
+from lineage_backend.cli.settings import config_option, setting
+from lineage_backend.cli.terminal import printable
+
+_ROUTE = "/api/v1/forwarding"
+
+
+@click.command()
+@setting("--skip", metavar="TARGET", help="Give up the event that this target is stuck at.")
+@setting("--forget", metavar="TARGET", help="Stop keeping events for this target.")
+@client_option
+@config_option
+def forwarding(client: Client, **actions: str | None) -> None:
+    """Show how far each target of --forward has got."""
+    for action, name in actions.items():
+        if name:
+            client.call("POST", _ROUTE, params={"name": name, "action": action})
+    targets = client.json(client.call("GET", _ROUTE), "targets")["targets"]
+    for target in targets:
+        fault = f"; last try: {target['fault']}" if target["fault"] else ""
+        counts = f"{target['waiting']:,} waiting, {target['refused']:,} refused"
+        click.echo(printable(f"{target['name']}: {counts}{fault}"))
+    if not targets:
+        click.echo("There is no target. `serve --forward URL` adds one.")

@@ -1,0 +1,39 @@
+"""`prune`."""
+
+import json
+
+import click
+from rich.console import Console
+
+from lineage_backend.cli.client import Client, client_option
+from lineage_backend.cli.progress import progress_bar
+from lineage_backend.cli.settings import config_option, setting
+from lineage_backend.cli.terminal import counted
+from lineage_backend.cli.values import MOMENT
+from lineage_backend.errors import LineageError
+
+
+@click.command()
+@setting("--older-than", type=MOMENT, required=True, help="An age such as 90d, or a time.")
+@setting("--dry-run", is_flag=True, help="Count, and remove nothing.")
+@client_option
+@config_option
+def prune(older_than: str, dry_run: bool, client: Client) -> None:
+    """Remove the old runs and events that later ones repeat. No current lineage changes.
+
+    It works in small steps while the server runs, and is safe to interrupt.
+    """
+    asked, unread = {"before": older_than, "dry_run": dry_run}, b""
+    state = {"read": 0, "events": 0, "runs": 0, "done": False}
+    with progress_bar(Console(stderr=True)) as bar:
+        task = bar.add_task("Pruning", total=None)
+        for chunk in client.stream("POST", "/api/v1/prune", params=asked):
+            *lines, unread = (unread + chunk).split(b"\n")
+            state = json.loads(lines[-1]) if lines else state
+            bar.update(task, description=f"Read {counted(state['read'], 'event')}")
+    gone = f"{state['events']:,} of {counted(state['read'], 'event')} before {older_than[:19]}"
+    click.echo(
+        f"{'Would remove' if dry_run else 'Removed'} {gone}, with {counted(state['runs'], 'run')}."
+    )
+    if not state["done"]:
+        raise LineageError(f"It stopped early. {state.get('message', '')}")

@@ -1,0 +1,100 @@
+"""Removes the old events that later ones repeat, a few hundred to a transaction."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from lineage_backend.errors import Conflict
+from lineage_backend.events.parse import first_id_at, parse_stored
+from lineage_backend.rules.repeats import Repeat, Repeats
+from lineage_backend.rules.statements import Statement
+from lineage_backend.store import event_log, pruning, statements, summaries
+from lineage_backend.store.changes.catalog import set_dataset, set_job
+from lineage_backend.store.changes.pending import Changes
+from lineage_backend.store.database import Database, Runner
+from lineage_backend.store.event_log import Span
+from lineage_backend.store.generations import (
+    Generation,
+    Generations,
+    View,
+    lock_store,
+    read_generations,
+)
+
+_EVENTS_AT_ONCE = 200
+
+
+class Pruned(NamedTuple):
+    """So far: the old events that were read, and the events and runs that went."""
+
+    read: int = 0
+    events: int = 0
+    runs: int = 0
+
+
+def prune(database: Database, before: int, *, dry_run: bool) -> Iterator[Pruned]:
+    """Yield after each step. It may be left at any of them."""
+    live = _unchanged(read_generations(database))
+    done, repeats, span = Pruned(), Repeats(), Span(before=first_id_at(before))
+    while ids := event_log.event_ids(database, span, _EVENTS_AT_ONCE, newest_first=True):
+        view = View(database, live)
+        events = [parse_stored(text) for _, text in event_log.texts_of(database, ids)]
+        standing = pruning.standing_of(view, events)
+        for event in (event for event in events if event.id in standing):
+            is_owed, siblings = standing[event.id]
+            repeats.read(event, view.ids.statement_of(event), siblings, must_stay=is_owed)
+        heartbeats, repeated = repeats.take()
+        if dry_run:
+            gone = _removable(view, repeated)
+        else:
+            gone = database.transact(partial(_remove, live, heartbeats, repeated))
+        events_gone = len(heartbeats) + sum(len(r.events) for r in repeated if r.statement in gone)
+        runs_gone = sum(1 for statement in gone.values() if statement.state)
+        done = Pruned(done.read + len(ids), done.events + events_gone, done.runs + runs_gone)
+        span = span._replace(before=ids[-1])
+        yield done
+
+
+def _unchanged(state: Generations, known: Generation | None = None) -> Generation:
+    if state.building or known not in (None, state.answering()):
+        raise Conflict("A replay is under way. Let it finish, and prune again.")
+    return state.answering()
+
+
+def _remove(
+    live: Generation, heartbeats: list[str], repeated: list[Repeat], transaction: Runner
+) -> dict[str, Statement]:
+    view = View(transaction, _unchanged(lock_store(transaction), live))
+    pruning.delete_events(view, heartbeats)
+    # A late event may have joined a statement since it was read.
+    counts = pruning.count_events(view, (each.statement for each in repeated))
+    gone = _removable(view, [r for r in repeated if counts.get(r.statement) == len(r.events)])
+    pruning.delete_events(view, (e for r in repeated if r.statement in gone for e in r.events))
+    pruning.delete_statements(view, gone)
+    _lower_counts(view, gone.values())
+    return gone
+
+
+def _removable(view: View, repeated: list[Repeat]) -> dict[str, Statement]:
+    """The DROP that a dataset came back from retires edges, whatever DROP came after it."""
+    found = statements.with_ids(view, (each.statement for each in repeated))
+    made = {name for statement in found.values() for name in statement.versions}
+    datasets = summaries.read_summaries(view, datasets=made).datasets.values()
+    needed = {dataset.life.retired for dataset in datasets}
+    return {each: statement for each, statement in found.items() if statement.stamp not in needed}
+
+
+def _lower_counts(view: View, gone: Iterable[Statement]) -> None:
+    listed, changes = list(gone), Changes(view)
+    versions = Counter(name for statement in listed for name in statement.versions)
+    runs = Counter(statement.job for statement in listed if statement.job and statement.state)
+    known = summaries.read_summaries(view, datasets=versions, jobs=runs)
+    for name, dataset in known.datasets.items():
+        life = replace(dataset.life, versions=dataset.life.versions - versions[name])
+        set_dataset(changes, dataset, replace(dataset, life=life))
+    for job_name, job in known.jobs.items():
+        set_job(changes, job, replace(job, runs=job.runs - runs[job_name]))
+    changes.write()

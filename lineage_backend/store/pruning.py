@@ -1,0 +1,32 @@
+"""Removes events and statements. The caller has made sure that nothing rests on them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lineage_backend.events.model import Event
+from lineage_backend.store.generations import View
+
+
+class Standing(NamedTuple):
+    """Of an event: whether a target waits for it, and how many events its statement has."""
+
+    is_owed: bool
+    siblings: int
+
+
+def standing_of(view: View, events: Sequence[Event]) -> dict[str, Standing]:
+    rows = [[event.id, view.ids.statement_of(event)] for event in events]
+    return {event: Standing(*row) for event, *row in view.run("prune/describe_events", rows=rows)}
+
+
+def count_events(view: View, statements: Iterable[str]) -> dict[str, int]:
+    rows = view.run("prune/count_events", ids=list(statements))
+    return {each: int(count) for each, count in rows}
+
+
+def delete_events(view: View, events: Iterable[str]) -> None:
+    view.run("prune/delete_events", ids=list(events))
+
+
+def delete_statements(view: View, statements: Iterable[str]) -> None:
+    view.run("prune/delete_statements", ids=list(statements))
