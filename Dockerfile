@@ -11,5 +11,8 @@ ENV LINEAGE_HOST=0.0.0.0 LINEAGE_DATA_DIR=/data/store LINEAGE_CACHE_DIR=/data/ca
 USER 10001
 VOLUME /data
 EXPOSE 5002
+# The first start fetches Neo4j, and an upgrade may replay the events.
+HEALTHCHECK --interval=15s --timeout=10s --start-period=10m \
+    CMD ["python", "-c", "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ.get('LINEAGE_PORT', 5002))); c.request('GET', '/readyz'); raise SystemExit(c.getresponse().status != 200)"]
 ENTRYPOINT ["lineage-backend"]
 CMD ["serve"]

@@ -53,6 +53,7 @@ setup(
             "openapi-spec-validator>=0.7,<1",
             "openlineage-python>=1.54,<2",
             "pytest>=8,<10",
+            "pytest-xdist>=3.6,<4",
             "schemathesis>=4.30,<5",
             "testcontainers[neo4j]>=4.15,<5",
             "trustme>=1.2,<2",

@@ -10,10 +10,11 @@ from benchmarks.figures import Size
 from benchmarks.flatness import shapes
 from benchmarks.growth import growth
 from benchmarks.start import start
+from benchmarks.storage import storage
 from lineage_backend.store.managed.jars import NEO4J_VERSION
 
 _PARTS: dict[str, Callable[[Size], None]] = {
-    part.__name__: part for part in (ingest, queries, growth, shapes, start)
+    part.__name__: part for part in (ingest, queries, growth, shapes, start, storage)
 }
 
 

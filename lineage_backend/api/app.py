@@ -24,6 +24,7 @@ from lineage_backend.api.amundsen import search as amundsen_search
 from lineage_backend.api.amundsen.forwarding import forward_to
 from lineage_backend.api.amundsen.own_service import OwnService
 from lineage_backend.api.amundsen.routing import TableKeyConverter
+from lineage_backend.api.body import discard_unread
 from lineage_backend.api.errors import ErrorSchema, register_error_handlers
 from lineage_backend.api.marquez import datasets, jobs, lineage, paths, runs, search, terms
 from lineage_backend.api.other_sites import refuse_other_sites
@@ -97,6 +98,7 @@ def _guard(app: Flask, settings: AppSettings) -> None:
     else:
         refuse_other_sites(app, settings.hosts)
     shed_overload(app, settings.limits.requests)
+    app.after_request(discard_unread)
 
     @app.after_request
     def keep_to_itself(reply: Response) -> Response:

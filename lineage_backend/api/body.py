@@ -1,15 +1,16 @@
 """A request's body, unpacked and within the size limit."""
 
 import gzip
+import time
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import IO, TypeVar
 
 import msgspec
-from flask import request
+from flask import Response, request
 from werkzeug.exceptions import ClientDisconnected, UnsupportedMediaType
 
 from lineage_backend.api.service import service
@@ -19,6 +20,7 @@ from lineage_backend.ingest.writer import LARGE_BODY
 from lineage_backend.limits import Limits, set_by
 
 _Shape = TypeVar("_Shape")
+_DISCARD_S = 5
 
 
 def read_request(shape: type[_Shape]) -> _Shape:
@@ -37,6 +39,28 @@ def received_body() -> Iterator[bytes]:
         yield body.read()
 
 
+def discard_unread(reply: Response) -> Response:
+    """gunicorn closes a connection with a body left on it, and the client misses the refusal."""
+    if reply.status_code >= 400:
+        deadline = time.monotonic() + _DISCARD_S
+        with _silence_ends_after(_DISCARD_S), suppress(BadInput):
+            while time.monotonic() < deadline and _read_sent():
+                pass
+    return reply
+
+
+@contextmanager
+def _silence_ends_after(seconds: int) -> Iterator[None]:
+    connection = request.environ.get("gunicorn.socket")
+    if connection:
+        connection.settimeout(seconds)
+    try:
+        yield
+    finally:
+        if connection:
+            connection.settimeout(None)
+
+
 @contextmanager
 def _received(limits: Limits) -> Iterator[tuple[IO[bytes], int]]:
     encoding = request.headers.get("Content-Encoding", "").strip().lower() or "identity"
@@ -44,7 +68,8 @@ def _received(limits: Limits) -> Iterator[tuple[IO[bytes], int]]:
         raise UnsupportedMediaType(f"Content-Encoding: {encoding!r} is not supported; use gzip")
     _check_size(request.content_length or 0, limits.body_mb, "body_mb")
     with SpooledTemporaryFile(LARGE_BODY) as sent:
-        size = _copy(_read_sent, sent, limits.body_mb, "body_mb")
+        with _silence_ends_after(limits.wait_seconds):
+            size = _copy(_read_sent, sent, limits.body_mb, "body_mb")
         is_packed = sent.read(len(GZIP_MAGIC)) == GZIP_MAGIC or encoding != "identity"
         sent.seek(0)
         if not is_packed:
@@ -73,7 +98,7 @@ def _read_sent() -> bytes:
     try:
         return request.stream.read(LARGE_BODY)
     except (OSError, ClientDisconnected):
-        raise BadInput("body: cut short, or its chunks are malformed") from None
+        raise BadInput("body: cut short or stalled, or its chunks are malformed") from None
 
 
 def _read_unpacked(packed: gzip.GzipFile) -> bytes:

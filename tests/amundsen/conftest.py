@@ -97,8 +97,8 @@ class Frontend:
 
 
 @contextmanager
-def frontend_on(programs, url):
-    settings = {"METADATASERVICE_BASE": url, "SEARCHSERVICE_BASE": url}
+def frontend_on(programs, url, **more):
+    settings = {"METADATASERVICE_BASE": url, "SEARCHSERVICE_BASE": url, **more}
     with flask_service(programs, "amundsen_application.wsgi", settings) as own:
         yield Frontend(own)
 

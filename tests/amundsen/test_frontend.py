@@ -1,12 +1,14 @@
 """The stock frontend, pointed at the server and changed in nothing else."""
 
+import re
 from urllib.parse import quote
 
 import pytest
 
+from tests.amundsen.conftest import frontend_on
 from tests.support.amundsen import key
 from tests.support.builders import NAMESPACE, derived, run, table
-from tests.support.programs import command
+from tests.support.programs import PROJECT, command, serving
 
 pytestmark = pytest.mark.slow
 
@@ -78,3 +80,22 @@ def test_doctor_tells_whether_the_frontend_reaches_the_server(frontend, server):
     assert (done.returncode, done.stdout.count("_BASE works")) == (0, 2)
     done = command("doctor", "--url", server.url, "--frontend-url", server.url)
     assert (done.returncode, done.stdout.count("_BASE fails")) == (1, 2)
+
+
+def test_the_frontend_passes_a_key_as_the_docs_say(frontend_programs, address, graph, tmp_path):
+    [config] = re.findall("```python\n(.*?)```", (PROJECT / "docs/access.md").read_text(), re.S)
+    (tmp_path / "keyed.py").write_text(config)
+    graph.send(run("load", ["s.a"], ["s.b"]).completed(at=1))
+    secret = "frontend-0123456789abcdef"
+    settings = {
+        "PYTHONPATH": str(tmp_path),
+        "FRONTEND_SVC_CONFIG_MODULE_CLASS": "keyed.Config",
+        "LINEAGE_API_KEY": secret,
+    }
+    with (
+        serving(address, "--workers", 1, env={"LINEAGE_WRITE_KEYS": secret}) as server,
+        frontend_on(frontend_programs, server.url, **settings) as frontend,
+    ):
+        frontend.edit("update_table_tags", key=key("b"), tag="gold")
+        assert [found["key"] for found in frontend.search("", tag="gold")] == [key("b")]
+        assert [item["key"] for item in frontend.upstream(key("b"))] == [key("a")]

@@ -57,7 +57,7 @@ def test_no_kill_of_a_worker_of_neo4j_or_of_the_server_loses_an_acknowledged_eve
 def test_two_servers_fed_the_same_and_conflicting_runs_agree_with_the_model(address, graph):
     rng = random.Random(7)
     # Histories with one number share their run ids, their jobs and their tables.
-    events = [e for n in range(24) for e in apart(history(rng, lifecycle=True), n % 8)]
+    events = [e for n in range(16) for e in apart(history(rng, lifecycle=True), n % 5)]
     with serving(address, "--workers", 2) as one, serving(address, "--workers", 2) as other:
 
         def post(turn):

@@ -137,6 +137,7 @@ def test_under_a_cap_on_memory_each_limit_refuses_and_a_ten_megabyte_event_passe
     spaces = b" " * (1 << 20)
     bodies = [
         ("", "--max-body-mb", (spaces for _ in range(65))),
+        ("", "--max-body-mb", spaces * 100),
         ("", "--max-unpacked-mb", gzip.compress(spaces * 10) * 1000),
         ("", "--max-nesting", b'{"a":' * 500 + b"1" + b"}" * 500),
         ("/batch", "--max-batch-events", b"[" + b"{}," * 10_000_000 + b"{}]"),

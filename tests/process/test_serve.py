@@ -122,7 +122,7 @@ def test_a_half_made_store_starts_clean_but_a_damaged_one_is_explained_and_kept(
         assert neo4j.stop() == 0
 
     damage()
-    failed = command(*alone)
+    failed = command(*alone, env={"JAVA_TOOL_OPTIONS": "-Dsome=option"})
     assert (failed.returncode, "Caused by" in failed.stderr) == (1, True)
     assert (tmp_path / "neo4j/data/databases/neo4j/neostore").exists()
 

@@ -29,7 +29,10 @@ def current(graph, catalog):
     answers = []
     for namespace in catalog.get("namespaces")["namespaces"]:
         for dataset in catalog.get("namespaces", namespace["name"], "datasets")["datasets"]:
-            answers += [dataset | {"createdAt": None}, catalog.get("graph", "dataset", key=dataset["key"])]
+            answers += [
+                dataset | {"createdAt": None},
+                catalog.get("graph", "dataset", key=dataset["key"]),
+            ]
             answers += [
                 graph.ask(key=dataset["key"], column=column, include_deleted=True).json
                 for column in (None, *answers[-1]["columns"])

@@ -20,8 +20,6 @@ PROJECT = Path(__file__).parents[2]
 # These say where Neo4j and Java come from; any other setting of the developer's must not leak in.
 _KEPT = ("LINEAGE_CACHE_DIR", "LINEAGE_MAVEN_REPOSITORY", "LINEAGE_JAVA")
 
-# No Neo4j lives long enough here for the optimising compiler to pay.
-_SHORT_LIVED_JAVA = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
 _READY = {
     "serve": r"is ready at (http://\S+)",
     "neo4j": r"is ready at (bolt://\S+)",
@@ -34,7 +32,7 @@ http.trust_env = False
 
 def environment(more=None):
     kept = {k: v for k, v in os.environ.items() if k in _KEPT or not k.startswith("LINEAGE_")}
-    return _SHORT_LIVED_JAVA | kept | (more or {})
+    return kept | (more or {})
 
 
 def command(*arguments, stdin=b"", env=None, program=PROGRAM):
