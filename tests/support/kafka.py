@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 import trustme
-from confluent_kafka import Consumer, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
 from cryptography.hazmat.primitives.serialization import (
     Encoding,
@@ -57,6 +57,13 @@ class Broker:
         consumer.close()
         return sum(max(place.offset, 0) for place in places)
 
+    def coordinates(self):
+        """A new broker refuses groups until it has made and loaded its topic of offsets."""
+        try:
+            return self.committed(self.new_topic()) == 0
+        except KafkaException:
+            return False
+
     def _consumer(self, group):
         return Consumer(self._reach | {"group.id": group, "enable.auto.commit": False})
 
@@ -70,7 +77,7 @@ def running_broker(folder):
     subprocess.run([*java, *prepare], check=True, capture_output=True)
     with subprocess.Popen([*java, "kafka.Kafka", settings], preexec_fn=end_with_parent) as process:
         try:
-            broker.new_topic()
+            wait_until(broker.coordinates)
             yield broker
         finally:
             process.kill()
