@@ -16,7 +16,7 @@ setup(
     packages=[*find_packages(include=["lineage_backend*"]), "lineage_backend.cypher"],
     package_dir={"lineage_backend.cypher": "cypher"},
     package_data={
-        "lineage_backend": ["py.typed"],
+        "lineage_backend": ["py.typed", "page/*.*", "page/*/*"],
         "lineage_backend.cypher": ["*/*.cypher"],
         "lineage_backend.store.managed": ["neo4j.lock"],
     },
@@ -52,6 +52,7 @@ setup(
             "openapi-schema-validator>=0.6,<1",
             "openapi-spec-validator>=0.7,<1",
             "openlineage-python>=1.54,<2",
+            "playwright>=1.50,<2",
             "pytest>=8,<10",
             "pytest-xdist>=3.6,<4",
             "schemathesis>=4.30,<5",

@@ -12,6 +12,14 @@ FOREACH (id IN row.FOLLOWS |
   MERGE (location:Location {id: id})
   CREATE (statement)-[:FOLLOWS]->(location)
 )
+FOREACH (id IN row.CITES |
+  MERGE (dataset:Dataset {id: id})
+  CREATE (statement)-[:CITES]->(dataset)
+)
+FOREACH (id IN row.DESCRIBES |
+  MERGE (dataset:Dataset {id: id})
+  CREATE (statement)-[:DESCRIBES]->(dataset)
+)
 WITH statement, row
 CALL (statement, row) {
   UNWIND row.stored AS stored

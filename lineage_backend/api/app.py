@@ -3,17 +3,19 @@
 from functools import partial
 from importlib.metadata import version
 
-from flask import Flask, Response, redirect
+from flask import Flask, Response
 from flask_smorest import Api
 from flask_swagger_ui import get_swaggerui_blueprint
 
 from lineage_backend.api import (
+    answers,
     databuilder,
     doctor,
     graph,
     health,
     metrics,
     openlineage,
+    page,
     replay,
     upkeep,
 )
@@ -76,14 +78,13 @@ def create_app(database: Database, settings: AppSettings | None = None) -> Flask
     catalog = (terms, datasets, jobs, runs, lineage, search)
     amundsen = (amundsen_lineage, pages, edits, users, home, amundsen_search, databuilder)
     operations = (replay, doctor, upkeep, health, metrics)
-    for audience in (openlineage, graph, *amundsen, *catalog, *operations):
+    for audience in (openlineage, graph, answers, *amundsen, *catalog, *operations):
         api.register_blueprint(audience.blueprint)
-    page = {"app_name": "lineage-backend", "layout": "BaseLayout", "validatorUrl": None}
-    app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", page))
+    app.register_blueprint(page.blueprint)
+    swagger = {"app_name": "lineage-backend", "layout": "BaseLayout", "validatorUrl": None}
+    app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", swagger))
     app.add_url_rule("/docs", "docs", app.view_functions["swagger_ui.show"])
-    app.add_url_rule("/", "home", lambda: redirect("/docs"))
-    for endpoint in ("home", "swagger_ui.show"):
-        needs(None)(app.view_functions[endpoint])
+    needs(None)(app.view_functions["swagger_ui.show"])
     openapi = app.view_functions["api-docs.openapi_json"]
     app.view_functions["api-docs.openapi_json"] = needs(None)(partial(openapi))
     register_error_handlers(app)

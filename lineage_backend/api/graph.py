@@ -25,8 +25,8 @@ blueprint = Blueprint(
 @blueprint.response(200, schemas.GraphSchema)
 def get_lineage(arguments: dict[str, Any]) -> Response:
     """Walk upstream and downstream from a dataset or a column."""
-    root = Reference(*map(arguments.get, Reference._fields))
-    return json_reply(_graph_reply(walk_from(root, arguments)))
+    graph = walk_from(reference_in(arguments), arguments)
+    return json_reply(graph_reply(graph, arguments["include_retired"]))
 
 
 @blueprint.route("/dataset")
@@ -42,6 +42,10 @@ def get_dataset(arguments: dict[str, Any]) -> Response:
     return json_reply(detail._asdict() | jobs)
 
 
+def reference_in(arguments: dict[str, Any]) -> Reference:
+    return Reference(*map(arguments.get, Reference._fields))
+
+
 def walk_from(root: Reference, arguments: dict[str, Any]) -> Graph:
     question, horizons = question_about(root, arguments), service().horizons
     return service().reader.read(
@@ -50,8 +54,8 @@ def walk_from(root: Reference, arguments: dict[str, Any]) -> Graph:
 
 
 def question_about(root: Reference, arguments: dict[str, Any]) -> Question:
-    """Return the question that `WalkArguments` have loaded."""
-    return Question(root, *(arguments[field] for field in Question._fields[1:]))
+    """What a route takes no argument for stays at its default."""
+    return Question(root, **{f: arguments[f] for f in Question._fields[1:] if f in arguments})
 
 
 class _EdgeReply(Struct, omit_defaults=True, gc=False):
@@ -62,9 +66,10 @@ class _EdgeReply(Struct, omit_defaults=True, gc=False):
     via: list[str]
     last_seen: str
     indirect: bool | None = None
+    retired: bool | None = None
 
 
-def _graph_reply(graph: Graph) -> dict[str, object]:
+def graph_reply(graph: Graph, marks_retired: bool = False) -> dict[str, object]:
     root = graph.nodes[0]
     shown = {
         each: (
@@ -73,6 +78,7 @@ def _graph_reply(graph: Graph) -> dict[str, object]:
             each.via,
             format_time(each.last_seen),
             None if root.column is None else each.indirect,
+            each.retired if marks_retired else None,
         )
         for each in {edge.evidence for edge in graph.edges}
     }

@@ -10,7 +10,6 @@ from lineage_backend.queries.lineage import DEFAULT_LIMIT
 
 _STATES = ["RUNNING", "COMPLETE", "ABORT", "FAIL", None]
 _SPACED_OFFSET = re.compile(r"(T[\d:.]+) ")
-_PAST_GRAPH_ARGUMENTS = ("as_of", "since", "include_retired")
 
 
 class Instant(fields.DateTime):
@@ -34,6 +33,10 @@ def filled_text(description: str, *, required: bool = False) -> fields.String:
     return fields.String(required=required, validate=filled, metadata=about(description))
 
 
+def as_of() -> Instant:
+    return Instant(load_default=None, metadata=about("Count only what was stated by then."))
+
+
 class WalkArguments(Schema):
     direction = fields.String(
         load_default="both", validate=validate.OneOf(["upstream", "downstream", "both"])
@@ -51,6 +54,11 @@ class WalkArguments(Schema):
     )
     include_deleted = fields.Boolean(
         load_default=False, metadata=about("Show deleted datasets, and bridge none.")
+    )
+    as_of = as_of()
+    since = Instant(load_default=None, metadata=about("Leave out edges not confirmed since then."))
+    include_retired = fields.Boolean(
+        load_default=False, metadata=about("Add every edge that was ever stated.")
     )
 
 
@@ -72,13 +80,6 @@ class DatasetArguments(Schema):
 
 class LineageArguments(DatasetArguments, WalkArguments):
     column = filled_text("Makes the root one of the dataset's columns.")
-
-    @validates_schema(pass_original=True)
-    def _asks_about_today(self, _: object, sent: Any, **__: object) -> None:
-        """Today's graph would be a wrong answer to a question about the past."""
-        for argument in _PAST_GRAPH_ARGUMENTS:
-            if sent.get(argument) and sent.get(argument) not in fields.Boolean.falsy:
-                raise ValidationError("Past graphs are not supported.", argument)
 
 
 class JobSchema(Schema):
@@ -119,6 +120,7 @@ class EdgeSchema(Schema):
     )
     last_seen = fields.DateTime(required=True)
     indirect = fields.Boolean(metadata=about("Only between columns."))
+    retired = fields.Boolean(metadata=about("Only with `include_retired`."))
 
 
 class GraphSchema(Schema):

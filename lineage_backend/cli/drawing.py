@@ -40,6 +40,7 @@ class Edge(Struct, frozen=True):
     target: str
     jobs: list[Job]
     indirect: bool = False
+    retired: bool = False
     via: tuple[str, ...] = ()
     origins: tuple[str, ...] = ()
 
@@ -53,6 +54,8 @@ class Edge(Struct, frozen=True):
             parts.append("databuilder")
         if self.indirect:
             parts.append("indirect")
+        if self.retired:
+            parts.append("retired")
         if self.via:
             tables = " > ".join(unescaped(key.rpartition("/")[2]) for key in self.via)
             parts.append(f"via deleted {tables}")

@@ -9,7 +9,7 @@ from click.core import ParameterSource
 from lineage_backend.cli import drawing
 from lineage_backend.cli.client import Client, client_option
 from lineage_backend.cli.settings import config_option, setting
-from lineage_backend.cli.values import choice
+from lineage_backend.cli.values import MOMENT, choice
 
 _DRAWINGS = {"tree": drawing.as_tree, "dot": drawing.as_dot, "mermaid": drawing.as_mermaid}
 
@@ -22,6 +22,9 @@ _DRAWINGS = {"tree": drawing.as_tree, "dot": drawing.as_dot, "mermaid": drawing.
 @setting("--depth", type=click.IntRange(min=0), default=3, help="Hops; 0 is no limit.")
 @setting("--include-indirect", is_flag=True, help="With --column: also filters, joins and sorts.")
 @setting("--include-deleted", is_flag=True, help="Show deleted datasets, and bridge none.")
+@setting("--as-of", type=MOMENT, help="The graph as it was then: a time, or an age such as 7d.")
+@setting("--since", type=MOMENT, help="Leave out edges not confirmed since then.")
+@setting("--include-retired", is_flag=True, help="Add every edge that was ever stated.")
 @setting("--limit", type=click.IntRange(min=1), default=10_000, help="The most nodes to show.")
 @setting("--format", "style", type=choice("json", *_DRAWINGS), default="tree")
 @client_option

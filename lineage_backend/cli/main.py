@@ -15,6 +15,7 @@ from lineage_backend.cli import (
     lineage,
     load,
     prune,
+    questions,
     replay,
     serve,
 )
@@ -43,6 +44,11 @@ class _Commands(click.Group):
         load.load,
         consume.consume,
         lineage.lineage,
+        questions.impact,
+        questions.why,
+        questions.diff,
+        questions.path,
+        questions.tagged,
         export.export,
         replay.replay,
         prune.prune,
@@ -58,8 +64,9 @@ class _Commands(click.Group):
 def main() -> None:
     """OpenLineage events in, table and column lineage out.
 
-    Each option is also an environment variable and a key of the --config file, in that order of
-    precedence: --data-dir, LINEAGE_DATA_DIR, data_dir.
+    An option is also an environment variable and a key of the --config file, in that order of
+    precedence: --data-dir, LINEAGE_DATA_DIR, data_dir. Of impact, why, diff, path and tagged,
+    only --url is.
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -203,9 +203,11 @@ def _demo_hints(url: str) -> str:
         program = f"{shlex.quote(sys.executable)} -m lineage_backend"
     where = "" if url == DEFAULT_URL else f" --url {url}"
     return (
-        "\nThe demo pipeline is loaded. In another terminal, try:\n"
+        f"\nThe demo pipeline is loaded. Open {url} in a browser, or try in another terminal:\n"
         f"  {program} lineage dwh.mart.revenue{where}\n"
         f"  {program} lineage dwh.mart.revenue --column revenue_eur{where}\n"
+        f"  {program} why reports/finance{where}\n"
+        f"  {program} impact raw/orders --column total{where}\n"
         f"  curl '{url}/api/v1/graph/lineage?find=dwh.mart.revenue&depth=2'\n"
         f"  curl '{url}/table/postgres://warehouse:5432.dwh.mart/revenue/lineage'\n"
         f"  curl '{url}/table/postgres://warehouse:5432.dwh.mart/revenue'\n"

@@ -117,7 +117,7 @@ def _options(command: click.Command) -> dict[str, click.Option]:
         _key(parameter.opts[0]): parameter
         for each in commands.values()
         for parameter in each.params
-        if isinstance(parameter, click.Option) and parameter.expose_value
+        if isinstance(parameter, click.Option) and parameter.expose_value and parameter.envvar
     }
 
 

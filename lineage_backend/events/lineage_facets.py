@@ -1,16 +1,18 @@
 """The facets that say what feeds what: `columnLineage`, `lineage` and `jobType`."""
 
 from functools import partial
+from typing import Any
 
 from msgspec import Struct
 
 from lineage_backend.events.facets import Facets, Identifier, Malformed
 from lineage_backend.events.model import ColumnEdge, ColumnLineage, DeclaredLineage, JobType
-from lineage_backend.events.names import DatasetName
+from lineage_backend.events.names import DatasetName, column_identity, dataset_name
 
 
 class _Transformation(Struct):
     type: str | None = None
+    masking: Any = None
 
 
 class _Source(Identifier):
@@ -21,6 +23,7 @@ class _Source(Identifier):
 class _FieldSources(Struct, rename="camel"):
     input_fields: list[_Source] | None = None
     inputs: list[_Source] | None = None
+    transformation_type: Any = None
 
 
 class _Lineage(Identifier):
@@ -46,6 +49,19 @@ class _JobType(Struct, rename="camel"):
 
 def column_lineage(facets: Facets) -> ColumnLineage | None:
     return facets.read("columnLineage", _Lineage, partial(_fields, facets, "columnLineage"))
+
+
+def masked_edges(facets: Facets) -> set[ColumnEdge]:
+    """Return the direct edges, between identities, on which every way is marked as masking."""
+    is_masked: dict[ColumnEdge, bool] = {}
+    for name in ("columnLineage", "lineage"):
+        for target, entry in (facets.read(name, _Lineage, lambda f: f.fields) or {}).items():
+            for source in (entry.input_fields or entry.inputs or []) if entry else []:
+                if source.namespace and source.name and source.field and not _is_indirect(source):
+                    columns = column_identity(source.field), column_identity(target)
+                    edge = ColumnEdge(dataset_name(source.namespace, source.name), *columns, False)
+                    is_masked[edge] = is_masked.get(edge, True) and _masks(source, entry)
+    return {edge for edge, masked in is_masked.items() if masked}
 
 
 def declared_by_dataset(facets: Facets) -> DeclaredLineage | None:
@@ -112,3 +128,10 @@ def _is_dataset(entry: Identifier) -> bool:
 def _is_indirect(source: _Source) -> bool:
     steps = source.transformations
     return all(step.type == "INDIRECT" for step in steps) if steps else False
+
+
+def _masks(source: _Source, column: _FieldSources | None) -> bool:
+    """Early versions of the facet marked the whole column."""
+    if direct := [step for step in source.transformations or [] if step.type != "INDIRECT"]:
+        return all(step.masking is True for step in direct)
+    return bool(column and column.transformation_type == "MASKED")

@@ -129,13 +129,11 @@ def current_key(view: View, key: str) -> str | None:
 def _stated(events: Dataset | None) -> Notes:
     if events is None:
         return Notes()
-    # OpenLineage suggests `user:ada@example.com` where Amundsen has the address alone.
-    owners = (owner.name.strip().removeprefix("user:").strip() for owner in events.about.owners)
     return Notes(
         description=events.about.text,
         tags=dict.fromkeys(events.about.tags, DEFAULT_TAG),
         badges=DELETED if events.life.deleted else {},
-        owners=frozenset(filter(None, owners)),
+        owners=frozenset(events.about.owner_names),
     )
 
 

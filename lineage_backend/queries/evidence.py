@@ -17,13 +17,15 @@ class Evidence(Struct, frozen=True, eq=False, gc=False):
     last_seen: int
     indirect: bool
     origins: list[str]
+    retired: bool
 
 
 def of_step(step: Step, status: PairStatus | None) -> Evidence | None:
     if status is None or (seen := status.seen if step.seen is None else step.seen) is None:
         return None
     origin = DATABUILDER if step.pair == DATABUILDER else "events"
-    return Evidence([status.job] if status.job else [], [], seen, bool(step.indirect), [origin])
+    jobs = [status.job] if status.job else []
+    return Evidence(jobs, [], seen, bool(step.indirect), [origin], step.retired)
 
 
 def of_way(
@@ -31,7 +33,7 @@ def of_way(
 ) -> Evidence | None:
     """Join what several jobs state. None if a commit has removed an edge since the walk.
 
-    A bridge is as old as its oldest part, and indirect if any part is.
+    A bridge is as old as its oldest part, and indirect or retired if any part is.
     """
     jobs: list[JobStatus] = []
     times, indirect, origins = [], False, set[str]()
@@ -44,4 +46,5 @@ def of_way(
         indirect = indirect or all(each.indirect for each in stated)
         origins.update(*(each.origins for each in stated))
     events_first = sorted(origins, reverse=True)
-    return Evidence(list(dict.fromkeys(jobs)), via, min(times), indirect, events_first)
+    retired = any(step.retired for steps in edges for step in steps)
+    return Evidence(list(dict.fromkeys(jobs)), via, min(times), indirect, events_first, retired)

@@ -10,9 +10,10 @@ class Horizons:
     keep_deleted_days: int = 0
     silent_after_minutes: int = 60
 
-    def hidden_until(self) -> int:
+    def hidden_until(self, as_of: int | None = None) -> int:
         """With no days to keep, a DROP hides its dataset even if the producer's clock is ahead."""
-        return now() - self.keep_deleted_days * DAY if self.keep_deleted_days else END_OF_TIME
+        days = self.keep_deleted_days
+        return (now() if as_of is None else as_of) - days * DAY if days else END_OF_TIME
 
-    def silent_before(self) -> int:
-        return now() - self.silent_after_minutes * MINUTE
+    def silent_before(self, as_of: int | None = None) -> int:
+        return (now() if as_of is None else as_of) - self.silent_after_minutes * MINUTE

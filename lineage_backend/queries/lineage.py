@@ -11,12 +11,14 @@ from msgspec.structs import replace
 from lineage_backend.errors import UnknownName
 from lineage_backend.events.keys import column_key
 from lineage_backend.events.names import DatasetName
+from lineage_backend.events.times import END_OF_TIME
 from lineage_backend.queries.evidence import Evidence, of_step, of_way
 from lineage_backend.queries.horizons import Horizons
 from lineage_backend.queries.lookup import Reference, RootIds, find_root, likely_root
 from lineage_backend.rules.walk import Step, Terrain, Walk, nearest, walk
 from lineage_backend.store.generations import Generation, View
 from lineage_backend.store.graph import SIDES, Neighbourhood, Side, Sight
+from lineage_backend.store.past_graph import PastNeighbourhood
 
 DEFAULT_LIMIT = 10_000
 
@@ -28,13 +30,20 @@ class Question(NamedTuple):
     include_indirect: bool = False
     limit: int = DEFAULT_LIMIT
     include_deleted: bool = False
+    as_of: int | None = None
+    since: int | None = None
+    include_retired: bool = False
+
+    @property
+    def until(self) -> int:
+        return END_OF_TIME if self.as_of is None else self.as_of
 
     @property
     def sides(self) -> list[Side]:
         return [side for side in SIDES if self.direction in (side, "both")]
 
     def hidden_until(self, horizons: Horizons) -> int | None:
-        return None if self.include_deleted else horizons.hidden_until()
+        return None if self.include_deleted else horizons.hidden_until(self.as_of)
 
 
 class Node(Struct, frozen=True, gc=False):
@@ -77,8 +86,18 @@ class Graph(NamedTuple):
 def lineage_of(view: View, question: Question, horizons: Horizons) -> Graph:
     def around(root: RootIds) -> Neighbourhood:
         hidden_until = question.hidden_until(horizons)
-        sight = Sight(question.limit, question.include_indirect, hidden_until, root.dataset)
-        near = Neighbourhood(view, sight, columns=root.is_column)
+        sight = Sight(
+            question.limit,
+            question.include_indirect,
+            hidden_until,
+            root.dataset,
+            since=question.since,
+        )
+        if question.as_of is None and not question.include_retired:
+            near = Neighbourhood(view, sight, columns=root.is_column)
+        else:
+            kinds = {"columns": root.is_column, "include_retired": question.include_retired}
+            near = PastNeighbourhood(view, sight, question.until, **kinds)
         near.learn(question.sides, [root.id], question.depth)
         return near
 

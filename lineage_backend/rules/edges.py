@@ -111,6 +111,12 @@ def revised(
     )
 
 
+def folded(summary: PairSummary, statements: Iterable[Statement], order: Order) -> PairSummary:
+    """Add statements that are new to the pair."""
+    news = [Revision(None, statement) for statement in statements]
+    return revised(summary, news, summary.retirement, order, lambda _: ())
+
+
 def _revised_track(
     track: Track[Edge],
     said_by: Callable[[Statement | None], _Said[Edge] | None],

@@ -60,3 +60,10 @@ def revised_life(
         earlier = [stamp for stamp in stamps(news, True) if order.before(stamp, written)]
         retired = order.last([*earlier, latest_other(True, written) if known.dropped else None])
     return Life(known.versions + len(news) - len(olds), written, dropped, retired)
+
+
+def life_before(end: Stamp, order: Order, latest: LatestOther) -> Life:
+    """Return it as it was then, but for the count of versions."""
+    written, dropped = latest(False, end), latest(True, end)
+    is_dropped = written and dropped and order.before(written, dropped)
+    return Life(0, written, dropped, latest(True, written) if is_dropped else written and dropped)

@@ -13,6 +13,7 @@ class Step(Struct, frozen=True, gc=False):
     pair: str
     seen: int | None
     indirect: bool | None
+    retired: bool = False
 
 
 # From each node, to each of its neighbours on one side.

@@ -13,7 +13,7 @@ from lineage_backend.forwarding.forwarder import Forwarder, forwarding
 from lineage_backend.forwarding.targets import Target
 from lineage_backend.ingest.apply import apply_events
 from lineage_backend.server import ports
-from lineage_backend.server.demo import demo_events
+from lineage_backend.server.demo.week import demo_events
 from lineage_backend.server.logs import LogSettings, log_to_stderr
 from lineage_backend.server.managed_neo4j import ManagedNeo4j, Neo4jOptions, managed_neo4j
 from lineage_backend.server.processes import Child, keep_running, until_stopped

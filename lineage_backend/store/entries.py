@@ -77,6 +77,11 @@ def badges(view: View) -> list[list[str]]:
     return view.run("entries/list_badges", listings=_listings(view))
 
 
+def tables_with_badges(view: View, names: list[str]) -> list[str]:
+    rows = view.run("entries/list_badged", listing=view.ids.entries("Table"), badges=names)
+    return sorted(key for (key,) in rows)
+
+
 def owned_by(view: View, users: list[str]) -> list[tuple[str, Resource]]:
     rows = view.run("entries/list_owned", listings=_listings(view), users=users) if users else []
     return [(user, Resource(label, key)) for user, label, key in rows]

@@ -1,10 +1,11 @@
 """Reads the current edges, and what a reply shows about their nodes and jobs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
+from lineage_backend.events.names import JobName
 from lineage_backend.rules.walk import Step, Steps
 from lineage_backend.store.cypher_files import cypher_with_hops
 from lineage_backend.store.database import Bulk
@@ -41,6 +42,10 @@ class Sight(NamedTuple):
     hidden_until: int | None = None
     shown: str = ""
     events_only: bool = False
+    since: int | None = None
+
+    def is_recent(self, seen: int | None) -> bool:
+        return self.since is None or (seen is not None and seen >= self.since)
 
     def hides(self, dataset: str, dropped: int) -> bool:
         is_gone = self.hidden_until is not None and dropped <= self.hidden_until
@@ -91,19 +96,40 @@ class Neighbourhood:
             name = NodeName(*row)
             # What a commit is adding or removing right now can read as nulls.
             if name.table_key and name.namespace is not None and (name.column or not self._columns):
-                self.names[name.id] = name
-                if name.dropped is not None and self.sight.hides(
-                    name.dataset or name.id, name.dropped
-                ):
-                    self.hidden.add(name.id)
+                self._add_name(name)
+
+    def _add_name(self, name: NodeName) -> None:
+        self.names[name.id] = name
+        if name.dropped is not None and self.sight.hides(name.dataset or name.id, name.dropped):
+            self.hidden.add(name.id)
+
+    def _is_recent(self, pair: str, seen: int | None) -> bool:
+        status = self.statuses.get(pair)
+        return self.sight.is_recent(status.seen if seen is None and status else seen)
 
     def _add_steps(self, known: Steps, starts: list[str], rows: list[list[Any]]) -> None:
-        names = self.names
+        names, any_age = self.names, self.sight.since is None
         for node, steps in rows:
             out: dict[str, list[Step]] = {}
             for other, pair, seen, indirect in steps:
-                if pair and other in names:
+                if pair and other in names and (any_age or self._is_recent(pair, seen)):
                     out.setdefault(other, []).append(Step(pair, seen, indirect))
             known.setdefault(node, out)
         for start in starts:
             known.setdefault(start, {})
+
+
+class BlindEdge(NamedTuple):
+    """A table edge with no column lineage. Its ends are keys."""
+
+    source: str
+    target: str
+    job: JobName | None
+
+
+def blind_edges(view: View, table_keys: Iterable[str]) -> list[BlindEdge]:
+    rows = view.run("lineage/list_blind_edges", ids=list(map(view.ids.key, table_keys)))
+    return [
+        BlindEdge(source, target, JobName(*job) if job[0] else None)
+        for source, target, *job in rows
+    ]

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.support.builders import NAMESPACE, derived, flow, run, table
+from tests.support.builders import NAMESPACE, derived, flow, instant, run, schema, table
 from tests.support.programs import command
 
 
@@ -151,3 +151,31 @@ def test_a_bad_settings_file_is_refused_with_the_cause(tmp_path, text, cause):
     done = command("export", "--config", tmp_path / "lineage.toml")
     assert done.returncode == 2
     assert cause in done.stderr
+
+
+def test_impact_is_a_gate_that_the_settings_of_lineage_do_not_move(cli, graph, tmp_path):
+    graph.send(flow("a", "b"), flow("b", "=c"))
+    (settings := tmp_path / "settings.toml").write_text('format = "mermaid"\nlimit = 1\n')
+    closed = cli("impact", "a", "--fail-if-any", "--config", settings)
+    assert closed.returncode == 3
+    assert closed.stdout.startswith("A change to a affects 2 datasets and 2 jobs.\n")
+    opened = cli("impact", "=c", "--fail-if-any", "--format", "markdown")
+    assert (opened.returncode, opened.stdout) == (0, "Nothing is known to depend on `=c`.\n")
+    assert "\ndataset,'=c," in cli("impact", "a", "--format", "csv").stdout
+    assert json.loads(cli("impact", "a", "--format", "json").stdout) == graph.answer("impact", "a")
+
+
+def test_the_other_questions_have_commands(cli, graph):
+    tags = {"tags": [{"key": "PII", "field": "x"}]}
+    source = table("a", schema=schema("x"), tags=tags)
+    graph.send(
+        run("load", ["old"], ["b"]).completed(at=1),
+        run("load", [source], [derived("b", y=["a.x"])], run_id="second").completed(at=9),
+    )
+    assert cli("why", "b").stdout == "Nothing was found in 2 datasets at or upstream of b.\n"
+    changes = cli("diff", "b", "--from", instant(5), "--to", instant(10), "--format", "csv").stdout
+    assert f"{instant(9)},removed,edge,old → b,,load,second" in changes.splitlines()
+    assert cli("path", "b", "a").stdout.splitlines()[-1].split() == ["a", "b", "load"]
+    assert "a / x → b / y" in cli("tagged", "pii").stdout
+    assert "old  [load]" in cli("lineage", "b", "--as-of", instant(5)).stdout
+    assert "old  [load, retired]" in cli("lineage", "b", "--include-retired").stdout

@@ -3,10 +3,11 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from tests.support.programs import PROJECT, Daemon, command, install
+from tests.support.programs import PROJECT, Daemon, command, http, install
 
 pytestmark = pytest.mark.slow
 
@@ -41,6 +42,11 @@ def test_an_installed_package_runs_the_demo_with_only_python(tmp_path, source):
     arguments = ("serve", "--demo", "--port", 0, "--data-dir", tmp_path / "data")
     with Daemon(*arguments, program=program, env={"PATH": "", "JAVA_HOME": ""}) as server:
         tree = command("lineage", "dwh.mart.revenue", "--url", server.url, program=program)
+        page = PROJECT / "lineage_backend/page"
+        for file in filter(Path.is_file, page.rglob("*")):
+            assert (
+                http.get(f"{server.url}/page/{file.relative_to(page)}").content == file.read_bytes()
+            )
     assert "shop.public.orders" in tree.stdout
 
 

@@ -126,7 +126,9 @@ def test_the_stock_client_sends_every_kind_of_event_with_gzip(server, graph, mon
 )
 def test_the_shared_check_agrees(server, name):
     events = (
-        ["--random", "20", "--lifecycle"] if name == "random" else [shared(f"events/{name}.ndjson")]
+        ["--random", "20", "--lifecycle", "--as-of"]
+        if name == "random"
+        else [shared(f"events/{name}.ndjson")]
     )
     check = [sys.executable, "-B", shared("tools/check.py"), server.url, *events]
     done = subprocess.run(check, capture_output=True, text=True)

@@ -14,6 +14,7 @@ from tests.support.graph import finish_replay
 KEYS = {role: f"{role.name}-0123456789abcdef" for role in Role}
 OPEN = {
     "/",
+    "/page/x",
     "/docs",
     "/docs/",
     "/docs/x",

@@ -22,7 +22,7 @@ def test_the_openapi_document_is_valid_and_lists_every_route(graph, app):
     validate(document)
     routes = set(map(documented, app.url_map.iter_rules()))
     assert set(document["paths"]) == {
-        r for r in routes if not re.match("/(docs|openapi.json|$)", r)
+        r for r in routes if not re.match("/(docs|page/|openapi.json|$)", r)
     }
 
 
@@ -50,8 +50,8 @@ def test_the_example_in_the_document_is_accepted(graph):
     assert graph.send(body["content"]["application/json"]["example"]) == []
 
 
-def test_the_page_needs_nothing_from_another_host(graph):
-    page = graph.client.get("/", follow_redirects=True).text
+def test_the_list_of_routes_needs_nothing_from_another_host(graph):
+    page = graph.client.get("/docs", follow_redirects=True).text
     assets = re.findall(r'(?:src|href)="([^"]+)"', page)
     assert "/openapi.json" in page
     assert assets

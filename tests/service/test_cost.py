@@ -3,7 +3,11 @@
 import neo4j
 import pytest
 
+from lineage_backend.answers.diff import diff_of
+from lineage_backend.answers.impact import impact_of
+from lineage_backend.answers.why.findings import why
 from lineage_backend.events.parse import parse_value
+from lineage_backend.events.times import SECOND, parse_time
 from lineage_backend.ingest.apply import apply_events
 from lineage_backend.queries.catalog import dataset_pages, jobs, runs, versions
 from lineage_backend.queries.catalog.events import Window, events_in
@@ -22,7 +26,18 @@ from lineage_backend.store.cypher_files import (
     in_one_statement,
 )
 from lineage_backend.store.generations import Reader, View, read_generations
-from tests.support.builders import NAMESPACE, STREAMING, derived, drop, flow, path, run, table
+from lineage_backend.store.past import Period
+from tests.support.builders import (
+    NAMESPACE,
+    STREAMING,
+    derived,
+    drop,
+    flow,
+    instant,
+    path,
+    run,
+    table,
+)
 
 OUTPUT = derived("c", id=["a.id"], total=["b.net"])
 
@@ -153,6 +168,24 @@ def test_a_page_costs_the_same_after_ten_times_the_history(graph, profile):
     )
 
 
+def test_a_question_costs_the_same_after_ten_times_the_history(graph, profile):
+    def night(n):
+        return [run("load", ["a"], [OUTPUT]).completed(at=n), flow(f"x{n}", f"y{n}", at=n)]
+
+    root, horizons, early = Reference(NAMESPACE, "c"), Horizons(), parse_time(instant(50))
+    questions = {
+        "as of": asking(lineage_of, Question(root, as_of=early), horizons),
+        "diff": asking(diff_of, Question(root), Period(early + 9 * SECOND, early), horizons),
+        "why": asking(why, Question(root, depth=0), horizons),
+        "impact": asking(impact_of, Reference(NAMESPACE, "a"), 100),
+    }
+    graph.send_batch(event for n in range(100) for event in night(n))
+    before = {name: profile(question).hits for name, question in questions.items()}
+    graph.send_batch(event for n in range(100, 1000) for event in night(n))
+    after = {name: profile(question).hits for name, question in questions.items()}
+    assert {n: hits for n, hits in after.items() if not 0 < hits <= before[n] * 1.1} == {}, before
+
+
 def test_a_rerun_that_changes_no_edge_writes_to_none(graph, profile):
     graph.send(run("load", writes=[OUTPUT]).completed(at=1))
     rerun = run("load", writes=[OUTPUT])
@@ -196,7 +229,7 @@ def test_no_statement_scans_whatever_the_planner_knows_of_the_store(graph, sessi
     graph.send_batch(event for n in range(failures) for event in failure(n))
     typed = {"with_columns": False, "except": ["id"], "outputs": ["id"], "jobs": ["id"]}
     typed |= dict.fromkeys(["pair", "job", "dataset", "listing", "parent", "prefix", "after"], "id")
-    typed |= {"name": "Table", "tag": "1", "ids": ["id"], "listings": ["id"]}
+    typed |= {"name": "Table", "tag": "1", "ids": ["id"], "listings": ["id"], "badges": ["id"]}
     typed |= {"wanted": {}, "asked": {}}
     typed |= dict.fromkeys(["since", "until", "limit", "offset", "sent"], 1)
     files = set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*"))

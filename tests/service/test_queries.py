@@ -143,9 +143,9 @@ def test_a_name_is_only_text(graph, name):
         ({"key": "k", "limit": 0}, "limit"),
         ({"key": "k", "direction": "sideways"}, "direction"),
         ({"key": "k", "include_indirect": "perhaps"}, "include_indirect"),
-        ({"key": "k", "as_of": "2026-01-01"}, "as_of"),
-        ({"key": "k", "since": "2026-01-01"}, "since"),
-        ({"key": "k", "include_retired": "true"}, "include_retired"),
+        ({"key": "k", "as_of": "Tuesday"}, "as_of"),
+        ({"key": "k", "since": "2026-13-01"}, "since"),
+        ({"key": "k", "include_retired": "some"}, "include_retired"),
     ],
 )
 def test_a_bad_question_gets_a_400_that_names_the_field(graph, query, field):

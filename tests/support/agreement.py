@@ -3,14 +3,14 @@
 from tests.support.model import Graph, Node
 
 
-def assert_agrees(graph, events, rng):
-    model = Graph(events)
+def assert_agrees(graph, events, rng, as_of=None):
+    model = Graph(events, as_of)
     written = {node for _, node in model.jobs}
     for root in sorted({node for edge in model.jobs for node in edge}):
         depth = 0 if root in written else rng.randrange(3)
         flags = {"include_deleted": rng.random() < 0.4, "include_indirect": rng.random() < 0.5}
         query = {part: value for part, value in root._asdict().items() if value}
-        reply = graph.lineage(**query, depth=depth, **flags)
+        reply = graph.lineage(**query, depth=depth, as_of=as_of, **flags)
         assert _answered(reply) == _expected(model, root, depth, **flags), (root, depth, flags)
 
 

@@ -1,9 +1,20 @@
 """The service as a story sees it: send events, ask for lineage."""
 
+from lineage_backend.api import answer_schemas
 from lineage_backend.api.graph_schemas import DatasetSchema, GraphSchema
 from lineage_backend.ingest import replay
 from lineage_backend.metadata import indexing
 from tests.support.builders import NAMESPACE
+
+_CONTRACTS = {
+    "impact": answer_schemas.ImpactSchema,
+    "why": answer_schemas.ExplanationSchema,
+    "diff": answer_schemas.DiffSchema,
+    "path": GraphSchema,
+    "tagged": answer_schemas.TaggedSchema,
+    "overview": answer_schemas.OverviewSchema,
+    "search": answer_schemas.MatchesSchema,
+}
 
 
 class GraphClient:
@@ -38,15 +49,22 @@ class GraphClient:
         assert DatasetSchema().validate(reply) == {}
         return reply
 
+    def answer(self, route, name=None, **query):
+        """Ask one of the questions, and hold the reply against its contract."""
+        reply = self.client.get(f"/api/v1/graph/{route}", query_string={"find": name} | query)
+        assert reply.status_code == 200, reply.text
+        assert _CONTRACTS[route]().validate(reply.json) == {}
+        return reply.json
+
     def edges(self, name, **query):
         """Map (source, target) to the edge. A column is written `table.column`."""
         reply = self.lineage(name, **query)
-        labels = {node["id"]: _label(node) for node in reply["nodes"]}
+        labels = {node["id"]: label(node) for node in reply["nodes"]}
         return {(labels[e["source"]], labels[e["target"]]): e for e in reply["edges"]}
 
     def levels(self, name, side, **query):
         nodes = self.lineage(name, **query)["nodes"]
-        return {_label(n): n[f"{side}_level"] for n in nodes if n[f"{side}_level"] is not None}
+        return {label(n): n[f"{side}_level"] for n in nodes if n[f"{side}_level"] is not None}
 
     def upstream(self, name, **query):
         return {source for source, _ in self.edges(name, direction="upstream", **query)}
@@ -64,5 +82,5 @@ def finish_replay(database, rules=None):
         pass
 
 
-def _label(node):
+def label(node):
     return node["name"] if node["column"] is None else f"{node['name']}.{node['column']}"

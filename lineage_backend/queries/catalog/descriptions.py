@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 from lineage_backend.events import descriptive_facets as shapes
 from lineage_backend.events.dataset_facets import schema_fields
 from lineage_backend.events.facets import Facets
+from lineage_backend.events.lineage_facets import masked_edges
 from lineage_backend.events.mentions import facets_at
+from lineage_backend.events.model import ColumnEdge
 from lineage_backend.events.names import column_identity
 from lineage_backend.events.parse import shown_value
 from lineage_backend.rules.facets import Place, Places
@@ -38,6 +40,16 @@ class Description:
     @property
     def owners(self) -> list[shapes.Owner]:
         return self._read.read("ownership", shapes.Ownership, lambda facet: facet.owners) or []
+
+    @property
+    def owner_names(self) -> list[str]:
+        """OpenLineage suggests `user:ada@example.com` where Amundsen has the address alone."""
+        names = {owner.name.strip().removeprefix("user:").strip() for owner in self.owners}
+        return sorted(names - {""})
+
+    @property
+    def masked_edges(self) -> set[ColumnEdge]:
+        return masked_edges(self._read)
 
     @property
     def tags(self) -> list[str]:

@@ -14,7 +14,7 @@ from lineage_backend.store.changes.pending import Changes
 from lineage_backend.store.event_log import namespace_tag
 from lineage_backend.store.ids import Ids, digest, version_uuid
 
-_LINKS = ("READ", "WROTE", "IMPLIES", "FOLLOWS")
+_LINKS = ("READ", "WROTE", "CITES", "DESCRIBES", "IMPLIES", "FOLLOWS")
 
 
 class LoggedEvent(NamedTuple):
@@ -123,10 +123,16 @@ def _history_entry(ids: Ids, statement: Statement, pair: Pair) -> dict[str, obje
 
 
 def _links(statement: Statement | None) -> dict[str, frozenset[DatasetName]]:
-    if statement is None:
-        return dict.fromkeys(_LINKS, frozenset())
-    implied, unclaimed = frozenset(statement.implied), statement.run.summary.unclaimed
-    return dict(zip(_LINKS, (statement.reads, statement.writes, implied, unclaimed), strict=True))
+    """A dataset event has no job to be found by, so its links have types of their own."""
+    links = dict.fromkeys(_LINKS, frozenset[DatasetName]())
+    if statement:
+        reads, writes = ("READ", "WROTE") if statement.job else ("CITES", "DESCRIBES")
+        links |= {reads: statement.reads, writes: statement.writes}
+        links |= {
+            "IMPLIES": frozenset(statement.implied),
+            "FOLLOWS": statement.run.summary.unclaimed,
+        }
+    return links
 
 
 def _take_back(changes: Changes, old: Statement, new: Statement) -> None:

@@ -1,0 +1,1 @@
+"""The questions that people open lineage for (docs/questions.md)."""

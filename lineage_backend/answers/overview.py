@@ -1,0 +1,125 @@
+"""All that the page's panel shows of a dataset, and its search."""
+
+from msgspec import Struct
+
+from lineage_backend.answers.shapes import Act, JobRef, Named
+from lineage_backend.answers.sightings import Sighting, sightings, with_schemas
+from lineage_backend.events.names import column_identity
+from lineage_backend.events.times import END_OF_TIME
+from lineage_backend.metadata import words
+from lineage_backend.metadata.tables import Table, table_called
+from lineage_backend.queries.catalog.descriptions import Loader
+from lineage_backend.queries.horizons import Horizons
+from lineage_backend.queries.lookup import Reference, find_root
+from lineage_backend.store import entries, lookup
+from lineage_backend.store.catalog import Page
+from lineage_backend.store.entries import Wanted
+from lineage_backend.store.generations import View
+from lineage_backend.store.past import Past, Period
+
+_SHOWN = 30
+
+
+class ColumnFacts(Struct, frozen=True):
+    name: str
+    type: str | None
+    description: str | None
+    tags: list[str]
+
+
+class VersionFacts(Struct, frozen=True):
+    by: Act
+    change: str | None
+    rows: float | None
+
+
+class RunFacts(Struct, frozen=True):
+    by: Act
+    error: str | None
+
+
+class Query(Struct, frozen=True):
+    job: JobRef
+    text: str
+
+
+class Overview(Struct, frozen=True):
+    """Versions and runs come newest first."""
+
+    dataset: Named
+    description: str | None
+    owners: list[str]
+    tags: list[str]
+    columns: list[ColumnFacts]
+    versions: list[VersionFacts]
+    runs: list[RunFacts]
+    sql: list[Query]
+
+
+def overview_of(view: View, reference: Reference, as_of: int | None) -> Overview:
+    table, past = table_called(view, find_root(view, reference).dataset.key), Past(view)
+    name, period = table.name, Period(END_OF_TIME if as_of is None else as_of)
+    seen = sightings(past, [name], period, _SHOWN)[name]
+    of_writers = past.of_jobs(past.users([name])[name].writers, period, _SHOWN).values()
+    said = (s for some in of_writers for s in some if name in s.writes or not s.writes)
+    latest, loader = sorted(said, key=lambda s: s.stamp, reverse=True)[:_SHOWN], Loader(view)
+    about = [
+        loader.describe(
+            {f: p for f, p in (d.run_facets | d.job_facets).items() if f in ("sql", "errorMessage")}
+        )
+        for d in (each.run.summary.details for each in latest)
+    ]
+    loader.load()
+    queries = {
+        s.job: a.sql for s, a in zip(latest[::-1], about[::-1], strict=True) if s.job and a.sql
+    }
+    return Overview(
+        dataset=Named(table.key, *name),
+        description=table.notes.description,
+        owners=sorted(table.notes.owners),
+        tags=sorted(table.notes.shown_tags),
+        columns=_columns(table, [] if as_of is None else with_schemas(seen)),
+        versions=[
+            VersionFacts(Act.of(each.statement), each.statement.versions[name], each.rows)
+            for each in reversed(seen)
+            if name in each.statement.versions
+        ][:_SHOWN],
+        runs=[RunFacts(Act.of(s), a.error) for s, a in zip(latest, about, strict=True) if s.state],
+        sql=[Query(JobRef(*job), text) for job, text in sorted(queries.items())],
+    )
+
+
+def datasets_matching(
+    view: View, text: str, limit: int, include_deleted: bool, horizons: Horizons
+) -> list[Named]:
+    """Try words, then a part of a name, then misspelled words. With no text, the most used."""
+    hidden_until = -END_OF_TIME if include_deleted else horizons.hidden_until()
+    text, asked = text.strip().lower(), words.asked(text)
+    keys = [] if text else entries.popular(view, "Table", limit, hidden_until)
+    for query in dict.fromkeys(
+        [words.query_for(asked), None, words.query_for(asked, misspelled=True)]
+    ):
+        keys = (
+            keys
+            or entries.search(view, "Table", Wanted(text, query, [], hidden_until), Page(limit))[1]
+        )
+    return [Named(found.key, *found.full_name) for found, _ in lookup.both_sides(view, keys)]
+
+
+def _columns(table: Table, past_schemas: list[Sighting]) -> list[ColumnFacts]:
+    today = {
+        column_identity(c.name): ColumnFacts(
+            c.name, c.type, c.notes.description, sorted(c.notes.badges)
+        )
+        for c in table.columns
+    }
+    if not past_schemas:
+        return list(today.values())
+    unknown = ColumnFacts("", None, None, [])
+    return [
+        ColumnFacts(
+            field.name, str(field.type) if field.type else None, notes.description, notes.tags
+        )
+        for identity, field in past_schemas[-1].schema.items()
+        for notes in [today.get(identity, unknown)]
+    ]

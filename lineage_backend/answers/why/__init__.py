@@ -1,0 +1,1 @@
+"""What could explain bad or late data in a table."""

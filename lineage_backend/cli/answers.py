@@ -1,0 +1,118 @@
+"""Turns the replies of the routes that answer questions into reports."""
+
+from collections import Counter
+from itertools import pairwise
+from typing import Any
+
+from lineage_backend.cli.reports import Report
+from lineage_backend.cli.terminal import counted
+
+Reply = dict[str, Any]
+
+
+def impact(reply: Reply) -> Report:
+    affected = reply["affected"]
+    sure, unsure = ([a for a in affected if a["certain"] is each] for each in (True, False))
+    sentences = [f"A change to {{}} affects {_kinds(sure)}."] if sure else []
+    if unsure:
+        subject = "It" if sure else "A change to {}"
+        sentences.append(f"{subject} may affect {_kinds(unsure)}, past missing column lineage.")
+    rows: list[tuple[str, ...]] = [
+        (
+            each["kind"],
+            _title(each),
+            each["namespace"],
+            "affected" if each["certain"] else "may be affected",
+            str(each["distance"]),
+            ", ".join(each["owners"]),
+            each["last_used"] or "",
+            _way(each["path"]),
+        )
+        for each in affected
+    ]
+    header = ("kind", "name", "namespace", "status", "distance", "owners", "last use", "path")
+    summary = " ".join(sentences) or "Nothing is known to depend on {}."
+    return Report(summary, _title(reply["root"]), header, rows)
+
+
+def why(reply: Reply) -> Report:
+    findings, checked = reply["findings"], counted(reply["checked"], "dataset")
+    found = f"{counted(len(findings), 'finding')}, the earliest first" if findings else "Nothing"
+    rows: list[tuple[str, ...]] = [
+        (
+            each["time"],
+            each["kind"].replace("_", " "),
+            _title(each["dataset"]),
+            each["message"],
+            *_job_and_run(each["run"]),
+        )
+        for each in findings
+    ]
+    summary = f"{found}{',' if findings else ' was found'} in {checked} at or upstream of {{}}."
+    header = ("time", "kind", "dataset", "finding", "job", "run")
+    return Report(summary, _title(reply["root"]), header, rows)
+
+
+def diff(reply: Reply) -> Report:
+    rows: list[tuple[str, ...]] = [
+        (
+            each["by"]["time"],
+            each["change"],
+            f"{'indirect ' * each['indirect']}{each['kind'].replace('_', ' ')}",
+            _way([_title(end) for end in (each["source"], each["target"]) if end]),
+            _way([kind for kind in (each["type_before"], each["type_after"]) if kind]),
+            *_job_and_run(each["by"]),
+        )
+        for each in reply["changes"]
+    ]
+    found = counted(len(rows), "change") if rows else "No change"
+    summary = f"{found} around {{}} from {reply['start']} to {reply['end']}."
+    header = ("time", "change", "kind", "what", "type", "job", "run")
+    return Report(summary, _title(reply["root"]), header, rows)
+
+
+def path(reply: Reply) -> Report:
+    nodes = {node["id"]: node for node in reply["nodes"]}
+    edges = reply["edges"]
+    if any(a["target"] != b["source"] for a, b in pairwise(edges)):
+        edges = edges[::-1]
+    rows: list[tuple[str, ...]] = [
+        (
+            _title(nodes[edge["source"]]),
+            _title(nodes[edge["target"]]),
+            ", ".join(job["name"] for job in edge["jobs"]),
+        )
+        for edge in edges
+    ]
+    found = f"A shortest way has {counted(len(rows), 'hop')}." if rows else "No way leads there"
+    summary = found if rows else f"{found} from {{}}, or back."
+    return Report(summary, _title(nodes[reply["root"]]), ("source", "target", "jobs"), rows)
+
+
+def tagged(reply: Reply) -> Report:
+    statuses = {"columns": "carries it", "masked": "masked", "unknown": "may carry it"}
+    rows: list[tuple[str, ...]] = [
+        (_title(each), each["namespace"], status, str(each["distance"]), _way(each["path"]))
+        for part, status in statuses.items()
+        for each in reply[part]
+    ]
+    summary = f"{{}} is in {counted(len(reply['columns']), 'column')}."
+    return Report(summary, reply["tag"], ("name", "namespace", "status", "distance", "path"), rows)
+
+
+def _title(named: Reply) -> str:
+    return " / ".join(part for part in (named["name"], named["column"]) if part is not None)
+
+
+def _way(titles: list[str]) -> str:
+    return " → ".join(titles)
+
+
+def _kinds(affected: list[Reply]) -> str:
+    counts = sorted(Counter(each["kind"] for each in affected).items())
+    *others, last = (counted(count, kind) for kind, count in counts)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _job_and_run(act: Reply) -> tuple[str, str]:
+    return act["job"]["name"] if act["job"] else "", act["run_id"] or ""

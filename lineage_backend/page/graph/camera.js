@@ -1,0 +1,133 @@
+// Pans and zooms. It outlives each drawing, so that the table last touched stays where it was.
+
+import { html, svg } from "../dom.js";
+
+const [LEAST, READABLE, MOST] = [0.02, 0.55, 2.5];
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const [DRAG_STARTS_AT, PAN_STEP, EDGE] = [4, 80, 24];
+
+export class Camera {
+  #x = 0;
+  #y = 0;
+  #scale = 1;
+  #frame;
+  #picture;
+  #layout;
+  #framing;
+  #touched;
+
+  /** The canvas waits for the event `shown`. A new `framing` fits the picture anew. */
+  canvas(picture, layout, framing, root) {
+    const frame = html("div", { class: "canvas", tabindex: 0, role: "group" }, svg("svg", {}, picture));
+    frame.ariaLabel = "Lineage graph. Arrows move, plus and minus zoom, Escape goes to the details.";
+    const listeners = {
+      shown: () => this.#show(frame, picture, layout, framing, root),
+      pointerdown: (event) => this.#drag(event),
+      wheel: (event) => this.#wheel(event),
+      keydown: (event) => this.#key(event),
+      focusin: (event) => this.#follow(event.target),
+    };
+    for (const [name, listener] of Object.entries(listeners)) frame.addEventListener(name, listener);
+    return frame;
+  }
+
+  fit() {
+    const { width, height } = this.#layout;
+    this.#scale = Math.min(1, this.#frame.clientWidth / width, this.#frame.clientHeight / height);
+    this.#centre(width / 2, height / 2);
+  }
+
+  zoom(factor, x = this.#frame.clientWidth / 2, y = this.#frame.clientHeight / 2) {
+    const step = Math.min(Math.max(this.#scale * factor, LEAST), MOST) / this.#scale;
+    this.#scale *= step;
+    this.#pan((this.#x - x) * (step - 1), (this.#y - y) * (step - 1));
+  }
+
+  #show(frame, picture, layout, framing, root) {
+    const anchor = [this.#touched, root].find((k) => layout.spots.has(k) && this.#layout?.spots.has(k));
+    const [before, after] = [this.#layout, layout].map((each) => each?.spots.get(anchor));
+    const isSame = framing === this.#framing && before;
+    [this.#frame, this.#picture, this.#layout, this.#framing] = [frame, picture, layout, framing];
+    if (isSame) {
+      this.#pan((before.x - after.x) * this.#scale, (before.y - after.y) * this.#scale);
+      return;
+    }
+    this.fit();
+    if (this.#scale < READABLE) {
+      const { x, y, width } = layout.spots.get(root);
+      this.#scale = READABLE;
+      const within = (at, size, room) =>
+        size < room ? size / 2 : Math.min(Math.max(at, room / 2), size - room / 2);
+      this.#centre(
+        within(x + width / 2, layout.width, frame.clientWidth / READABLE),
+        within(y, layout.height, frame.clientHeight / READABLE),
+      );
+    }
+  }
+
+  #centre(x, y) {
+    this.#x = this.#frame.clientWidth / 2;
+    this.#y = this.#frame.clientHeight / 2;
+    this.#pan(-x * this.#scale, -y * this.#scale);
+  }
+
+  #pan(x, y) {
+    this.#x += x;
+    this.#y += y;
+    this.#picture.setAttribute("transform", `translate(${this.#x} ${this.#y}) scale(${this.#scale})`);
+  }
+
+  #drag(down) {
+    if (down.button !== 0) return;
+    const [frame, ended] = [this.#frame, new AbortController()];
+    let last = down;
+    const move = (event) => {
+      const [x, y] = [event.clientX - last.clientX, event.clientY - last.clientY];
+      if (last === down && Math.hypot(x, y) < DRAG_STARTS_AT) return;
+      // Capturing also keeps a drag that began on a table from clicking it.
+      frame.setPointerCapture(event.pointerId);
+      this.#pan(x, y);
+      last = event;
+    };
+    const until = { signal: ended.signal };
+    frame.addEventListener("pointermove", move, until);
+    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => ended.abort(), until);
+  }
+
+  #wheel(event) {
+    event.preventDefault();
+    const { left, top } = this.#frame.getBoundingClientRect();
+    const factor = Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.0015));
+    this.zoom(factor, event.clientX - left, event.clientY - top);
+  }
+
+  #key(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const [arrow, box] = [ARROWS[event.key], event.target.closest(".box")];
+    const factor = { "+": 1.3, "=": 1.3, "-": 1 / 1.3 }[event.key];
+    if (arrow && box) this.#nextTo(box, ...arrow)?.querySelector(".head").focus();
+    else if (arrow) this.#pan(-arrow[0] * PAN_STEP, -arrow[1] * PAN_STEP);
+    else if (factor) this.zoom(factor);
+    else if (event.key === "Escape") document.querySelector("aside").focus();
+    else return;
+    event.preventDefault();
+  }
+
+  #nextTo(box, across, down) {
+    const spotOf = (each) => this.#layout.spots.get(each.dataset.key);
+    const from = spotOf(box);
+    const offsets = [...this.#picture.querySelectorAll(".box")]
+      .map((each) => ({ each, x: spotOf(each).x - from.x, y: spotOf(each).y - from.y }))
+      .filter(({ x, y }) => (across ? x * across > 0 : x === 0 && y * down > 0));
+    return offsets.sort((a, b) => Math.abs(a.x) - Math.abs(b.x) || Math.abs(a.y) - Math.abs(b.y))[0]?.each;
+  }
+
+  #follow(target) {
+    this.#touched = target.closest(".box")?.dataset.key ?? this.#touched;
+    if (target === this.#frame || !target.matches(":focus-visible")) return;
+    const [inner, outer] = [target, this.#frame].map((each) => each.getBoundingClientRect());
+    const shift = (low, high) =>
+      Math.max(outer[low] + EDGE - inner[low], 0) + Math.min(outer[high] - EDGE - inner[high], 0);
+    this.#pan(shift("left", "right"), shift("top", "bottom"));
+  }
+}

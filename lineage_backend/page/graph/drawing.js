@@ -1,0 +1,119 @@
+// The graph as SVG. All that can be clicked is a link, so the keyboard and the Back button work.
+
+import { classes, svg } from "../dom.js";
+import { counted, stateName, toneOf } from "../parts.js";
+import { changed, here, toggled } from "../place.js";
+import { HEAD, PILL, ROW } from "./layout.js";
+import { columnLinks, pillMiddle, tableLinks } from "./links.js";
+import { SIDES } from "./loading.js";
+import { FONTS, fitted, widthOf } from "./text.js";
+
+// State is told by more than colour.
+const SIGNS = { COMPLETE: "✓", RUNNING: "▸", FAIL: "✕", ABORT: "■" };
+
+export function drawing(shown, layout, selected) {
+  const inOrder = [...layout.spots].sort(([, a], [, b]) => a.x - b.x || a.y - b.y);
+  const boxes = inOrder.map(([key, spot]) => {
+    const box = shown.boxes.get(key);
+    const marks = classes({
+      box: true,
+      root: key === shown.root,
+      selected: key === selected,
+      deleted: box.deleted,
+      fold: box.isFold,
+      dim: box.isDim,
+    });
+    const pills = [...spot.pills.values()].map((each) => pill(each, spot));
+    const at = { transform: `translate(${spot.x} ${spot.y})`, class: marks, "data-key": key };
+    return svg("g", at, pills, box.isFold ? fold(box, spot) : table(box, spot));
+  });
+  return svg("g", {}, tableLinks(shown, layout, selected), columnLinks(shown, layout), boxes);
+}
+
+function text(content, x, y, font, width, more = {}) {
+  return svg("text", { x, y, class: font, ...more }, fitted(content, FONTS[font], width));
+}
+
+const action = (href, label, id, more, ...children) =>
+  svg("a", { href, "aria-label": label, "data-focus": id, ...more }, children);
+
+function pill({ id, label, state, jobs }, spot) {
+  const width = Math.min(widthOf(label, FONTS.small) + 30, spot.band.pillWidth);
+  const x = spot.band.left + spot.band.pillWidth - width - spot.x;
+  const y = pillMiddle(spot, id) - spot.y;
+  const hints = jobs.map((job) => `${job.namespace} / ${job.name}: ${stateName(job.state)}`);
+  return svg(
+    "g",
+    { class: `pill ${toneOf(state)}` },
+    svg("title", {}, hints.join("\n") || label),
+    svg("rect", { x, y: y - PILL / 2, width, height: PILL, rx: PILL / 2 }),
+    text(SIGNS[state] ?? "·", x + 8, y + 4, "small", PILL),
+    text(label, x + 21, y + 4, "small", width - 30),
+  );
+}
+
+function fold({ key, name }, { width }) {
+  return action(
+    changed({ unfold: [...here().getAll("unfold"), key] }),
+    `Unfold ${name}`,
+    key,
+    { class: "head" },
+    svg("rect", { class: "card", width, height: HEAD, rx: 8 }),
+    text(name, width / 2, HEAD / 2 + 5, "name", width, { "text-anchor": "middle" }),
+  );
+}
+
+function table(box, { width, height }) {
+  const { key, name, namespace, deleted, isOpen } = box;
+  return [
+    svg("rect", { class: "card", width, height, rx: 8 }),
+    action(
+      changed({ at: key }),
+      deleted ? `${name}, deleted` : name,
+      key,
+      { class: "head" },
+      svg("title", {}, `${name}\n${namespace}`),
+      svg("rect", { class: "hit", width, height: HEAD, rx: 8 }),
+      text(name, 11, 20, "name", width - 42),
+      text(deleted ? "deleted" : namespace, 11, 36, "small", width - 22),
+    ),
+    action(
+      toggled("open", key),
+      `${isOpen ? "Hide" : "Show"} the columns of ${name}`,
+      `open ${key}`,
+      { class: "opener" },
+      svg("title", {}, "Columns"),
+      svg("rect", { class: "hit", x: width - 28, y: 3, width: 24, height: 24, rx: 6 }),
+      svg("path", { d: `M${width - 20} ${isOpen ? "17l4-4 4 4" : "13l4 4 4-4"}` }),
+    ),
+    box.rows.map((each, place) => row(each, box, HEAD + place * ROW, width)),
+    SIDES.map((side) => box.more[side] > 0 && expander(box, side, width)),
+  ];
+}
+
+function row({ name, type, note, litAs }, box, y, width) {
+  if (note) return text(note, 11, y + 15, "small", width - 22);
+  const rest = width - 28 - widthOf(name, FONTS.row);
+  return action(
+    changed({ of: box.key, column: name }),
+    `${box.name} / ${name}`,
+    `column ${box.key} ${name}`,
+    { class: classes({ column: true, lit: litAs }) },
+    svg("rect", { class: "hit", x: 2, y, width: width - 4, height: ROW, rx: 4 }),
+    text(name, 11, y + 15, "row", width - 22),
+    Boolean(type) && rest > 20 && text(type, width - 11, y + 15, "small", rest, { "text-anchor": "end" }),
+  );
+}
+
+function expander({ key, name, more }, side, width) {
+  const x = side === "upstream" ? -33 : width + 3;
+  const label = `+${more[side] > 99 ? "99" : more[side]}`;
+  return action(
+    changed({ [side]: [...here().getAll(side), key] }),
+    `Show ${counted(more[side], "more table")} ${side} of ${name}`,
+    key,
+    { class: "expander" },
+    svg("rect", { x, y: (HEAD - PILL) / 2, width: 30, height: PILL, rx: PILL / 2 }),
+    text(label, x + 15, HEAD / 2 + 4, "small", 30, { "text-anchor": "middle" }),
+  );
+}

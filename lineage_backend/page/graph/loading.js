@@ -1,0 +1,60 @@
+// Fetches what the URL asks for, and one hop more, so that a table can say how many lie beyond it.
+
+import { ask } from "../api.js";
+import { tableKey } from "../place.js";
+
+export const SIDES = ["upstream", "downstream"];
+const MOST_TABLES = 3000;
+const MOST_COLUMNS = 500;
+
+export async function loaded(place, root, depth) {
+  const as_of = place.get("as_of");
+  const walk = (asked) =>
+    ask("lineage", { as_of, include_deleted: place.has("deleted"), limit: MOST_TABLES, ...asked });
+  const column = place.has("column") && {
+    key: place.get("of") ?? root,
+    column: place.get("column"),
+    include_indirect: place.has("indirect"),
+    depth: 0,
+    limit: MOST_COLUMNS,
+  };
+  const hops = SIDES.flatMap((direction) =>
+    place.getAll(direction).map((key) => ({ key, direction, depth: 2 })),
+  );
+  const [walks, lit, opened] = await Promise.all([
+    Promise.all([{ key: root, depth: depth && depth + 1 }, ...hops].map(walk)),
+    column ? walk(column) : { nodes: [], edges: [] },
+    Promise.all(place.getAll("open").map((key) => ask("overview", { key, as_of }))),
+  ]);
+  return {
+    root,
+    ...tablesIn([...walks, lit]),
+    litColumns: Map.groupBy(lit.nodes, tableKey),
+    columnEdges: withNodes(lit),
+    schemas: new Map(opened.map(({ dataset, columns }) => [dataset.key, columns])),
+    truncated: [...walks, lit].some((reply) => reply.truncated),
+  };
+}
+
+export const pairId = (source, target) => JSON.stringify([source, target]);
+
+function withNodes({ nodes, edges }) {
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  return edges.map((edge) => ({ ...edge, from: byId.get(edge.source), to: byId.get(edge.target) }));
+}
+
+/** An edge between columns also joins their tables. The first reply to name one wins. */
+function tablesIn(replies) {
+  const [tables, edges] = [new Map(), new Map()];
+  for (const reply of replies) {
+    for (const node of reply.nodes) {
+      if (!tables.has(tableKey(node))) tables.set(tableKey(node), node);
+    }
+    for (const edge of withNodes(reply)) {
+      const [source, target] = [edge.from, edge.to].map(tableKey);
+      const id = pairId(source, target);
+      if (!edges.has(id)) edges.set(id, { ...edge, source, target });
+    }
+  }
+  return { tables, edges: [...edges.values()] };
+}

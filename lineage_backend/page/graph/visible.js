@@ -1,0 +1,96 @@
+// Chooses what is drawn: boxes for tables and for folded fans, and the links between them.
+
+import { SIDES } from "./loading.js";
+
+const WIDEST_FAN = 10;
+const KEPT_OF_A_FAN = 6;
+const UNFOLDED_AT_ONCE = 50;
+const MOST_ROWS = 40;
+const WORST_FIRST = ["FAIL", "ABORT", "RUNNING", "COMPLETE"];
+
+export function visible(graph, place, depth) {
+  const beyond = neighbours(graph.edges);
+  const { keys, folds } = reached(graph, beyond, place, depth);
+  const hidden = (key, side) => beyond(key, side).filter((far) => !keys.has(far)).length;
+  const boxes = new Map();
+  for (const key of keys) {
+    const more = Object.fromEntries(SIDES.map((side) => [side, hidden(key, side)]));
+    boxes.set(key, { ...graph.tables.get(key), key, more, ...columnsOf(graph, key) });
+  }
+  const links = graph.edges.filter(({ source, target }) => keys.has(source) && keys.has(target));
+  for (const link of links) link.pill = pillOf(link);
+  for (const { id, key, side } of folds) {
+    const { more } = boxes.get(key);
+    if (!more[side]) continue;
+    boxes.set(id, { key: id, isFold: true, name: `${more[side]} more`, rows: [], more: {} });
+    links.push(side === "upstream" ? { source: id, target: key } : { source: key, target: id });
+    more[side] = 0;
+  }
+  return { root: graph.root, boxes, links, columnEdges: graph.columnEdges };
+}
+
+/** Neighbours with a failed job come first, so that no fold hides them before the healthy. */
+function neighbours(edges) {
+  const sorted = edges.toSorted((a, b) => severity(a.jobs) - severity(b.jobs));
+  const into = Map.groupBy(sorted, (edge) => edge.target);
+  const from = Map.groupBy(sorted, (edge) => edge.source);
+  return (key, side) =>
+    side === "upstream"
+      ? (into.get(key) ?? []).map((edge) => edge.source)
+      : (from.get(key) ?? []).map((edge) => edge.target);
+}
+
+function reached({ root, litColumns }, beyond, place, depth) {
+  const [keys, folds, walked] = [new Set(), new Map(), new Map()];
+  const pending = SIDES.map((side) => [root, side, depth]);
+  const show = (key) => {
+    if (keys.has(key)) return;
+    keys.add(key);
+    for (const side of SIDES) if (place.getAll(side).includes(key)) pending.push([key, side, 1]);
+  };
+  [root, ...litColumns.keys()].forEach(show);
+  for (const [key, side, hops] of pending) {
+    const id = `${side} ${key}`;
+    if (hops <= (walked.get(id) ?? 0)) continue;
+    walked.set(id, hops);
+    const fresh = beyond(key, side).filter((far) => !keys.has(far));
+    const granted = UNFOLDED_AT_ONCE * place.getAll("unfold").filter((each) => each === id).length;
+    const isWide = fresh.length > WIDEST_FAN + granted;
+    if (!folds.has(id)) fresh.slice(0, isWide ? KEPT_OF_A_FAN + granted : Infinity).forEach(show);
+    if (isWide) folds.set(id, { id, key, side });
+    for (const far of beyond(key, side)) if (keys.has(far)) pending.push([far, side, hops - 1]);
+  }
+  return { keys, folds: folds.values() };
+}
+
+/** A closed table still shows the columns that are lit. */
+function columnsOf({ schemas, litColumns }, key) {
+  const lit = new Map((litColumns.get(key) ?? []).map(({ column }) => [fold(column), column]));
+  const schema = schemas.get(key) ?? [];
+  const known = new Set(schema.map(({ name }) => fold(name)));
+  const others = [...lit.values()].filter((name) => !known.has(fold(name)));
+  const all = [...schema, ...others.map((name) => ({ name }))].map((column) => ({
+    ...column,
+    litAs: lit.get(fold(column.name)),
+  }));
+  const rows = all.filter((row, place) => row.litAs || place < MOST_ROWS);
+  const isOpen = schemas.has(key);
+  if (rows.length < all.length) rows.push({ note: `${all.length - rows.length} more in the panel` });
+  if (isOpen && !rows.length) rows.push({ note: "No columns known" });
+  return { rows, isOpen, isDim: litColumns.size > 0 && !lit.size };
+}
+
+const fold = (name) => name.toLowerCase();
+
+function severity(jobs) {
+  const place = WORST_FIRST.findIndex((state) => jobs.some((job) => job.state === state));
+  return place < 0 ? WORST_FIRST.length : place;
+}
+
+function pillOf({ jobs, origins }) {
+  const state = WORST_FIRST[severity(jobs)];
+  const [first] = [...jobs.filter((job) => job.state === state), ...jobs];
+  const name = first?.name ?? (origins.includes("databuilder") ? "databuilder" : null);
+  const label = jobs.length > 1 ? `${name} +${jobs.length - 1}` : name;
+  return name && { id: JSON.stringify(jobs), label, state, jobs };
+}

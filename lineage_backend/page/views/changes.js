@@ -1,0 +1,40 @@
+import { ask } from "../api.js";
+import { html } from "../dom.js";
+import { chip, counted, cutShort, doer, inUtc, link, minute, notice } from "../parts.js";
+import { onDate, quiet, sheet, table, when } from "../parts.js";
+import { changed } from "../place.js";
+
+const WEEK = 7 * 24 * 3600 * 1000;
+const TONES = { added: "good", removed: "bad", retyped: "warn" };
+
+export async function changes(place, { versions }) {
+  const end = place.get("as_of");
+  const lastWritten = Date.parse(versions[0]?.by.time ?? end) || Date.now();
+  const from = place.get("from") ?? new Date(lastWritten - WEEK).toISOString();
+  const reply = await ask("diff", { key: place.get("key"), from, to: end });
+  const field = html("input", { type: "datetime-local", step: 1, value: inUtc(from) });
+  field.dataset.focus = "from";
+  onDate(field, (time) => changed({ from: time }));
+  const until = end ? `${minute(reply.end)} UTC` : "now";
+  return sheet(
+    html("div", { class: "controls" }, html("label", {}, "Since (UTC)", field)),
+    cutShort(reply),
+    reply.changes.length
+      ? [
+          html("h2", {}, `${counted(reply.changes.length, "change")} until ${until}`),
+          table(["When (UTC)", "Change", "What", "Job and run"], reply.changes.toReversed(), cells),
+        ]
+      : notice(`No change until ${until}`),
+  );
+}
+
+const cells = (each) => [
+  when(each.by.time),
+  chip(`${each.kind.replace("_", " ")} ${each.change}`, TONES[each.change]),
+  [
+    each.source && [link(each.source), " → "],
+    link(each.target),
+    quiet([each.indirect && "indirect", each.type_before, each.type_after].filter(Boolean).join(" → ")),
+  ],
+  doer(each.by),
+];

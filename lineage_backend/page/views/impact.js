@@ -1,0 +1,40 @@
+import { ask } from "../api.js";
+import { html } from "../dom.js";
+import { chip, choice, counted, cutShort, lead, link, notice, quiet } from "../parts.js";
+import { sheet, table, title, way, when } from "../parts.js";
+import { changed } from "../place.js";
+
+const HEADER = ["Name", "Kind", "Distance", "Owners", "Last use", "One path"];
+
+export async function impact(place, { columns }) {
+  const column = place.get("column");
+  const reply = await ask("impact", { key: place.get("key"), column });
+  const [sure, unsure] = [true, false].map((c) => reply.affected.filter((a) => a.certain === c));
+  const options = [["", "the whole table"], ...columns.map(({ name }) => [name, name])];
+  const chooser = choice("A change to", options, column, (name) => changed({ column: name }));
+  return sheet(
+    html("div", { class: "controls" }, chooser),
+    cutShort(reply),
+    !reply.affected.length && notice(`Nothing is known to depend on ${title(reply.root)}`),
+    sure.length > 0 && [html("h2", {}, `Affects ${kinds(sure)}`), table(HEADER, sure, cells)],
+    unsure.length > 0 && [
+      html("h2", {}, `May affect ${kinds(unsure)}`),
+      lead("Column lineage is missing on the way to these."),
+      table(HEADER, unsure, cells),
+    ],
+  );
+}
+
+function kinds(affected) {
+  const groups = Object.entries(Object.groupBy(affected, ({ kind }) => kind)).sort();
+  return new Intl.ListFormat("en").format(groups.map(([kind, all]) => counted(all.length, kind)));
+}
+
+const cells = (each) => [
+  [["dataset", "column"].includes(each.kind) ? link(each) : each.name, quiet(each.namespace)],
+  chip(each.kind),
+  each.distance,
+  each.owners.join(", "),
+  when(each.last_used),
+  way(each.path),
+];

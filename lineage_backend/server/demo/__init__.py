@@ -1,0 +1,1 @@
+"""A week of an invented bicycle shop: Airflow, Flink, Spark and dbt feed a finance report."""

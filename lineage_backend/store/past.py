@@ -1,0 +1,134 @@
+"""The statements near a few datasets, jobs or pairs, within a span of time. Each is read once."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from lineage_backend.events.names import DatasetName, JobName
+from lineage_backend.events.parse import parse_stored
+from lineage_backend.events.times import END_OF_TIME
+from lineage_backend.rules.lifecycle import Life, life_before
+from lineage_backend.rules.order import Stamp
+from lineage_backend.rules.statements import Pair, Statement
+from lineage_backend.store import event_log, history, packing, statements
+from lineage_backend.store.generations import View
+from lineage_backend.store.graph import Side
+from lineage_backend.store.lookup import JobStatus
+from lineage_backend.store.summaries import read_summaries
+
+_Name = TypeVar("_Name")
+
+
+class Period(NamedTuple):
+    """After `since`, and up to `until`."""
+
+    until: int = END_OF_TIME
+    since: int = -END_OF_TIME
+
+
+class PastJob(NamedTuple):
+    status: JobStatus
+    deleted_until: int | None
+
+
+class Users(NamedTuple):
+    readers: set[JobName]
+    writers: set[JobName]
+
+
+class Past:
+    """Statements come oldest first."""
+
+    def __init__(self, view: View) -> None:
+        self.view, self.order = view, event_log.event_order(view.runner, {})
+        self._statements: dict[str, Statement] = {}
+
+    def pairs(self, side: Side, dataset_ids: Iterable[str]) -> set[Pair]:
+        """Return each pair that ever had an edge on that side of the datasets, and maybe others."""
+        name = "past/list_pairs_into" if side == "upstream" else "past/list_pairs_from"
+        rows = self.view.run(name, ids=list(dataset_ids))
+        return {packing.PAIR.unpack(summary).pair for (summary,) in rows if summary}
+
+    def standing(self, pairs: Iterable[Pair], until: int) -> dict[Pair, list[Statement]]:
+        names = {self.view.ids.pair(pair): pair for pair in pairs}
+        return self._listed("list_standing", names, Period(until))
+
+    def turns(self, pairs: Iterable[Pair], period: Period) -> dict[Pair, list[Statement]]:
+        """Of each row of statements that say the same, return the first and the last."""
+        names, rows = {self.view.ids.pair(pair): pair for pair in pairs}, []
+        for pair, said in self.view.run("past/list_sayings", ids=list(names), **period._asdict()):
+            words = [None, *(each[1:] for each in said), None]
+            rows += [
+                [pair, s[0]] for i, s in enumerate(said) if not words[i] == s[1:] == words[i + 2]
+            ]
+        return self._grouped(names, rows)
+
+    def of_jobs(
+        self, jobs: Iterable[JobName], period: Period, limit: int
+    ) -> dict[JobName, list[Statement]]:
+        return self._listed("list_of_jobs", {self.view.ids.job(j): j for j in jobs}, period, limit)
+
+    def of_datasets(
+        self, datasets: Iterable[DatasetName], period: Period, limit: int
+    ) -> dict[DatasetName, list[Statement]]:
+        names = {self.view.ids.dataset(name): name for name in datasets}
+        return self._listed("list_of_datasets", names, period, limit)
+
+    def users(self, datasets: Iterable[DatasetName]) -> dict[DatasetName, Users]:
+        names = {self.view.ids.dataset(name): name for name in datasets}
+        found = {name: Users(set(), set()) for name in names.values()}
+        for dataset, namespace, job, reads in self.view.run("past/list_users", ids=list(names)):
+            readers, writers = found[names[dataset]]
+            (readers if reads else writers).add(JobName(namespace, job))
+        return defaultdict(lambda: Users(set(), set()), found)
+
+    def jobs(self, jobs: Iterable[JobName], until: int) -> dict[JobName, PastJob]:
+        names, found = {self.view.ids.job(job): job for job in jobs}, {}
+        for job, latest, deleted, events in self.view.run(
+            "past/get_jobs", ids=list(names), until=until
+        ):
+            if deleted is not None and deleted > until:
+                said = (
+                    parse_stored(text) for _, text in event_log.texts_of(self.view.runner, events)
+                )
+                deleted = max((e.time for e in said if e.job and e.job.deleted), default=None)
+            found[names[job]] = PastJob(JobStatus(*names[job], *latest or (None, None)), deleted)
+        return found
+
+    def drops(self, datasets: Iterable[DatasetName], until: int) -> dict[DatasetName, Life]:
+        """Return the life up to then of those that have ever been dropped."""
+        end, found = Stamp(until + 1, rank=-1), {}
+        for name, today in read_summaries(self.view, datasets=datasets).datasets.items():
+            if today.life.dropped and today.life.current:
+                latest = partial(
+                    history.latest_version, self.view, name, order=self.order, leaving_out=[]
+                )
+                is_same = today.life.current.time <= until
+                found[name] = today.life if is_same else life_before(end, self.order, latest)
+        return found
+
+    def with_stamp(self, stamp: Stamp) -> Statement | None:
+        self._read([wanted := self.view.ids.statement(stamp)])
+        return self._statements.get(wanted)
+
+    def _listed(
+        self, name: str, names: dict[str, _Name], period: Period, limit: int = 0
+    ) -> dict[_Name, list[Statement]]:
+        wanted = {"ids": list(names), "limit": limit, **period._asdict()}
+        return self._grouped(names, self.view.run(f"past/{name}", **wanted) if names else [])
+
+    def _grouped(
+        self, names: dict[str, _Name], rows: list[list[str]]
+    ) -> dict[_Name, list[Statement]]:
+        self._read({statement for _, statement in rows})
+        found: dict[_Name, list[Statement]] = defaultdict(list)
+        for owner, statement in rows:
+            if statement in self._statements:
+                found[names[owner]].append(self._statements[statement])
+        for listed in found.values():
+            listed.sort(key=lambda statement: statement.stamp)
+        return found
+
+    def _read(self, ids: Collection[str]) -> None:
+        self._statements |= statements.with_ids(self.view, set(ids) - self._statements.keys())

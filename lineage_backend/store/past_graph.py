@@ -1,0 +1,118 @@
+"""The edges near a root as they were, from the statements of the pairs that a walk meets."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from lineage_backend.events.model import ColumnEdge
+from lineage_backend.events.names import DatasetName
+from lineage_backend.rules.edges import PairSummary, Retirement, folded
+from lineage_backend.rules.statements import Pair, Statement
+from lineage_backend.rules.walk import Step, Steps
+from lineage_backend.store.generations import View
+from lineage_backend.store.graph import DATABUILDER, Neighbourhood, PairStatus, Side, Sight
+from lineage_backend.store.past import Past, PastJob, Period
+
+
+class PastPair(NamedTuple):
+    summary: PairSummary
+    job: PastJob | None
+
+
+def pairs_at(past: Past, pairs: Collection[Pair], until: int) -> dict[Pair, PastPair]:
+    jobs = past.jobs({pair.job for pair in pairs if pair.job}, until)
+    lives, said = past.drops({pair.output for pair in pairs}, until), past.standing(pairs, until)
+    found = {}
+    for pair in pairs:
+        life, job = lives.get(pair.output), jobs.get(pair.job) if pair.job else None
+        retirement = Retirement(life.retired if life else None, job.deleted_until if job else None)
+        summary = folded(PairSummary(pair, retirement=retirement), said[pair], past.order)
+        found[pair] = PastPair(summary, job)
+    return found
+
+
+class PastNeighbourhood(Neighbourhood):
+    """Reads one hop at a time. Databuilder's edges have no history, so they are today's."""
+
+    def __init__(
+        self, view: View, sight: Sight, until: int, *, columns: bool, include_retired: bool
+    ):
+        super().__init__(view, sight, columns=columns)
+        self._until, self._include_retired, self._past = until, include_retired, Past(view)
+        self._today = Neighbourhood(view, sight._replace(hidden_until=None), columns=columns)
+        self._pairs: set[Pair] = set()
+        self._read: set[tuple[Side, str]] = set()
+        self._all: dict[Side, Steps] = {"upstream": {}, "downstream": {}}
+
+    def learn(self, sides: Sequence[Side], starts: list[str], hops: int) -> None:
+        today = self._today
+        today.learn(sides, starts, 1)
+        self.is_claimed, self.may_be_marked = today.is_claimed, today.may_be_marked
+        datasets = {today.names[each].dataset or each for each in starts if each in today.names}
+        for side in sides:
+            unread = [dataset for dataset in datasets if (side, dataset) not in self._read]
+            self._read.update((side, dataset) for dataset in unread)
+            self._add_pairs(self._past.pairs(side, unread) - self._pairs)
+        found = {(side, start): self._steps_from(side, start) for side in sides for start in starts}
+        self._name({*starts, *(other for steps in found.values() for other in steps)})
+        for (side, start), steps in found.items():
+            self.steps[side][start] = {
+                other: s for other, s in steps.items() if other in self.names
+            }
+
+    def _steps_from(self, side: Side, start: str) -> dict[str, list[Step]]:
+        steps = dict(self._all[side].get(start, {}))
+        for other, known in self._today.steps[side][start].items():
+            if loaded := [step for step in known if step.pair == DATABUILDER]:
+                steps[other] = steps.get(other, []) + loaded
+        # What still stands says all that there is to say of an edge.
+        return {other: [s for s in some if not s.retired] or some for other, some in steps.items()}
+
+    def _add_pairs(self, pairs: set[Pair]) -> None:
+        if not pairs:
+            return
+        self._pairs |= pairs
+        ever = self._past.turns(pairs, Period(self._until)) if self._include_retired else {}
+        for pair, (summary, job) in pairs_at(self._past, pairs, self._until).items():
+            node = self._view.ids.pair(pair)
+            self.statuses[node] = PairStatus(None, job.status if job else None)
+            for edge, seen, retired in self._edges(summary, ever.get(pair, [])):
+                source, target, indirect = self._ends(edge, pair.output)
+                if (self.sight.include_indirect or not indirect) and self.sight.is_recent(seen):
+                    step = Step(node, seen, indirect, retired)
+                    self._all["upstream"].setdefault(target, {}).setdefault(source, []).append(step)
+                    self._all["downstream"].setdefault(source, {}).setdefault(target, []).append(
+                        step
+                    )
+
+    def _edges(
+        self, summary: PairSummary, ever: list[Statement]
+    ) -> Iterator[tuple[DatasetName | ColumnEdge, int, bool]]:
+        standing = summary.column_edge_times() if self._columns else summary.source_times()
+        stated = {
+            edge: statement.stamp.time
+            for statement in ever
+            if (said := statement.lineage.get(summary.pair))
+            for edge in (said.columns if self._columns else said.sources)
+        }
+        yield from ((edge, seen, False) for edge, seen in standing.items())
+        yield from ((edge, seen, True) for edge, seen in stated.items() if edge not in standing)
+
+    def _ends(self, edge: DatasetName | ColumnEdge, output: DatasetName) -> tuple[str, str, bool]:
+        ids = self._view.ids
+        if isinstance(edge, ColumnEdge):
+            source = ids.column(edge.source, edge.source_column)
+            return source, ids.column(output, edge.target_column), edge.indirect
+        return ids.dataset(edge), ids.dataset(output), False
+
+    def _name(self, nodes: set[str]) -> None:
+        today = self._today.names
+        if unknown := list(nodes - today.keys()):
+            self._today.learn([], unknown, 1)
+        new = {node: today[node] for node in nodes - self.names.keys() if node in today}
+        datasets = {node: DatasetName(name.namespace, name.name) for node, name in new.items()}
+        lives = self._past.drops(set(datasets.values()), self._until) if new else {}
+        for node, name in new.items():
+            life = lives.get(datasets[node])
+            self._add_name(replace(name, dropped=life.deleted_at if life else None))
