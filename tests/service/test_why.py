@@ -73,7 +73,13 @@ def test_a_table_that_missed_its_turn_is_older_than_its_input(graph):
     assert found(graph) == [("stale", "b")]
 
 
-def test_a_table_that_has_stopped_or_came_late_is_late(graph):
+def test_a_table_that_has_stopped_is_late_once_others_go_on(graph):
+    graph.send_batch(pipeline())
+    graph.send(run("other", writes=["elsewhere"]).completed(LAST + 2 * DAY))
+    assert found(graph, "a") == [("late", "a")]
+
+
+def test_a_table_that_was_read_without_its_update_or_came_late_is_late(graph):
     graph.send_batch(pipeline(a=[]))
     assert found(graph) == [("late", "a")]
     graph.send(job("a").completed(LAST + 150))

@@ -35,15 +35,15 @@ def lateness(suspect: Suspect, clocks: Clocks) -> Iterator[Clue]:
     times = [each.stamp.time for each in writes]
     if not writes or writes[-1].streaming:
         return
-    if (gap := longest_gap(times)) and clocks.latest - times[-1] > _LATE * gap:
-        said = f"It has had no update for {duration(clocks.latest - times[-1])}"
-        yield Clue(
-            "late", times[-1] + gap, writes[-1], f"{said}; at most {duration(gap)} is usual."
-        )
-    elif (gap := longest_gap(times[:-1])) and times[-1] > max(
-        times[-2] + _LATE * gap, clocks.since
-    ):
-        said = f"Its update came after {duration(times[-1] - times[-2])}"
+    last, gap = times[-1], longest_gap(times)
+    if gap and clocks.latest - last > _LATE * gap:
+        said = f"It has had no update for {duration(clocks.latest - last)}"
+        yield Clue("late", last + gap, writes[-1], f"{said}; at most {duration(gap)} is usual.")
+    elif gap and max(suspect.read_at, default=last) > last + gap:
+        said = f"It missed its update, usual within {duration(gap)}, and was read without it."
+        yield Clue("late", last + gap, writes[-1], said)
+    elif (gap := longest_gap(times[:-1])) and last > max(times[-2] + _LATE * gap, clocks.since):
+        said = f"Its update came after {duration(last - times[-2])}"
         yield Clue(
             "late", times[-2] + gap, writes[-1], f"{said}; at most {duration(gap)} is usual."
         )
