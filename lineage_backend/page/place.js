@@ -15,7 +15,10 @@ export const to = (values) => query({ ...values, as_of: here().get("as_of") });
 /** This view, with some values changed; null takes one away. */
 export function changed(values) {
   const now = here();
-  return query({ ...Object.fromEntries([...now.keys()].map((n) => [n, now.getAll(n)])), ...values });
+  return query({
+    ...Object.fromEntries([...now.keys()].map((n) => [n, now.getAll(n)])),
+    ...values,
+  });
 }
 
 export function toggled(name, value) {

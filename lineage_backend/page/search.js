@@ -7,7 +7,12 @@ import { go, here } from "./place.js";
 
 /** Without `urlOfText`, Enter takes the first suggestion. */
 export function searchBox(id, label, urlOf, urlOfText) {
-  const list = html("ul", { id: `${id}-found`, role: "listbox", "aria-label": label, hidden: true });
+  const list = html("ul", {
+    id: `${id}-found`,
+    role: "listbox",
+    "aria-label": label,
+    hidden: true,
+  });
   const field = html("input", {
     type: "search",
     role: "combobox",

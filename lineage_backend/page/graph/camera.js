@@ -18,8 +18,13 @@ export class Camera {
 
   /** The canvas waits for the event `shown`. A new `framing` fits the picture anew. */
   canvas(picture, layout, framing, root) {
-    const frame = html("div", { class: "canvas", tabindex: 0, role: "group" }, svg("svg", {}, picture));
-    frame.ariaLabel = "Lineage graph. Arrows move, plus and minus zoom, Escape goes to the details.";
+    const frame = html(
+      "div",
+      { class: "canvas", tabindex: 0, role: "group" },
+      svg("svg", {}, picture),
+    );
+    frame.ariaLabel =
+      "Lineage graph. Arrows move, plus and minus zoom, Escape goes to the details.";
     const listeners = {
       shown: () => this.#show(frame, picture, layout, framing, root),
       pointerdown: (event) => this.#drag(event),
@@ -27,7 +32,8 @@ export class Camera {
       keydown: (event) => this.#key(event),
       focusin: (event) => this.#follow(event.target),
     };
-    for (const [name, listener] of Object.entries(listeners)) frame.addEventListener(name, listener);
+    for (const [name, listener] of Object.entries(listeners))
+      frame.addEventListener(name, listener);
     return frame;
   }
 
@@ -44,7 +50,9 @@ export class Camera {
   }
 
   #show(frame, picture, layout, framing, root) {
-    const anchor = [this.#touched, root].find((k) => layout.spots.has(k) && this.#layout?.spots.has(k));
+    const anchor = [this.#touched, root].find(
+      (k) => layout.spots.has(k) && this.#layout?.spots.has(k),
+    );
     const [before, after] = [this.#layout, layout].map((each) => each?.spots.get(anchor));
     const isSame = framing === this.#framing && before;
     [this.#frame, this.#picture, this.#layout, this.#framing] = [frame, picture, layout, framing];
@@ -74,7 +82,10 @@ export class Camera {
   #pan(x, y) {
     this.#x += x;
     this.#y += y;
-    this.#picture.setAttribute("transform", `translate(${this.#x} ${this.#y}) scale(${this.#scale})`);
+    this.#picture.setAttribute(
+      "transform",
+      `translate(${this.#x} ${this.#y}) scale(${this.#scale})`,
+    );
   }
 
   #drag(down) {
@@ -91,7 +102,8 @@ export class Camera {
     };
     const until = { signal: ended.signal };
     frame.addEventListener("pointermove", move, until);
-    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => ended.abort(), until);
+    for (const end of ["pointerup", "pointercancel"])
+      addEventListener(end, () => ended.abort(), until);
   }
 
   #wheel(event) {
@@ -105,7 +117,10 @@ export class Camera {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const [arrow, box] = [ARROWS[event.key], event.target.closest(".box")];
     const factor = { "+": 1.3, "=": 1.3, "-": 1 / 1.3 }[event.key];
-    if (arrow && box) this.#nextTo(box, ...arrow)?.querySelector(".head").focus();
+    if (arrow && box)
+      this.#nextTo(box, ...arrow)
+        ?.querySelector(".head")
+        .focus();
     else if (arrow) this.#pan(-arrow[0] * PAN_STEP, -arrow[1] * PAN_STEP);
     else if (factor) this.zoom(factor);
     else if (event.key === "Escape") document.querySelector("aside").focus();
@@ -119,7 +134,8 @@ export class Camera {
     const offsets = [...this.#picture.querySelectorAll(".box")]
       .map((each) => ({ each, x: spotOf(each).x - from.x, y: spotOf(each).y - from.y }))
       .filter(({ x, y }) => (across ? x * across > 0 : x === 0 && y * down > 0));
-    return offsets.sort((a, b) => Math.abs(a.x) - Math.abs(b.x) || Math.abs(a.y) - Math.abs(b.y))[0]?.each;
+    return offsets.sort((a, b) => Math.abs(a.x) - Math.abs(b.x) || Math.abs(a.y) - Math.abs(b.y))[0]
+      ?.each;
   }
 
   #follow(target) {

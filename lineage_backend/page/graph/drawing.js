@@ -101,7 +101,9 @@ function row({ name, type, note, litAs }, box, y, width) {
     { class: classes({ column: true, lit: litAs }) },
     svg("rect", { class: "hit", x: 2, y, width: width - 4, height: ROW, rx: 4 }),
     text(name, 11, y + 15, "row", width - 22),
-    Boolean(type) && rest > 20 && text(type, width - 11, y + 15, "small", rest, { "text-anchor": "end" }),
+    Boolean(type) &&
+      rest > 20 &&
+      text(type, width - 11, y + 15, "small", rest, { "text-anchor": "end" }),
   );
 }
 

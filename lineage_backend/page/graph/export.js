@@ -9,7 +9,11 @@ const KEPT = ["d", "x", "y", "width", "height", "rx", "transform", "text-anchor"
 const NOT_XML = /[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g;
 
 export function saveSvg(picture, { width, height }, name) {
-  const paper = svg("rect", { width, height, fill: getComputedStyle(document.body).backgroundColor });
+  const paper = svg("rect", {
+    width,
+    height,
+    fill: getComputedStyle(document.body).backgroundColor,
+  });
   const frame = { width, height, viewBox: `0 0 ${width} ${height}` };
   const file = svg("svg", frame, paper, [...picture.children].map(copy));
   const text = new XMLSerializer().serializeToString(file).replace(NOT_XML, "\ufffd");
@@ -23,7 +27,10 @@ function copy(node) {
   const looks = node.tagName === "text" ? [...PAINT, ...TYPE] : PAINT;
   const attributes = Object.fromEntries([
     ...KEPT.map((name) => [name, node.getAttribute(name)]),
-    ...looks.map((name) => [name, style.getPropertyValue(name).replace("rgba(0, 0, 0, 0)", "none")]),
+    ...looks.map((name) => [
+      name,
+      style.getPropertyValue(name).replace("rgba(0, 0, 0, 0)", "none"),
+    ]),
   ]);
   return svg(node.tagName === "a" ? "g" : node.tagName, attributes, [...node.childNodes].map(copy));
 }

@@ -35,7 +35,10 @@ export function columnLinks({ boxes, columnEdges }, layout) {
     const [source, target] = [from, to].map(tableKey);
     const d = line(layout, source, target, middle(from), middle(to));
     const tip = arrow(layout.spots.get(target).x, middle(to));
-    return svg("path", { d: d + tip, class: classes({ link: true, lit: true, bridged: indirect }) });
+    return svg("path", {
+      d: d + tip,
+      class: classes({ link: true, lit: true, bridged: indirect }),
+    });
   });
 }
 

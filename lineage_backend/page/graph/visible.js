@@ -75,7 +75,8 @@ function columnsOf({ schemas, litColumns }, key) {
   }));
   const rows = all.filter((row, place) => row.litAs || place < MOST_ROWS);
   const isOpen = schemas.has(key);
-  if (rows.length < all.length) rows.push({ note: `${all.length - rows.length} more in the panel` });
+  if (rows.length < all.length)
+    rows.push({ note: `${all.length - rows.length} more in the panel` });
   if (isOpen && !rows.length) rows.push({ note: "No columns known" });
   return { rows, isOpen, isDim: litColumns.size > 0 && !lit.size };
 }

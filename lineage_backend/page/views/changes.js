@@ -34,7 +34,9 @@ const cells = (each) => [
   [
     each.source && [link(each.source), " → "],
     link(each.target),
-    quiet([each.indirect && "indirect", each.type_before, each.type_after].filter(Boolean).join(" → ")),
+    quiet(
+      [each.indirect && "indirect", each.type_before, each.type_after].filter(Boolean).join(" → "),
+    ),
   ],
   doer(each.by),
 ];

@@ -7,7 +7,9 @@ export function failure(error, retry) {
   if (error.status === 401) return sheet(keyForm(retry));
   if (!error.status) console.error(error);
   const urlOf = (name) => to(here().has("tag") ? { view: "tags", tag: name } : { key: name });
-  const near = (error.nearMatches ?? []).map((n) => html("li", {}, html("a", { href: urlOf(n) }, n)));
+  const near = (error.nearMatches ?? []).map((n) =>
+    html("li", {}, html("a", { href: urlOf(n) }, n)),
+  );
   return sheet(
     notice(
       error.status === 404 ? "Not found" : "That did not work",
@@ -19,13 +21,20 @@ export function failure(error, retry) {
 }
 
 function keyForm(retry) {
-  const field = html("input", { type: "password", required: true, autofocus: true, pattern: "[ -~]+" });
+  const field = html("input", {
+    type: "password",
+    required: true,
+    autofocus: true,
+    pattern: "[ -~]+",
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     useKey(field.value.trim());
     retry();
   };
-  const hint = hasKey() ? "The server does not know that key." : "It is kept until this tab closes.";
+  const hint = hasKey()
+    ? "The server does not know that key."
+    : "It is kept until this tab closes.";
   return notice(
     "This server needs an API key",
     html("p", { role: "alert" }, hint),

@@ -17,7 +17,11 @@ export function panel({ dataset, description, owners, tags, columns, versions, r
     html("h2", {}, dataset.name),
     quiet(dataset.namespace),
     description && html("p", {}, description),
-    html("p", {}, [...owners, ...tags].map((each) => chip(each))),
+    html(
+      "p",
+      {},
+      [...owners, ...tags].map((each) => chip(each)),
+    ),
     key !== place.get("key") &&
       html(
         "p",
@@ -37,7 +41,12 @@ export function panel({ dataset, description, owners, tags, columns, versions, r
 }
 
 const section = (heading, items, content) =>
-  html("section", {}, html("h3", {}, heading), items.length ? content(items) : quiet("None known."));
+  html(
+    "section",
+    {},
+    html("h3", {}, heading),
+    items.length ? content(items) : quiet("None known."),
+  );
 
 const list = (items) => html("ul", {}, items);
 
