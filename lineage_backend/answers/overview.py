@@ -1,4 +1,4 @@
-"""All that the page's panel shows of a dataset, and its search."""
+"""All that the page's panel shows of a dataset."""
 
 from msgspec import Struct
 
@@ -6,14 +6,9 @@ from lineage_backend.answers.shapes import Act, JobRef, Named
 from lineage_backend.answers.sightings import Sighting, sightings, with_schemas
 from lineage_backend.events.names import column_identity
 from lineage_backend.events.times import END_OF_TIME
-from lineage_backend.metadata import words
 from lineage_backend.metadata.tables import Table, table_called
 from lineage_backend.queries.catalog.descriptions import Loader
-from lineage_backend.queries.horizons import Horizons
 from lineage_backend.queries.lookup import Reference, find_root
-from lineage_backend.store import entries, lookup
-from lineage_backend.store.catalog import Page
-from lineage_backend.store.entries import Wanted
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
 
@@ -87,23 +82,6 @@ def overview_of(view: View, reference: Reference, as_of: int | None) -> Overview
         runs=[RunFacts(Act.of(s), a.error) for s, a in zip(latest, about, strict=True) if s.state],
         sql=[Query(JobRef(*job), text) for job, text in sorted(queries.items())],
     )
-
-
-def datasets_matching(
-    view: View, text: str, limit: int, include_deleted: bool, horizons: Horizons
-) -> list[Named]:
-    """Try words, then a part of a name, then misspelled words. With no text, the most used."""
-    hidden_until = -END_OF_TIME if include_deleted else horizons.hidden_until()
-    text, asked = text.strip().lower(), words.asked(text)
-    keys = [] if text else entries.popular(view, "Table", limit, hidden_until)
-    for query in dict.fromkeys(
-        [words.query_for(asked), None, words.query_for(asked, misspelled=True)]
-    ):
-        keys = (
-            keys
-            or entries.search(view, "Table", Wanted(text, query, [], hidden_until), Page(limit))[1]
-        )
-    return [Named(found.key, *found.full_name) for found, _ in lookup.both_sides(view, keys)]
 
 
 def _columns(table: Table, past_schemas: list[Sighting]) -> list[ColumnFacts]:

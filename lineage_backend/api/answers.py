@@ -7,7 +7,8 @@ from flask_smorest import Blueprint
 
 from lineage_backend.answers.diff import diff_of
 from lineage_backend.answers.impact import impact_of
-from lineage_backend.answers.overview import datasets_matching, overview_of
+from lineage_backend.answers.matches import datasets_matching
+from lineage_backend.answers.overview import overview_of
 from lineage_backend.answers.path import path_between
 from lineage_backend.answers.tags import carriers_of
 from lineage_backend.answers.why.findings import why
@@ -85,6 +86,6 @@ def get_overview(arguments: dict[str, Any]) -> Response:
 )
 @blueprint.response(200, schemas.MatchesSchema)
 def get_matches(q: str, limit: int, include_deleted: bool) -> Response:
-    """Find datasets by their names, columns, descriptions and tags."""
+    """Find datasets by their names, columns, descriptions and tags. A match may be a column."""
     found = service().ask_entries(datasets_matching, q, limit, include_deleted, service().horizons)
     return json_reply({"datasets": found})

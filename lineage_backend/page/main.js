@@ -74,6 +74,7 @@ function showDate(place) {
   if (document.activeElement !== asOf) asOf.value = inUtc(place.get("as_of"));
   asOf.disabled = ["impact", "tags"].includes(place.get("view"));
   asOf.title = asOf.disabled ? "This view is always of the present." : "";
+  asOf.classList.toggle("unset", !place.has("as_of"));
   now.hidden = !place.has("as_of");
   document.body.classList.toggle("past", place.has("as_of") && !asOf.disabled);
 }

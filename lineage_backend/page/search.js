@@ -2,7 +2,7 @@
 
 import { ask } from "./api.js";
 import { html } from "./dom.js";
-import { quiet } from "./parts.js";
+import { quiet, title } from "./parts.js";
 import { go, here } from "./place.js";
 
 /** Without `urlOfText`, Enter takes the first suggestion. */
@@ -52,7 +52,7 @@ export function searchBox(id, label, urlOf, urlOfText) {
       choose(urlOf(dataset));
     };
     const attributes = { id: `${id}-${place}`, role: "option", onpointerdown };
-    return html("li", attributes, dataset.name, quiet(dataset.namespace));
+    return html("li", attributes, title(dataset), quiet(dataset.namespace));
   }
 
   function onkeydown(event) {

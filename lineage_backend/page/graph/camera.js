@@ -2,7 +2,8 @@
 
 import { html, svg } from "../dom.js";
 
-const [LEAST, READABLE, MOST] = [0.02, 0.55, 2.5];
+// A picture that fits only below LEGIBLE is shown in part, at READABLE.
+const [LEAST, LEGIBLE, READABLE, MOST] = [0.02, 0.55, 0.75, 2.5];
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const [DRAG_STARTS_AT, PAN_STEP, EDGE] = [4, 80, 24];
 
@@ -61,7 +62,7 @@ export class Camera {
       return;
     }
     this.fit();
-    if (this.#scale < READABLE) {
+    if (this.#scale < LEGIBLE) {
       const { x, y, width } = layout.spots.get(root);
       this.#scale = READABLE;
       const within = (at, size, room) =>
@@ -123,7 +124,7 @@ export class Camera {
         .focus();
     else if (arrow) this.#pan(-arrow[0] * PAN_STEP, -arrow[1] * PAN_STEP);
     else if (factor) this.zoom(factor);
-    else if (event.key === "Escape") document.querySelector("aside").focus();
+    else if (event.key === "Escape") document.querySelector("aside")?.focus();
     else return;
     event.preventDefault();
   }

@@ -8,6 +8,7 @@ import { columnLinks, pillMiddle, tableLinks } from "./links.js";
 import { SIDES } from "./loading.js";
 import { FONTS, fitted, widthOf } from "./text.js";
 
+const LINE = 13;
 // State is told by more than colour.
 const SIGNS = { COMPLETE: "✓", RUNNING: "▸", FAIL: "✕", ABORT: "■" };
 
@@ -37,8 +38,8 @@ function text(content, x, y, font, width, more = {}) {
 const action = (href, label, id, more, ...children) =>
   svg("a", { href, "aria-label": label, "data-focus": id, ...more }, children);
 
-function pill({ id, label, state, jobs }, spot) {
-  const width = Math.min(widthOf(label, FONTS.small) + 30, spot.band.pillWidth);
+function pill({ id, label, lines, width, state, jobs }, spot) {
+  const height = PILL + LINE * (lines.length - 1);
   const x = spot.band.left + spot.band.pillWidth - width - spot.x;
   const y = pillMiddle(spot, id) - spot.y;
   const hints = jobs.map((job) => `${job.namespace} / ${job.name}: ${stateName(job.state)}`);
@@ -46,9 +47,11 @@ function pill({ id, label, state, jobs }, spot) {
     "g",
     { class: `pill ${toneOf(state)}` },
     svg("title", {}, hints.join("\n") || label),
-    svg("rect", { x, y: y - PILL / 2, width, height: PILL, rx: PILL / 2 }),
+    svg("rect", { x, y: y - height / 2, width, height, rx: PILL / 2 }),
     text(SIGNS[state] ?? "·", x + 8, y + 4, "small", PILL),
-    text(label, x + 21, y + 4, "small", width - 30),
+    lines.map((line, place) =>
+      text(line, x + 21, y - height / 2 + 14 + LINE * place, "small", width - 30),
+    ),
   );
 }
 
@@ -68,12 +71,12 @@ function table(box, { width, height }) {
   return [
     svg("rect", { class: "card", width, height, rx: 8 }),
     action(
-      changed({ at: key }),
+      changed({ at: key, wide: null }),
       deleted ? `${name}, deleted` : name,
       key,
       { class: "head" },
       svg("title", {}, `${name}\n${namespace}`),
-      svg("rect", { class: "hit", width, height: HEAD, rx: 8 }),
+      svg("rect", { class: "hit", x: 1, y: 1, width: width - 2, height: HEAD - 2, rx: 7 }),
       text(name, 11, 20, "name", width - 42),
       text(deleted ? "deleted" : namespace, 11, 36, "small", width - 22),
     ),
@@ -91,14 +94,14 @@ function table(box, { width, height }) {
   ];
 }
 
-function row({ name, type, note, litAs }, box, y, width) {
+function row({ name, type, note, litAs, isChosen }, box, y, width) {
   if (note) return text(note, 11, y + 15, "small", width - 22);
   const rest = width - 28 - widthOf(name, FONTS.row);
   return action(
     changed({ of: box.key, column: name }),
     `${box.name} / ${name}`,
     `column ${box.key} ${name}`,
-    { class: classes({ column: true, lit: litAs }) },
+    { class: classes({ column: true, lit: litAs, chosen: isChosen }) },
     svg("rect", { class: "hit", x: 2, y, width: width - 4, height: ROW, rx: 4 }),
     text(name, 11, y + 15, "row", width - 22),
     Boolean(type) &&
@@ -107,14 +110,15 @@ function row({ name, type, note, litAs }, box, y, width) {
   );
 }
 
-function expander({ key, name, more }, side, width) {
+function expander({ key, name, more, hidesFailure }, side, width) {
   const x = side === "upstream" ? -33 : width + 3;
   const label = `+${more[side] > 99 ? "99" : more[side]}`;
   return action(
     changed({ [side]: [...here().getAll(side), key] }),
     `Show ${counted(more[side], "more table")} ${side} of ${name}`,
     key,
-    { class: "expander" },
+    { class: classes({ expander: true, bad: hidesFailure[side] }) },
+    hidesFailure[side] && svg("title", {}, "A job that failed is one hop on."),
     svg("rect", { x, y: (HEAD - PILL) / 2, width: 30, height: PILL, rx: PILL / 2 }),
     text(label, x + 15, HEAD / 2 + 4, "small", 30, { "text-anchor": "middle" }),
   );

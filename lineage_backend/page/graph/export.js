@@ -2,7 +2,7 @@
 
 import { download, svg } from "../dom.js";
 
-const PAINT = ["fill", "stroke", "stroke-width", "stroke-dasharray", "opacity"];
+const PAINT = ["fill", "stroke", "stroke-width", "stroke-dasharray", "opacity", "fill-opacity"];
 const TYPE = ["font-family", "font-size", "font-weight", "text-decoration"];
 const KEPT = ["d", "x", "y", "width", "height", "rx", "transform", "text-anchor"];
 // XML has no way to write these.

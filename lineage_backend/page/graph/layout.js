@@ -1,20 +1,23 @@
 // Places the boxes in bands from left to right. A band has room for job pills, then for tables.
 
 import { pairId } from "./loading.js";
-import { FONTS, widthOf } from "./text.js";
+import { FONTS, inLines, widthOf } from "./text.js";
 
-export const [HEAD, ROW, PILL, PILL_STEP, STUB] = [46, 22, 20, 26, 16];
-const [MARGIN, GAP, BADGE] = [48, 36, 26];
+export const [HEAD, ROW, PILL, PILL_STEP, STUB] = [46, 22, 20, 38, 14];
+const [MARGIN, GAP, BADGE] = [40, 28, 26];
+const [ONE_LINE, WIDEST_PILL] = [80, 170];
 const policy = globalThis.trustedTypes?.createPolicy("layout", { createScriptURL: (url) => url });
 let last = {};
 
 export async function laidOut({ boxes, links }) {
   const spots = new Map([...boxes].map(([key, box]) => [key, sized(box)]));
-  for (const { target, pill } of links) if (pill) spots.get(target).pills.set(pill.id, pill);
+  for (const { target, pill } of links) {
+    if (pill) spots.get(target).pills.set(pill.id, sizedPill(pill));
+  }
   const all = [...spots.values()];
   const numbers = new Map([...spots.keys()].map((key, place) => [key, place]));
   const joining = links.filter(({ source, target }) => source !== target);
-  const heights = all.map(({ height, pills }) => Math.max(height, pills.size * PILL_STEP + PILL));
+  const heights = all.map(({ height, pills }) => Math.max(height, pills.size * PILL_STEP + 8));
   const ends = joining.map(({ source, target }) => [numbers.get(source), numbers.get(target)]);
   const { centres, routes } = await arranged({ heights, links: ends });
   const bands = bandsOf(Map.groupBy(all, (_, place) => Math.round(centres[place].x)));
@@ -24,10 +27,7 @@ export async function laidOut({ boxes, links }) {
     Object.assign(spot, { band, x: band.tablesAt, y, width: band.tableWidth });
   });
   const crossings = (points) =>
-    points.slice(1, -1).flatMap(({ x, y }) => {
-      const band = bands.get(Math.round(x));
-      return band ? [{ band, y: MARGIN + y }] : [];
-    });
+    points.map(({ x, y }) => ({ band: bands.get(Math.round(x)), y: MARGIN + y }));
   const bottom = (most, { y }) => Math.max(most, y);
   return {
     spots,
@@ -50,20 +50,26 @@ function sized({ name, namespace = "", rows, more }) {
   return { width: Math.min(Math.max(110, ...widths), 280), height, more, pills: new Map() };
 }
 
+/** Width is what a graph runs out of first, so a long name takes two lines. */
+function sizedPill(pill) {
+  const lines = inLines(pill.label, FONTS.small, ONE_LINE);
+  const widest = Math.max(...lines.map((line) => widthOf(line, FONTS.small)));
+  return { ...pill, lines, width: Math.min(widest + 30, WIDEST_PILL) };
+}
+
 function bandsOf(ranks) {
   const bands = new Map();
   let left = MARGIN;
   for (const [rank, spots] of [...ranks].sort(([a], [b]) => a - b)) {
     const pills = spots.flatMap((spot) => [...spot.pills.values()]);
-    const widest = Math.max(0, ...pills.map(({ label }) => widthOf(label, FONTS.small) + 30));
-    const pillWidth = Math.min(widest, 170);
+    const pillWidth = Math.max(0, ...pills.map(({ width }) => width));
     const room = (side) => (spots.some(({ more }) => more[side]) ? BADGE : 0);
     const tablesAt = left + pillWidth + STUB + room("upstream");
     const tableWidth = Math.max(...spots.map(({ width }) => width));
     const right = tablesAt + tableWidth + room("downstream");
     bands.set(rank, { left, pillWidth, tablesAt, tableWidth, right });
     // Links between tall bands are steep, and need more room to be told apart.
-    left = right + GAP + Math.min(4 * spots.length, 240);
+    left = right + GAP + Math.min(3 * spots.length, 160);
   }
   return bands;
 }

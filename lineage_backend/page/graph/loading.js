@@ -11,9 +11,11 @@ export async function loaded(place, root, depth) {
   const as_of = place.get("as_of");
   const walk = (asked) =>
     ask("lineage", { as_of, include_deleted: place.has("deleted"), limit: MOST_TABLES, ...asked });
-  const column = place.has("column") && {
-    key: place.get("of") ?? root,
-    column: place.get("column"),
+  const chosen = place.has("column")
+    ? { key: place.get("of") ?? root, column: place.get("column") }
+    : null;
+  const column = chosen && {
+    ...chosen,
     include_indirect: place.has("indirect"),
     depth: 0,
     limit: MOST_COLUMNS,
@@ -28,6 +30,7 @@ export async function loaded(place, root, depth) {
   ]);
   return {
     root,
+    chosen,
     ...tablesIn([...walks, lit]),
     litColumns: Map.groupBy(lit.nodes, tableKey),
     columnEdges: withNodes(lit),

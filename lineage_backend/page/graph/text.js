@@ -20,3 +20,12 @@ export function fitted(text, font, width) {
   while (letters.length > 1 && widthOf(`…${letters.join("")}`, font) > width) letters.shift();
   return `…${letters.join("")}`;
 }
+
+/** Breaks a long text in two, after the separator that is nearest its middle. */
+export function inLines(text, font, width) {
+  if (widthOf(text, font) <= width) return [text];
+  const off = (place) => Math.abs(place - text.length / 2);
+  const breaks = [...text.matchAll(/[._/ -](?=.)/g)].map(({ index }) => index + 1);
+  const [place] = breaks.sort((a, b) => off(a) - off(b));
+  return place ? [text.slice(0, place), text.slice(place)] : [text];
+}

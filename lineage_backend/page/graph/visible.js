@@ -12,10 +12,15 @@ export function visible(graph, place, depth) {
   const beyond = neighbours(graph.edges);
   const { keys, folds } = reached(graph, beyond, place, depth);
   const hidden = (key, side) => beyond(key, side).filter((far) => !keys.has(far)).length;
+  const failed = graph.edges.filter(({ jobs }) => jobs.some(({ state }) => state === "FAIL"));
   const boxes = new Map();
   for (const key of keys) {
     const more = Object.fromEntries(SIDES.map((side) => [side, hidden(key, side)]));
-    boxes.set(key, { ...graph.tables.get(key), key, more, ...columnsOf(graph, key) });
+    const hidesFailure = {
+      upstream: failed.some(({ source, target }) => target === key && !keys.has(source)),
+      downstream: failed.some(({ source, target }) => source === key && !keys.has(target)),
+    };
+    boxes.set(key, { ...graph.tables.get(key), key, more, hidesFailure, ...columnsOf(graph, key) });
   }
   const links = graph.edges.filter(({ source, target }) => keys.has(source) && keys.has(target));
   for (const link of links) link.pill = pillOf(link);
@@ -64,7 +69,7 @@ function reached({ root, litColumns }, beyond, place, depth) {
 }
 
 /** A closed table still shows the columns that are lit. */
-function columnsOf({ schemas, litColumns }, key) {
+function columnsOf({ schemas, litColumns, chosen }, key) {
   const lit = new Map((litColumns.get(key) ?? []).map(({ column }) => [fold(column), column]));
   const schema = schemas.get(key) ?? [];
   const known = new Set(schema.map(({ name }) => fold(name)));
@@ -72,6 +77,7 @@ function columnsOf({ schemas, litColumns }, key) {
   const all = [...schema, ...others.map((name) => ({ name }))].map((column) => ({
     ...column,
     litAs: lit.get(fold(column.name)),
+    isChosen: chosen?.key === key && fold(chosen.column) === fold(column.name),
   }));
   const rows = all.filter((row, place) => row.litAs || place < MOST_ROWS);
   const isOpen = schemas.has(key);

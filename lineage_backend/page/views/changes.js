@@ -22,11 +22,17 @@ export async function changes(place, { versions }) {
     reply.changes.length
       ? [
           html("h2", {}, `${counted(reply.changes.length, "change")} until ${until}`),
-          table(["When (UTC)", "Change", "What", "Job and run"], reply.changes.toReversed(), cells),
+          table(
+            ["When (UTC)", "Change", "What", "Job and run"],
+            reply.changes.toSorted(newestFirst),
+            cells,
+          ),
         ]
       : notice(`No change until ${until}`),
   );
 }
+
+const newestFirst = (a, b) => Date.parse(b.by.time) - Date.parse(a.by.time);
 
 const cells = (each) => [
   when(each.by.time),

@@ -13,7 +13,8 @@ export function failure(error, retry) {
   return sheet(
     notice(
       error.status === 404 ? "Not found" : "That did not work",
-      html("p", { role: "alert" }, error.message),
+      html("p", { role: "alert" }, error.message.split(" Near matches: ")[0]),
+      near.length > 0 && html("p", {}, "Did you mean one of these?"),
       html("ul", {}, near),
       error.status !== 404 && html("button", { onclick: retry }, "Try again"),
     ),

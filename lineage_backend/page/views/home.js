@@ -1,6 +1,6 @@
 import { ask } from "../api.js";
 import { html } from "../dom.js";
-import { lead, notice, quiet, sheet } from "../parts.js";
+import { lead, notice, quiet, sheet, title } from "../parts.js";
 import { lineageOf } from "../place.js";
 
 export async function home(place) {
@@ -8,7 +8,7 @@ export async function home(place) {
   const { datasets } = await ask("search", { q, limit: 60, include_deleted: place.has("as_of") });
   if (!datasets.length) return sheet(q ? notice(`Nothing matches “${q}”`) : firstSteps());
   const cards = datasets.map((each) =>
-    html("li", {}, html("a", { href: lineageOf(each) }, each.name, quiet(each.namespace))),
+    html("li", {}, html("a", { href: lineageOf(each) }, title(each), quiet(each.namespace))),
   );
   return sheet(
     html("h1", {}, q ? `Matches for “${q}”` : "Where does it come from, and what depends on it?"),

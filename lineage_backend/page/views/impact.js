@@ -9,11 +9,16 @@ const HEADER = ["Name", "Kind", "Distance", "Owners", "Last use", "One path"];
 export async function impact(place, { columns }) {
   const column = place.get("column");
   const reply = await ask("impact", { key: place.get("key"), column });
-  const [sure, unsure] = [true, false].map((c) => reply.affected.filter((a) => a.certain === c));
+  const present = [...new Set(reply.affected.map(({ kind }) => kind))].sort();
+  const only = present.find((kind) => kind === place.get("kind"));
+  const listed = reply.affected.filter(({ kind }) => !only || kind === only);
+  const [sure, unsure] = [true, false].map((c) => listed.filter((a) => a.certain === c));
+  const filters = [["", "all"], ...present.map((kind) => [kind, `${kind}s`])];
+  const filter = present.length > 1 && choice("Show", filters, only, (kind) => changed({ kind }));
   const options = [["", "the whole table"], ...columns.map(({ name }) => [name, name])];
   const chooser = choice("A change to", options, column, (name) => changed({ column: name }));
   return sheet(
-    html("div", { class: "controls" }, chooser),
+    html("div", { class: "controls" }, chooser, filter),
     cutShort(reply),
     !reply.affected.length && notice(`Nothing is known to depend on ${title(reply.root)}`),
     sure.length > 0 && [html("h2", {}, `Affects ${kinds(sure)}`), table(HEADER, sure, cells)],
@@ -31,7 +36,16 @@ function kinds(affected) {
 }
 
 const cells = (each) => [
-  [["dataset", "column"].includes(each.kind) ? link(each) : each.name, quiet(each.namespace)],
+  [
+    ["dataset", "column"].includes(each.kind) ? link(each) : each.name,
+    quiet(each.namespace),
+    each.columns.length > 0 &&
+      html(
+        "div",
+        { class: "quiet columns", title: each.columns.join(", ") },
+        `Columns: ${each.columns.join(", ")}`,
+      ),
+  ],
   chip(each.kind),
   each.distance,
   each.owners.join(", "),

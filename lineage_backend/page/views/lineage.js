@@ -19,30 +19,52 @@ export async function lineage(place, { dataset }) {
     loaded(place, dataset.key, Number(depth)),
     ask("overview", { key: at, as_of: place.get("as_of") }),
   ]);
-  const shown = visible(graph, place, Number(depth) || Infinity);
+  const isPathAlone = graph.chosen && place.has("alone");
+  const shown = visible(graph, place, isPathAlone ? 0 : Number(depth) || Infinity);
   const layout = await laidOut(shown);
   const picture = drawing(shown, layout, at);
-  const framing = [dataset.key, depth, place.get("column"), place.get("of")].join("\n");
-  const canvas = camera.canvas(picture, layout, framing, dataset.key);
+  const framing = JSON.stringify([
+    dataset.key,
+    depth,
+    graph.chosen,
+    isPathAlone,
+    place.has("wide"),
+  ]);
+  const canvas = camera.canvas(picture, layout, framing, graph.chosen?.key ?? dataset.key);
   const controls = html(
     "div",
     { class: "controls" },
     choice("Depth", DEPTHS, depth, (hops) => changed({ depth: hops })),
     tick("Deleted tables", place.has("deleted"), (deleted) => changed({ deleted })),
+    tick("Details", !place.has("wide"), (on) => changed({ wide: on ? null : "1" })),
     place.has("column") && columnControls(place),
     html("span", { class: "gap" }),
+    html("button", { onclick: () => saveSvg(picture, layout, dataset.name) }, "Export SVG"),
+  );
+  const stage = html(
+    "div",
+    { class: "stage" },
+    controls,
+    canvas,
+    zoomButtons(),
+    legend(shown, graph, place),
+  );
+  return html("div", { class: "lineage" }, stage, !place.has("wide") && panel(overview, place));
+}
+
+const zoomButtons = () =>
+  html(
+    "div",
+    { class: "zoom" },
     html("button", { onclick: () => camera.zoom(1 / 1.3), "aria-label": "Zoom out" }, "−"),
     html("button", { onclick: () => camera.zoom(1.3), "aria-label": "Zoom in" }, "+"),
     html("button", { onclick: () => camera.fit() }, "Fit"),
-    html("button", { onclick: () => saveSvg(picture, layout, dataset.name) }, "Export SVG"),
   );
-  const stage = html("div", { class: "stage" }, controls, canvas, legend(shown, graph, place));
-  return html("div", { class: "lineage" }, stage, panel(overview, place));
-}
 
 const columnControls = (place) => [
   tick("Filters and joins", place.has("indirect"), (indirect) => changed({ indirect })),
-  html("a", { href: changed({ column: null, of: null, indirect: null }) }, "Clear column"),
+  tick("Path alone", place.has("alone"), (alone) => changed({ alone })),
+  html("a", { href: changed({ column: null, of: null, indirect: null, alone: null }) }, "Clear"),
 ];
 
 function legend({ boxes, links }, { truncated, columnEdges }, place) {

@@ -10,6 +10,7 @@ const CHART = { width: 300, height: 56 };
 export function panel({ dataset, description, owners, tags, columns, versions, runs, sql }, place) {
   const { key } = dataset;
   const counts = versions.filter(({ rows }) => rows !== null).reverse();
+  const hasManyJobs = new Set(runs.map(({ by }) => by.job?.name)).size > 1;
   const hop = (side, label) => html("a", { href: toggled(side, key), "data-focus": label }, label);
   return html(
     "aside",
@@ -34,19 +35,18 @@ export function panel({ dataset, description, owners, tags, columns, versions, r
       ),
     section("Schema", columns, () => list(columns.map((each) => column(each, key, place)))),
     section("Row counts", counts, chart),
-    section("Runs", runs, () => folded(runs.map(run))),
+    section("Runs", runs, () => [
+      !hasManyJobs && quiet(runs[0].by.job?.name),
+      folded(runs.map((each) => run(each, hasManyJobs))),
+    ]),
     section("Versions", versions, () => folded(versions.map(version))),
     section("SQL", sql, () => sql.map(({ job, text }) => [quiet(job.name), html("pre", {}, text)])),
+    !runs.length && html("p", { class: "quiet" }, "No run is known to write it."),
   );
 }
 
 const section = (heading, items, content) =>
-  html(
-    "section",
-    {},
-    html("h3", {}, heading),
-    items.length ? content(items) : quiet("None known."),
-  );
+  items.length > 0 && html("section", {}, html("h3", {}, heading), content(items));
 
 const list = (items) => html("ul", {}, items);
 
@@ -66,9 +66,14 @@ function column({ name, type, description, tags }, key, place) {
   return row([lighter, " ", tags.map(tagLink)], type, description && quiet(description));
 }
 
-const run = ({ by, error }) =>
+const run = ({ by, error }, isNamed) =>
   row(
-    [chip(stateName(by.state), toneOf(by.state)), html("span", { title: by.run_id }, by.job?.name)],
+    html(
+      "span",
+      { title: by.run_id },
+      chip(stateName(by.state), toneOf(by.state)),
+      isNamed && by.job?.name,
+    ),
     when(by.time),
     error && html("pre", { class: "bad" }, error),
   );

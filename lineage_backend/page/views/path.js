@@ -1,11 +1,24 @@
 import { ask } from "../api.js";
 import { html } from "../dom.js";
-import { chip, counted, cutShort, link, notice, sheet, table, toneOf, when } from "../parts.js";
-import { changed } from "../place.js";
+import {
+  chip,
+  counted,
+  cutShort,
+  lead,
+  link,
+  notice,
+  sheet,
+  table,
+  toneOf,
+  when,
+} from "../parts.js";
+import { changed, tableKey } from "../place.js";
 import { searchBox } from "../search.js";
 
 export async function path(place) {
-  const search = searchBox("to", "Search for the other end", ({ key }) => changed({ to: key }));
+  const search = searchBox("to", "Search for the other end", (end) =>
+    changed({ to: tableKey(end) }),
+  );
   const controls = html("div", { class: "controls" }, search);
   if (!place.has("to")) return sheet(controls, notice("Choose a table to see the shortest way"));
   const asked = { from: place.get("key"), to: place.get("to"), as_of: place.get("as_of") };
@@ -18,6 +31,7 @@ export async function path(place) {
   return sheet(
     controls,
     html("h2", {}, `A shortest way has ${counted(edges.length, "hop")}`),
+    lead(`From ${nodes.get(edges[0].source).name} to ${nodes.get(edges.at(-1).target).name}.`),
     table(["Source", "Jobs", "Target", "Last seen (UTC)"], edges, (edge) => [
       link(nodes.get(edge.source)),
       edge.jobs.map((job) => chip(job.name, toneOf(job.state))),

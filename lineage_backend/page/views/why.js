@@ -1,6 +1,6 @@
 import { ask } from "../api.js";
 import { html } from "../dom.js";
-import { chip, counted, cutShort, doer, lead, link, minute, notice } from "../parts.js";
+import { chip, counted, cutShort, doer, lead, link, notice } from "../parts.js";
 import { quiet, sheet, table, way, when } from "../parts.js";
 
 const KINDS = {
@@ -19,7 +19,9 @@ export async function why(place) {
   const { findings, checked, since } = reply;
   const scope = lead(
     `Checked ${counted(checked, "dataset")} at or upstream of this one. `,
-    `Changes count since ${minute(since)} UTC.`,
+    "Changes count since ",
+    when(since),
+    " UTC.",
   );
   if (!findings.length) return sheet(cutShort(reply), notice("Nothing was found", scope));
   return sheet(
