@@ -1,6 +1,7 @@
 """The page in Chromium, as a person uses it."""
 
 import json
+from itertools import pairwise
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
@@ -58,12 +59,18 @@ def test_from_search_to_a_columns_path_to_impact_and_a_past_date(page, visit, gr
     expect(drawn(page, f"{HOSTILE} / <img src=x>")).to_have_class("column lit")
     page.reload()
     expect(lit).to_have_count(8)
+    expect(drawn(page, "dwh.mart.conversion")).to_have_count(1)
+    page.get_by_label("Path alone").click()
+    expect(drawn(page, "dwh.mart.conversion")).to_have_count(0)
+    expect(lit).to_have_count(8)
 
     link(page.get_by_role("navigation"), "Impact").click()
     page.get_by_label("A change to").select_option("orders")
     expect(link(page, "dwh.mart.conversion / rate")).to_be_visible()
     expect(link(page, HOSTILE)).to_have_count(0)
     page.go_back()
+    page.get_by_label("Show").select_option("dataset")
+    expect(page.locator("h2")).to_have_text("Affects 3 datasets")
     link(page, HOSTILE).click()
     expect(page.locator("aside pre")).to_have_text(f"select '{HOSTILE}'")
     expect(page).to_have_title(f"{HOSTILE} · Lineage")
@@ -85,10 +92,13 @@ def test_from_search_to_a_columns_path_to_impact_and_a_past_date(page, visit, gr
 
 def test_expanding_deleted_tables_and_the_other_views(page, visit, demo):
     visit(key=REVENUE)
+    expect(page.locator(".expander.bad")).to_have_count(1)
     drawn(page, "Show 1 more table upstream of reference/fx_rates").click()
     expect(page.locator(".pill.bad")).to_contain_text("nightly.fetch_rates")
     page.get_by_label("Deleted tables").click()
     expect(drawn(page, "dwh.mart.weekly_sales, deleted")).to_have_count(1)
+    page.get_by_role("checkbox", name="Details").click()
+    expect(page.locator("aside")).to_have_count(0)
     drawn(page, "dwh.staging.orders").click()
     expect(page.locator("aside")).to_contain_text("amount_eur")
     expect(page.locator(".chart rect")).to_have_count(7)
@@ -134,6 +144,10 @@ def test_a_wide_fan_is_folded_and_keeps_its_failed_job_in_sight(page, visit, gra
     expect(drawn(page, "s.zz")).to_have_count(1)
     drawn(page, "Unfold 494 more").click()
     expect(drawn(page, "Unfold 444 more")).to_have_count(1)
+    boxes = page.locator(".card").evaluate_all("all => all.map(e => e.getBoundingClientRect())")
+    fan = sorted((box for box in boxes if box["x"] == boxes[-1]["x"]), key=lambda box: box["y"])
+    assert len(fan) == 57
+    assert all(above["bottom"] < below["top"] for above, below in pairwise(fan))
 
 
 def test_empty_unknown_and_dark(page, visit):
