@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+import shutil
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from rich.cells import cell_len
 
 from lineage_backend.cli.terminal import printable
 
+_GAP = "  "
 # A spreadsheet may split at a semicolon or a tab too, and so start a cell inside ours.
 _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
 
@@ -24,15 +27,23 @@ class Report(NamedTuple):
 
 
 def as_table(report: Report) -> str:
-    """The last cell of a row is not padded, since it may be long."""
+    """On a terminal, the columns that do not fit go below each row. A pipe gets one line a row."""
     summary = printable(report.summary.format(report.subject))
     if not report.rows:
         return f"{summary}\n"
     rows = [[*map(str.upper, report.header)], *([*map(printable, row)] for row in report.rows)]
-    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
-    padded = [_padded(column) for column in columns]
-    lines = ("  ".join(cells).rstrip() for cells in zip(*padded, strict=True))
-    return "\n".join([summary, "", *lines, ""])
+    columns = [_padded(column) for column in zip(*rows, strict=True) if any(column[1:])]
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    beside, below = _fitted(columns, room)
+    lines = [summary, ""]
+    for place, cells in enumerate(zip(*beside, strict=True)):
+        lines.append(_GAP.join(cells).rstrip())
+        lines += (
+            f"    {column[0].rstrip().lower()}: {column[place].rstrip()}"
+            for column in below
+            if place and column[place].strip()
+        )
+    return "\n".join([*lines, ""])
 
 
 def as_markdown(report: Report) -> str:
@@ -62,6 +73,18 @@ FORMATS: dict[str, Callable[[Report], str]] = {
 def _padded(column: tuple[str, ...]) -> list[str]:
     width = max(map(cell_len, column))
     return [cell + " " * (width - cell_len(cell)) for cell in column]
+
+
+def _fitted(columns: list[list[str]], room: int) -> tuple[list[list[str]], list[list[str]]]:
+    """Return those that fit side by side, the first always among them, and the others."""
+    beside, below, used = columns[:1], [], cell_len(columns[0][0])
+    for column in columns[1:]:
+        if used + (width := len(_GAP) + cell_len(column[0])) <= room:
+            beside.append(column)
+            used += width
+        else:
+            below.append(column)
+    return beside, below
 
 
 def _code(text: str) -> str:

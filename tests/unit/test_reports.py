@@ -36,3 +36,17 @@ def test_a_table_lines_up_wide_letters_and_drops_empty_columns():
         "表    x",
         r"\x1b  y",
     ]
+
+
+@pytest.mark.parametrize(
+    ("is_terminal", "lines"),
+    [
+        (True, ["A  C", "x  1", "    b: too long to fit", "y  2"]),
+        (False, ["A  B                C", "x  too long to fit  1", "y                   2"]),
+    ],
+)
+def test_only_a_terminal_gets_wide_columns_below_their_row(monkeypatch, is_terminal, lines):
+    monkeypatch.setenv("COLUMNS", "12")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: is_terminal)
+    rows = [("x", "too long to fit", "1"), ("y", "", "2")]
+    assert as_table(Report("", "", ("a", "b", "c"), rows)).splitlines()[2:] == lines
