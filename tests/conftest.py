@@ -1,5 +1,7 @@
 """One real Neo4j for the whole run, emptied for each test."""
 
+import os
+
 import docker
 import pytest
 from hypothesis import settings
@@ -27,6 +29,9 @@ from tests.support.graph import GraphClient  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# The tests' Java processes live too briefly to repay the optimising compiler.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 PASSWORD = "only-for-tests"
 

@@ -1,4 +1,4 @@
-"""The stock frontend, pointed at the server and changed in nothing else."""
+"""The stock frontend, pointed at the server."""
 
 import re
 from urllib.parse import quote
