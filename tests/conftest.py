@@ -1,6 +1,7 @@
 """One real Neo4j for the whole run, emptied for each test."""
 
 import os
+import signal
 
 import docker
 import pytest
@@ -32,6 +33,9 @@ settings.load_profile("seeded")
 
 # The tests' Java processes live too briefly to repay the optimising compiler.
 os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+
+# A shell starts background jobs deaf to Ctrl-C, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 PASSWORD = "only-for-tests"
 
