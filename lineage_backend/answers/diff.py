@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -25,7 +25,9 @@ from lineage_backend.store.summaries import read_summaries
 
 _EARLIER_RUNS = 10
 _RUNS_IN_PERIOD = 500
-_ORDER = ("dataset", "column", "edge", "column_edge")
+
+Kind = Literal["dataset", "column", "edge", "column_edge"]
+_ORDER = get_args(Kind)
 
 _Edge = DatasetName | ColumnEdge
 
@@ -33,7 +35,7 @@ _Edge = DatasetName | ColumnEdge
 class Change(Struct, frozen=True):
     """Only an edge has a `source`, and only a column has types."""
 
-    kind: Literal["dataset", "column", "edge", "column_edge"]
+    kind: Kind
     change: Literal["added", "removed", "retyped"]
     target: Named
     by: Act

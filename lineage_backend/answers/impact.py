@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
@@ -12,7 +12,7 @@ from lineage_backend.answers.spread import Way, spread
 from lineage_backend.errors import UnknownName
 from lineage_backend.events.keys import split_key
 from lineage_backend.events.names import DatasetName, JobName, column_identity
-from lineage_backend.events.times import SECOND, format_time
+from lineage_backend.events.times import SECOND, format_optional_time
 from lineage_backend.metadata.dashboards import dashboards_with_keys
 from lineage_backend.metadata.tables import Table, tables_with_keys
 from lineage_backend.queries.catalog.descriptions import Loader
@@ -26,7 +26,7 @@ from lineage_backend.store.past import Past, Period
 from lineage_backend.store.summaries import read_summaries
 
 Kind = Literal["dataset", "column", "job", "dashboard"]
-_KINDS = ("dataset", "column", "job", "dashboard")
+_KINDS = get_args(Kind)
 # The last second of the year 9999: databuilder's times are sometimes in other units.
 _LAST_SECOND = 253_402_300_799
 
@@ -186,7 +186,9 @@ def _data(
             columns[split_key(key)[0]].append(way)
     for key, table in tables.items():
         (way, certain), owners = alive[key], sorted(table.notes.owners)
-        used = _shown(max((said.stamp.time for said in readers[table.name]), default=None))
+        used = format_optional_time(
+            max((said.stamp.time for said in readers[table.name]), default=None)
+        )
         if way.node.key != root:
             names = [each.node.column or "" for each in columns[key]]
             yield Affected(
@@ -221,14 +223,11 @@ def _jobs(view: View, hits: Iterable[tuple[JobName, _Hit]]) -> Iterator[Affected
     for name, hit in sorted(hits, key=lambda each: (each[1].rank, each[1].way.node.key)):
         best.setdefault(name, hit)
     known, loader = read_summaries(view, jobs=best).jobs, Loader(view)
-    about = {
-        name: loader.describe({f: place for f, place in job.facets.items() if f == "ownership"})
-        for name, job in known.items()
-    }
+    about = {name: loader.describe(job.facets, only=["ownership"]) for name, job in known.items()}
     loader.load()
     for name, job in known.items():
         (way, certain), owners = best[name], about[name].owner_names
-        ran = _shown(job.latest_run.time if job.latest_run else None)
+        ran = format_optional_time(job.latest_run.time if job.latest_run else None)
         yield Affected(
             "job",
             None,
@@ -262,10 +261,8 @@ def _dashboards(
             certain=not is_column,
             distance=way.distance + 1,
             owners=sorted(dashboard.notes.owners),
-            last_used=_shown(ran * SECOND if ran and 0 < ran < _LAST_SECOND else None),
+            last_used=format_optional_time(
+                ran * SECOND if ran and 0 < ran < _LAST_SECOND else None
+            ),
             path=[*way.titles, summary.name],
         )
-
-
-def _shown(time: int | None) -> str | None:
-    return None if time is None else format_time(time)

@@ -59,9 +59,7 @@ def overview_of(view: View, reference: Reference, as_of: int | None) -> Overview
     said = (s for some in of_writers for s in some if name in s.writes or not s.writes)
     latest, loader = sorted(said, key=lambda s: s.stamp, reverse=True)[:_SHOWN], Loader(view)
     about = [
-        loader.describe(
-            {f: p for f, p in (d.run_facets | d.job_facets).items() if f in ("sql", "errorMessage")}
-        )
+        loader.describe(d.run_facets | d.job_facets, only=["sql", "errorMessage"])
         for d in (each.run.summary.details for each in latest)
     ]
     loader.load()

@@ -93,4 +93,4 @@ def _sighting(said: Statement, name: DatasetName, loader: Loader) -> Sighting | 
     places = latest_places(
         said.run.input_facets().get(name, {}), said.run.output_facets().get(name, {})
     )
-    return Sighting(said, is_write, loader.describe({f: places[f] for f in _FACETS if f in places}))
+    return Sighting(said, is_write, loader.describe(places, only=_FACETS))

@@ -70,10 +70,9 @@ def _masking(view: View, graph: Graph) -> set[tuple[str, str]]:
     nodes, past, loader = {node.key: node for node in graph.nodes}, Past(view), Loader(view)
     outputs = {view.ids.dataset(nodes[edge.target].dataset) for edge in graph.edges}
     said = [
-        (pair, each, loader.describe({f: place for f, place in places.items() if f in _FACETS}))
+        (pair, each, loader.describe(each.run.output_facets().get(pair.output, {}), only=_FACETS))
         for pair, statements in past.standing(past.pairs("upstream", outputs), END_OF_TIME).items()
         for each in statements
-        for places in [each.run.output_facets().get(pair.output, {})]
     ]
     loader.load()
     verdicts: dict[tuple[DatasetName, ColumnEdge], set[bool]] = defaultdict(set)

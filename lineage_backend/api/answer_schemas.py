@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from marshmallow import Schema, fields, validate
 
-from lineage_backend.answers import impact, reach
+from lineage_backend.answers import diff, impact, reach
 from lineage_backend.answers.why import case, findings
 from lineage_backend.api.graph_schemas import (
     DatasetArguments,
@@ -13,11 +13,8 @@ from lineage_backend.api.graph_schemas import (
     about,
     as_of,
     filled_text,
+    limit_field,
 )
-
-
-def _limit(default: int, most: int = 2**31 - 1) -> fields.Integer:
-    return fields.Integer(load_default=default, validate=validate.Range(min=1, max=most))
 
 
 def _depth(default: int) -> fields.Integer:
@@ -46,12 +43,12 @@ def _many(schema: type[Schema]) -> fields.List:
 
 class ImpactArguments(DatasetArguments):
     column = filled_text("Follow one column, with its indirect uses.")
-    limit = _limit(reach.DEFAULT_LIMIT)
+    limit = limit_field(reach.DEFAULT_LIMIT)
 
 
 class WhyArguments(DatasetArguments):
     depth = _depth(0)
-    limit = _limit(findings.DEFAULT_LIMIT)
+    limit = limit_field(findings.DEFAULT_LIMIT)
     as_of = as_of()
     since = Instant(load_default=None, metadata=about("Changes count from then on."))
 
@@ -76,7 +73,7 @@ class PathArguments(WalkArguments):
 
 class TaggedArguments(Schema):
     tag = filled_text("In any letter case.", required=True)
-    limit = _limit(reach.DEFAULT_LIMIT)
+    limit = limit_field(reach.DEFAULT_LIMIT)
 
 
 class OverviewArguments(DatasetArguments):
@@ -85,7 +82,7 @@ class OverviewArguments(DatasetArguments):
 
 class MatchArguments(Schema):
     q = fields.String(load_default="")
-    limit = _limit(20, most=200)
+    limit = limit_field(20, most=200)
     include_deleted = fields.Boolean(load_default=False)
 
 
@@ -144,7 +141,7 @@ class ExplanationSchema(Schema):
 
 
 class ChangeSchema(Schema):
-    kind = _text("dataset", "column", "edge", "column_edge")
+    kind = _text(*get_args(diff.Kind))
     change = _text("added", "removed", "retyped")
     target = _one(NamedSchema)
     by = _one(ActSchema)

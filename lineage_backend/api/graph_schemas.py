@@ -5,7 +5,7 @@ from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
-from lineage_backend.events.times import format_time, parse_time
+from lineage_backend.events.times import format_optional_time, parse_time
 from lineage_backend.queries.lineage import DEFAULT_LIMIT
 
 _STATES = ["RUNNING", "COMPLETE", "ABORT", "FAIL", None]
@@ -14,7 +14,7 @@ _SPACED_OFFSET = re.compile(r"(T[\d:.]+) ")
 
 class Instant(fields.DateTime):
     def _serialize(self, value: Any, attr: str | None, obj: Any, **_: Any) -> str | None:
-        return None if value is None else format_time(value)
+        return format_optional_time(value)
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **_: Any) -> Any:
         try:
@@ -33,6 +33,10 @@ def filled_text(description: str, *, required: bool = False) -> fields.String:
     return fields.String(required=required, validate=filled, metadata=about(description))
 
 
+def limit_field(default: int, most: int = 2**31 - 1, **details: Any) -> fields.Integer:
+    return fields.Integer(load_default=default, validate=validate.Range(min=1, max=most), **details)
+
+
 def as_of() -> Instant:
     return Instant(load_default=None, metadata=about("Count only what was stated by then."))
 
@@ -44,10 +48,8 @@ class WalkArguments(Schema):
     depth = fields.Integer(
         load_default=1, validate=validate.Range(min=0), metadata=about("Hops; 0 is no limit.")
     )
-    limit = fields.Integer(
-        load_default=DEFAULT_LIMIT,
-        validate=validate.Range(min=1, max=2**31 - 1),
-        metadata=about("The most nodes to return; nearer ones are kept."),
+    limit = limit_field(
+        DEFAULT_LIMIT, metadata=about("The most nodes to return; nearer ones are kept.")
     )
     include_indirect = fields.Boolean(
         load_default=False, metadata=about("Also follow filters, joins and sorts between columns.")

@@ -9,7 +9,7 @@ from itertools import chain, islice
 import msgspec
 from flask import Response
 
-from lineage_backend.events.times import format_time
+from lineage_backend.events.times import format_optional_time
 from lineage_backend.store.lookup import JobStatus
 
 
@@ -27,4 +27,4 @@ def job_reply(job: JobStatus) -> dict[str, object]:
 
 
 def timed_job_reply(job: JobStatus) -> dict[str, object]:
-    return job_reply(job) | {"time": None if job.time is None else format_time(job.time)}
+    return job_reply(job) | {"time": format_optional_time(job.time)}

@@ -28,5 +28,9 @@ def format_time(time: int) -> str:
     return (_EPOCH + time * _MICROSECOND).isoformat().replace("+00:00", "Z")
 
 
+def format_optional_time(time: int | None) -> str | None:
+    return None if time is None else format_time(time)
+
+
 def now() -> int:
     return (datetime.now(UTC) - _EPOCH) // _MICROSECOND

@@ -69,7 +69,7 @@ def _jobs(view: View, table: Table) -> list[Application]:
     loader = Loader(view)
     known = summaries.read_summaries(view, jobs=[JobName(*job[:2]) for job in kinds]).jobs
     code = {
-        name: loader.describe({n: p for n, p in job.facets.items() if n == "sourceCodeLocation"})
+        name: loader.describe(job.facets, only=["sourceCodeLocation"])
         for name, job in known.items()
     }
     loader.load()

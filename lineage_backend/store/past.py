@@ -43,6 +43,7 @@ class Past:
     def __init__(self, view: View) -> None:
         self.view, self.order = view, event_log.event_order(view.runner, {})
         self._statements: dict[str, Statement] = {}
+        self._users: dict[DatasetName, Users] = {}
 
     def pairs(self, side: Side, dataset_ids: Iterable[str]) -> set[Pair]:
         """Return each pair that ever had an edge on that side of the datasets, and maybe others."""
@@ -75,13 +76,14 @@ class Past:
         names = {self.view.ids.dataset(name): name for name in datasets}
         return self._listed("list_of_datasets", names, period, limit)
 
-    def users(self, datasets: Iterable[DatasetName]) -> dict[DatasetName, Users]:
-        names = {self.view.ids.dataset(name): name for name in datasets}
-        found = {name: Users(set(), set()) for name in names.values()}
-        for dataset, namespace, job, reads in self.view.run("past/list_users", ids=list(names)):
-            readers, writers = found[names[dataset]]
+    def users(self, datasets: Collection[DatasetName]) -> dict[DatasetName, Users]:
+        unread = {self.view.ids.dataset(name): name for name in datasets if name not in self._users}
+        rows = self.view.run("past/list_users", ids=list(unread)) if unread else []
+        self._users |= {name: Users(set(), set()) for name in unread.values()}
+        for dataset, namespace, job, reads in rows:
+            readers, writers = self._users[unread[dataset]]
             (readers if reads else writers).add(JobName(namespace, job))
-        return defaultdict(lambda: Users(set(), set()), found)
+        return {name: self._users[name] for name in datasets}
 
     def jobs(self, jobs: Iterable[JobName], until: int) -> dict[JobName, PastJob]:
         names, found = {self.view.ids.job(job): job for job in jobs}, {}

@@ -94,7 +94,7 @@ def _suspects(past: Past, graph: Graph, period: Period) -> dict[str, Suspect]:
     writers = past.jobs({job for each in users.values() for job in each.writers}, period.until)
     recent = {
         job: [
-            (said, loader.describe({f: p for f, p in facets.items() if f == "errorMessage"}))
+            (said, loader.describe(facets, only=["errorMessage"]))
             for said in listed
             for facets in [
                 said.run.summary.details.run_facets if not said.settled or said.streaming else {}

@@ -1,6 +1,7 @@
 """Fetches facets from the stored events, and reads what they say."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -147,10 +148,11 @@ class Loader:
         self._view = view
         self._wanted: dict[str, list[tuple[Description, str, Place]]] = defaultdict(list)
 
-    def describe(self, places: Places) -> Description:
+    def describe(self, places: Places, only: Collection[str] | None = None) -> Description:
         description = Description()
         for name, place in places.items():
-            self._wanted[place.event_id].append((description, name, place))
+            if only is None or name in only:
+                self._wanted[place.event_id].append((description, name, place))
         return description
 
     def load(self) -> None:
