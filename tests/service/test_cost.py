@@ -1,6 +1,5 @@
 """Cost is counted in Neo4j's own unit, database hits, so these tests need no clock."""
 
-import neo4j
 import pytest
 
 from lineage_backend.answers.diff import diff_of
@@ -18,13 +17,6 @@ from lineage_backend.queries.lineage import Question, lineage_of
 from lineage_backend.queries.lookup import Reference
 from lineage_backend.store import catalog
 from lineage_backend.store.catalog import Page
-from lineage_backend.store.changes.pending import GROUPS
-from lineage_backend.store.cypher_files import (
-    FOLDER,
-    PLANNED_ONCE,
-    cypher_with_hops,
-    in_one_statement,
-)
 from lineage_backend.store.generations import Reader, View, read_generations
 from lineage_backend.store.past import Period
 from tests.support.builders import (
@@ -38,12 +30,9 @@ from tests.support.builders import (
     run,
     table,
 )
+from tests.support.plans import operators
 
 OUTPUT = derived("c", id=["a.id"], total=["b.net"])
-
-
-def operators(plan):
-    return [plan, *(step for child in plan.get("children", []) for step in operators(child))]
 
 
 class Profiled:
@@ -58,16 +47,6 @@ class Profiled:
         self.statements.append(statement)
         self.steps.update(parameters.get("rows", ()))
         return rows
-
-
-@pytest.fixture
-def session(address):
-    auth = (address.user, address.password)
-    with (
-        neo4j.GraphDatabase.driver(address.uri, auth=auth, notifications_min_severity="OFF") as d,
-        d.session() as session,
-    ):
-        yield session
 
 
 @pytest.fixture
@@ -220,33 +199,3 @@ def test_a_small_limit_does_not_walk_the_whole_graph(graph, profile):
     graph.send_batch(flow(f"t{n}", f"t{n + 1}") for n in range(1000))
     question = Question(Reference(NAMESPACE, "t0"), depth=0, limit=5)
     assert profile(asking(lineage_of, question, Horizons())).hits < 500
-
-
-@pytest.mark.parametrize("failures", [0, 20])
-def test_no_statement_scans_whatever_the_planner_knows_of_the_store(graph, session, failures):
-    # The planner keeps its statistics of the empty store for a while after it has filled.
-    session.run("CALL db.prepareForReplanning()").consume()
-    graph.send_batch(event for n in range(failures) for event in failure(n))
-    typed = {"with_columns": False, "except": ["id"], "outputs": ["id"], "jobs": ["id"]}
-    typed |= dict.fromkeys(["pair", "job", "dataset", "listing", "parent", "prefix", "after"], "id")
-    typed |= {"name": "Table", "tag": "1", "ids": ["id"], "listings": ["id"], "badges": ["id"]}
-    typed |= {"wanted": {}, "asked": {}}
-    typed |= dict.fromkeys(["since", "until", "limit", "offset", "sent"], 1)
-    files = set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*"))
-    names = {f"{file.parent.name}/{file.stem}" for file in files}
-    names -= {f"ingest/{step}" for group in GROUPS for step in group}
-    sent = {name: (cypher_with_hops(name, 3), typed) for name in sorted(names)}
-    sent |= {group: (in_one_statement("ingest", group), {"rows": {}}) for group in GROUPS}
-    scanning = set()
-    for name, (statement, parameters) in sent.items():
-        explain = f"CYPHER replan=force EXPLAIN {statement.removeprefix(PLANNED_ONCE)}"
-        plan = session.run(explain, parameters).consume().plan
-        if any("Scan" in step["operatorType"] for step in operators(plan)):
-            scanning.add(name)
-    assert scanning == set()
-
-
-def test_every_index_hint_asks_for_a_seek():
-    """A plain hint allows a scan of the index, which the planner picks on stale statistics."""
-    statements = "".join(file.read_text() for file in FOLDER.glob("*/*.cypher"))
-    assert statements.count("USING INDEX") == statements.count("USING INDEX SEEK") > 0
