@@ -22,7 +22,6 @@ from lineage_backend.store.past import Period
 from tests.support.builders import (
     NAMESPACE,
     STREAMING,
-    derived,
     drop,
     flow,
     instant,
@@ -30,9 +29,7 @@ from tests.support.builders import (
     run,
     table,
 )
-from tests.support.plans import operators
-
-OUTPUT = derived("c", id=["a.id"], total=["b.net"])
+from tests.support.plans import OUTPUT, failure, operators
 
 
 class Profiled:
@@ -70,11 +67,6 @@ def asking(question, *details, **named):
 
 def heartbeat(n):
     return [run("stream", writes=[OUTPUT], facets=STREAMING, run_id="one").running(at=n)]
-
-
-def failure(n):
-    attempt = run("load", writes=[OUTPUT])
-    return [attempt.started(at=3 * n), attempt.failed(at=3 * n + 1)]
 
 
 def success_reported_out_of_order(n):

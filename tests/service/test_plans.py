@@ -11,8 +11,8 @@ from lineage_backend.store.cypher_files import (
     cypher_with_hops,
     in_one_statement,
 )
-from tests.support.builders import derived, run
-from tests.support.plans import operators
+from tests.support.builders import run
+from tests.support.plans import OUTPUT, failure, operators
 
 
 def every_statement():
@@ -36,12 +36,14 @@ def reads_too_much(step, statement):
     return any(f".{condition}" not in statement for condition in unbounded)
 
 
-@pytest.mark.parametrize("runs", [0, 1, 20])
-def test_every_statement_seeks_within_its_bounds_whatever_the_planner_knows(graph, session, runs):
+@pytest.mark.parametrize(("successes", "failures"), [(0, 0), (1, 0), (20, 0), (0, 20)])
+def test_every_statement_seeks_within_its_bounds_whatever_the_planner_knows(
+    graph, session, successes, failures
+):
     # The planner keeps its statistics of the empty store for a while after it has filled.
     session.run("CALL db.prepareForReplanning()").consume()
-    output = derived("b", id=["a.id"])
-    graph.send_batch(run("load", ["a"], [output]).completed(at=n) for n in range(runs))
+    graph.send_batch(run("load", ["a"], [OUTPUT]).completed(at=n) for n in range(successes))
+    graph.send_batch(event for n in range(failures) for event in failure(n))
     wasteful = {}
     for name, (statement, parameters) in every_statement().items():
         explain = f"CYPHER replan=force EXPLAIN {statement.removeprefix(PLANNED_ONCE)}"
