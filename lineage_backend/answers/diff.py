@@ -21,7 +21,6 @@ from lineage_backend.store.generations import View
 from lineage_backend.store.graph import SIDES, Side
 from lineage_backend.store.past import Past, Period
 from lineage_backend.store.past_graph import pairs_at
-from lineage_backend.store.summaries import read_summaries
 
 _EARLIER_RUNS = 10
 _RUNS_IN_PERIOD = 500
@@ -56,11 +55,8 @@ class Diff(Struct, frozen=True):
 class _Names:
     """Gives datasets their keys, and columns their spellings."""
 
-    def __init__(self, view: View, datasets: set[DatasetName]) -> None:
-        self._key, self._known = (
-            view.ids.rules.key,
-            read_summaries(view, datasets=datasets).datasets,
-        )
+    def __init__(self, past: Past, datasets: set[DatasetName]) -> None:
+        self._key, self._known = past.view.ids.rules.key, past.summaries(datasets)
 
     def of(self, dataset: DatasetName, column: str | None = None) -> Named:
         if column is None:
@@ -86,7 +82,7 @@ def diff_of(view: View, question: Question, period: Period, horizons: Horizons) 
         for side in SIDES
     }
     datasets = {node.dataset for node in nodes}
-    names = _Names(view, datasets)
+    names = _Names(past, datasets)
     changes = [
         *_datasets(past, datasets, period, names),
         *_columns(past, inner["upstream"] | inner["downstream"], period, names),

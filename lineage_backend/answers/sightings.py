@@ -10,7 +10,6 @@ from lineage_backend.queries.catalog.descriptions import Description, Field, Loa
 from lineage_backend.rules.facets import latest_places
 from lineage_backend.rules.statements import Statement
 from lineage_backend.store.past import Past, Period
-from lineage_backend.store.summaries import read_summaries
 
 _FACETS = ("schema", ASSERTIONS, *COUNTS)
 # A job may report these only on what it reads, as tests do.
@@ -50,7 +49,7 @@ def sightings(
     past: Past, datasets: Collection[DatasetName], period: Period, limit: int
 ) -> dict[DatasetName, list[Sighting]]:
     """Return them oldest first. Readers are asked only of sources, and of tables with checks."""
-    users, today = past.users(datasets), read_summaries(past.view, datasets=datasets).datasets
+    users, today = past.users(datasets), past.summaries(datasets)
     jobs = {name: set(users[name].writers) for name in datasets}
     for name, summary in today.items():
         is_checked = summary.profile and not summary.profile.facets.keys().isdisjoint(_CHECKS)

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from lineage_backend.events.names import DatasetName, JobName
 from lineage_backend.events.parse import parse_stored
 from lineage_backend.events.times import END_OF_TIME
+from lineage_backend.rules.datasets import DatasetSummary
 from lineage_backend.rules.lifecycle import Life, life_before
 from lineage_backend.rules.order import Stamp
 from lineage_backend.rules.statements import Pair, Statement
@@ -44,6 +45,7 @@ class Past:
         self.view, self.order = view, event_log.event_order(view.runner, {})
         self._statements: dict[str, Statement] = {}
         self._users: dict[DatasetName, Users] = {}
+        self._summaries: dict[DatasetName, DatasetSummary | None] = {}
 
     def pairs(self, side: Side, dataset_ids: Iterable[str]) -> set[Pair]:
         """Return each pair that ever had an edge on that side of the datasets, and maybe others."""
@@ -85,6 +87,13 @@ class Past:
             (readers if reads else writers).add(JobName(namespace, job))
         return {name: self._users[name] for name in datasets}
 
+    def summaries(self, datasets: Collection[DatasetName]) -> dict[DatasetName, DatasetSummary]:
+        """Return today's, of those that events name."""
+        if unread := [name for name in datasets if name not in self._summaries]:
+            known = read_summaries(self.view, datasets=unread).datasets
+            self._summaries |= {name: known.get(name) for name in unread}
+        return {name: summary for name in datasets if (summary := self._summaries[name])}
+
     def jobs(self, jobs: Iterable[JobName], until: int) -> dict[JobName, PastJob]:
         names, found = {self.view.ids.job(job): job for job in jobs}, {}
         for job, latest, deleted, events in self.view.run(
@@ -98,10 +107,10 @@ class Past:
             found[names[job]] = PastJob(JobStatus(*names[job], *latest or (None, None)), deleted)
         return found
 
-    def drops(self, datasets: Iterable[DatasetName], until: int) -> dict[DatasetName, Life]:
+    def drops(self, datasets: Collection[DatasetName], until: int) -> dict[DatasetName, Life]:
         """Return the life up to then of those that have ever been dropped."""
         end, found = Stamp(until + 1, rank=-1), {}
-        for name, today in read_summaries(self.view, datasets=datasets).datasets.items():
+        for name, today in self.summaries(datasets).items():
             if today.life.dropped and today.life.current:
                 latest = partial(
                     history.latest_version, self.view, name, order=self.order, leaving_out=[]
