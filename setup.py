@@ -18,7 +18,7 @@ setup(
     package_data={
         "lineage_backend": ["py.typed", "page/*.*", "page/*/*"],
         "lineage_backend.cypher": ["*/*.cypher"],
-        "lineage_backend.store.managed": ["neo4j.lock"],
+        "lineage_backend.server.neo4j": ["neo4j.lock"],
     },
     include_package_data=False,
     install_requires=[

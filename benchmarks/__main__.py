@@ -11,7 +11,7 @@ from benchmarks.flatness import shapes
 from benchmarks.growth import growth
 from benchmarks.start import start
 from benchmarks.storage import storage
-from lineage_backend.store.managed.jars import NEO4J_VERSION
+from lineage_backend.server.neo4j.jars import NEO4J_VERSION
 
 _PARTS: dict[str, Callable[[Size], None]] = {
     part.__name__: part for part in (ingest, queries, growth, shapes, start, storage)

@@ -8,8 +8,8 @@ from http.client import HTTPConnection
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from lineage_backend.events.keys import table_key
-from lineage_backend.events.names import DatasetName
+from lineage_backend.naming.keys import table_key
+from lineage_backend.naming.names import DatasetName
 
 EVENT = "/api/v1/lineage"
 BATCH = 500

@@ -16,7 +16,7 @@ import psutil
 
 from benchmarks import client, warehouse
 from benchmarks.floor import Floor
-from lineage_backend.store.managed.folder import DataFolder
+from lineage_backend.server.neo4j.folder import DataFolder
 
 # These say where Neo4j and Java come from; no other setting may leak in.
 _KEPT = ("LINEAGE_CACHE_DIR", "LINEAGE_MAVEN_REPOSITORY", "LINEAGE_JAVA")

@@ -14,7 +14,7 @@ from neo4j.exceptions import DriverError, Neo4jError
 from benchmarks import client, warehouse
 from benchmarks.figures import Size, Table, Target, spread
 from benchmarks.programs import running, scratch_folder
-from lineage_backend.store.managed.folder import DataFolder
+from lineage_backend.server.neo4j.folder import DataFolder
 
 _NAMESPACE = "postgres://warehouse:5432"
 

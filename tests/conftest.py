@@ -9,9 +9,9 @@ from hypothesis import settings
 
 from lineage_backend.api.app import create_app
 from lineage_backend.api.settings import AppSettings
-from lineage_backend.limits import Limits
+from lineage_backend.core.limits import Limits
+from lineage_backend.server.neo4j.jars import NEO4J_VERSION
 from lineage_backend.store.database import Address, Database
-from lineage_backend.store.managed.jars import NEO4J_VERSION
 from lineage_backend.store.migrations import migrate
 from tests.support.programs import Daemon, serving
 

@@ -1,1 +1,1 @@
-"""HTTP: a blueprint for each audience."""
+"""The HTTP routes. They translate requests and replies, and hold no logic of their own."""

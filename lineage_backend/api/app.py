@@ -7,35 +7,25 @@ from flask import Flask, Response
 from flask_smorest import Api
 from flask_swagger_ui import get_swaggerui_blueprint
 
-from lineage_backend.api import (
-    answers,
-    databuilder,
-    doctor,
-    graph,
-    health,
-    metrics,
-    openlineage,
-    page,
-    replay,
-    upkeep,
-)
-from lineage_backend.api.access import needs, require_keys
+from lineage_backend.api.admin import doctor, health, metrics, replay, upkeep
 from lineage_backend.api.amundsen import edits, home, pages, users
 from lineage_backend.api.amundsen import lineage as amundsen_lineage
 from lineage_backend.api.amundsen import search as amundsen_search
 from lineage_backend.api.amundsen.forwarding import forward_to
-from lineage_backend.api.amundsen.own_service import OwnService
+from lineage_backend.api.amundsen.metadata_service import UpstreamMetadataService
 from lineage_backend.api.amundsen.routing import TableKeyConverter
 from lineage_backend.api.body import discard_unread
-from lineage_backend.api.errors import ErrorSchema, register_error_handlers
 from lineage_backend.api.marquez import datasets, jobs, lineage, paths, runs, search, terms
-from lineage_backend.api.other_sites import refuse_other_sites
-from lineage_backend.api.overload import shed_overload
-from lineage_backend.api.request_log import log_requests
+from lineage_backend.api.middleware.access import needs, require_keys
+from lineage_backend.api.middleware.errors import ErrorSchema, register_error_handlers
+from lineage_backend.api.middleware.other_sites import refuse_other_sites
+from lineage_backend.api.middleware.overload import shed_overload
+from lineage_backend.api.middleware.request_log import log_requests
+from lineage_backend.api.native import analysis, databuilder, events, graph, page
 from lineage_backend.api.service import EXTENSION, Service
 from lineage_backend.api.settings import AppSettings
 from lineage_backend.ingest.writer import Writer
-from lineage_backend.store.database import Database, Hurried
+from lineage_backend.store.database import Database, QueryDeadline
 from lineage_backend.store.generations import Reader
 
 
@@ -59,12 +49,12 @@ def create_app(database: Database, settings: AppSettings | None = None) -> Flask
     )
     _guard(app, settings)
     url, limits = settings.amundsen_metadata_url, settings.limits
-    theirs = OwnService(url, has_keys=bool(settings.keys)) if url else None
+    theirs = UpstreamMetadataService(url, has_keys=bool(settings.keys)) if url else None
     if theirs:
         forward_to(app, theirs)
-    reader = Reader(database, partial(Hurried, database, limits.query_seconds))
+    reader = Reader(database, partial(QueryDeadline, database, limits.query_seconds))
     app.extensions[EXTENSION] = Service(
-        database, reader, Writer(database, limits), limits, settings.horizons, theirs
+        database, reader, Writer(database, limits), limits, settings.retention, theirs
     )
     app.wsgi_app = paths.keeping_escaped_slashes(app.wsgi_app)  # type: ignore[assignment]
     app.url_map.converters.update(
@@ -78,7 +68,7 @@ def create_app(database: Database, settings: AppSettings | None = None) -> Flask
     catalog = (terms, datasets, jobs, runs, lineage, search)
     amundsen = (amundsen_lineage, pages, edits, users, home, amundsen_search, databuilder)
     operations = (replay, doctor, upkeep, health, metrics)
-    for audience in (openlineage, graph, answers, *amundsen, *catalog, *operations):
+    for audience in (events, graph, analysis, *amundsen, *catalog, *operations):
         api.register_blueprint(audience.blueprint)
     app.register_blueprint(page.blueprint)
     swagger = {"app_name": "lineage-backend", "layout": "BaseLayout", "validatorUrl": None}

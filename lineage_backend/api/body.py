@@ -14,10 +14,10 @@ from flask import Response, request
 from werkzeug.exceptions import ClientDisconnected, UnsupportedMediaType
 
 from lineage_backend.api.service import service
-from lineage_backend.errors import BadInput, TooLarge
-from lineage_backend.events.documents import GZIP_MAGIC
+from lineage_backend.core.errors import BadInput, TooLarge
+from lineage_backend.core.limits import Limits, set_by
 from lineage_backend.ingest.writer import LARGE_BODY
-from lineage_backend.limits import Limits, set_by
+from lineage_backend.openlineage.documents import GZIP_MAGIC
 
 _Shape = TypeVar("_Shape")
 _DISCARD_S = 5

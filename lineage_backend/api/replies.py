@@ -9,7 +9,7 @@ from itertools import chain, islice
 import msgspec
 from flask import Response
 
-from lineage_backend.events.times import format_optional_time
+from lineage_backend.core.times import format_optional_time
 from lineage_backend.store.lookup import JobStatus
 
 

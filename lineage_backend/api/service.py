@@ -7,13 +7,13 @@ from typing import Concatenate, ParamSpec, TypeVar, cast
 from flask import current_app
 from werkzeug.exceptions import InternalServerError
 
-from lineage_backend.api.amundsen.own_service import OwnService
-from lineage_backend.errors import TooLarge
-from lineage_backend.events.model import Event
+from lineage_backend.api.amundsen.metadata_service import UpstreamMetadataService
+from lineage_backend.core.errors import TooLarge
+from lineage_backend.core.limits import Limits
+from lineage_backend.core.retention import RetentionSettings
 from lineage_backend.ingest.writer import Writer
-from lineage_backend.limits import Limits
-from lineage_backend.metadata import indexing
-from lineage_backend.queries.horizons import Horizons
+from lineage_backend.openlineage.events import Event
+from lineage_backend.search import indexing
 from lineage_backend.store.database import Database
 from lineage_backend.store.generations import Reader, View
 
@@ -29,8 +29,8 @@ class Service:
     reader: Reader
     writer: Writer
     limits: Limits
-    horizons: Horizons
-    own_service: OwnService | None = None
+    retention: RetentionSettings
+    own_service: UpstreamMetadataService | None = None
 
     def ask(
         self,

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from lineage_backend.limits import DEFAULT_LIMITS, Limits
-from lineage_backend.queries.horizons import Horizons
-from lineage_backend.roles import Keys
+from lineage_backend.core.limits import DEFAULT_LIMITS, Limits
+from lineage_backend.core.retention import RetentionSettings
+from lineage_backend.core.roles import Keys
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,7 @@ class AppSettings:
     """`hosts` are the public names that a server with no keys answers to; None is any."""
 
     limits: Limits = DEFAULT_LIMITS
-    horizons: Horizons = field(default_factory=Horizons)
+    retention: RetentionSettings = field(default_factory=RetentionSettings)
     amundsen_metadata_url: str | None = None
     keys: Keys = field(default_factory=Keys)
     hosts: tuple[str, ...] | None = ()

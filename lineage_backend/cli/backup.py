@@ -9,13 +9,13 @@ from pathlib import Path
 import click
 from rich.console import Console
 
-from lineage_backend.cli import backup_files
-from lineage_backend.cli.client import OUTAGE_PATIENCE_S, Client, client_option
 from lineage_backend.cli.replay import replay_all
 from lineage_backend.cli.settings import config_option, setting
 from lineage_backend.cli.terminal import counted
 from lineage_backend.cli.upload import upload
-from lineage_backend.errors import BadInput, LineageError
+from lineage_backend.client import backup_files
+from lineage_backend.client.connection import OUTAGE_PATIENCE_S, Client, client_option
+from lineage_backend.core.errors import BadInput, LineageError
 
 _ROUTE = "/api/v1/restore"
 _CHUNK_BYTES = 512 << 10

@@ -9,12 +9,12 @@ import click
 import msgspec
 
 from lineage_backend.cli import server_options as shared
-from lineage_backend.cli.client import Client, client_option
 from lineage_backend.cli.settings import KAFKA, config_option, flagless_setting, setting
 from lineage_backend.cli.values import WORDS
-from lineage_backend.errors import BadInput, TooLarge
-from lineage_backend.events.documents import Document, decode_text
-from lineage_backend.kafka.properties import Properties, flattened, from_lines
+from lineage_backend.client.connection import Client, client_option
+from lineage_backend.connectors.kafka.properties import Properties, flattened, from_lines
+from lineage_backend.core.errors import BadInput, TooLarge
+from lineage_backend.openlineage.documents import JsonDocument, decode_text
 
 
 @click.command()
@@ -28,7 +28,7 @@ from lineage_backend.kafka.properties import Properties, flattened, from_lines
     help="librdkafka's settings, such as SASL's and TLS's, as name=value lines.",
 )
 @client_option
-@shared.own_neo4j_options
+@shared.external_neo4j_options
 @shared.limit_options("nesting", "run_edges")
 @shared.log_options
 @config_option
@@ -37,7 +37,7 @@ def consume(topic: list[str], group: str, client: Client, **given: Any) -> None:
 
     They go to the server at --url, under its limits; with --neo4j-uri, straight into its Neo4j.
     """
-    from lineage_backend.kafka.consumer import Subscription
+    from lineage_backend.connectors.kafka.consumer import Subscription
     from lineage_backend.server.consume import consume as run
 
     if not topic:
@@ -45,7 +45,7 @@ def consume(topic: list[str], group: str, client: Client, **given: Any) -> None:
     if (dead_letters := given["dead_letter_topic"] or f"{topic[0]}.dead") in topic:
         raise click.UsageError("--dead-letter-topic: must not be a topic that is read")
     properties = _properties(given["brokers"], given["kafka_config"])
-    into = shared.own_neo4j_in(given) or partial(_post, client)
+    into = shared.external_neo4j_in(given) or partial(_post, client)
     subscription = Subscription(topic, group, dead_letters, properties)
     run(subscription, into, shared.limits_in(given), shared.log_in(given))
 
@@ -66,7 +66,7 @@ def _properties(brokers: list[str] | None, file: Path | None) -> Properties:
     return found
 
 
-def _post(client: Client, documents: Sequence[Document]) -> dict[int, str]:
+def _post(client: Client, documents: Sequence[JsonDocument]) -> dict[int, str]:
     try:
         report = client.post_batch(document.text for document in documents)
     except TooLarge as error:

@@ -8,11 +8,11 @@ from typing import Any
 import click
 import msgspec
 
-from lineage_backend.cli.client import Client, client_option
 from lineage_backend.cli.settings import KEY_RULES, config_option, flagless_setting, setting
 from lineage_backend.cli.terminal import counted, printable
-from lineage_backend.errors import LineageError
-from lineage_backend.events.key_rules import parse_rules
+from lineage_backend.client.connection import Client, client_option
+from lineage_backend.core.errors import LineageError
+from lineage_backend.naming.key_rules import parse_rules
 
 _Finding = tuple[bool, str]
 _ANY_SEARCH = {"searchTerm": "", "pageIndex": 0, "resultsPerPage": 1, "resources": ["table"]}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from lineage_backend.cli.terminal import printable
-from lineage_backend.events.keys import unescaped
+from lineage_backend.naming.keys import unescaped
 
 _UNSAFE_IN_MERMAID = re.compile(r"[^\w .,:/=@()-]")
 

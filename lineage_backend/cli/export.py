@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from lineage_backend.cli.client import Client, client_option
 from lineage_backend.cli.settings import config_option
+from lineage_backend.client.connection import Client, client_option
 
 
 @click.command()

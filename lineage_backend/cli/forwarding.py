@@ -2,9 +2,9 @@
 
 import click
 
-from lineage_backend.cli.client import Client, client_option
 from lineage_backend.cli.settings import config_option, setting
 from lineage_backend.cli.terminal import printable
+from lineage_backend.client.connection import Client, client_option
 
 _ROUTE = "/api/v1/forwarding"
 

@@ -7,9 +7,9 @@ import msgspec
 from click.core import ParameterSource
 
 from lineage_backend.cli import drawing
-from lineage_backend.cli.client import Client, client_option
 from lineage_backend.cli.settings import config_option, setting
 from lineage_backend.cli.values import MOMENT, choice
+from lineage_backend.client.connection import Client, client_option
 
 _DRAWINGS = {"tree": drawing.as_tree, "dot": drawing.as_dot, "mermaid": drawing.as_mermaid}
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 from rich.console import Console
 
-from lineage_backend.cli.client import Client, client_option
-from lineage_backend.cli.event_files import SUFFIXES, files_in, read_events
 from lineage_backend.cli.settings import config_option
 from lineage_backend.cli.terminal import counted, printable
 from lineage_backend.cli.upload import upload
+from lineage_backend.client.connection import Client, client_option
+from lineage_backend.client.event_files import SUFFIXES, files_in, read_events
 
 
 @click.command()

@@ -7,6 +7,7 @@ import sys
 import click
 
 from lineage_backend.cli import (
+    analysis,
     backup,
     consume,
     doctor,
@@ -15,14 +16,13 @@ from lineage_backend.cli import (
     lineage,
     load,
     prune,
-    questions,
     replay,
     serve,
 )
 from lineage_backend.cli.settings import config_option
 from lineage_backend.cli.terminal import printable
-from lineage_backend.errors import LineageError
-from lineage_backend.passwords import without_passwords
+from lineage_backend.core.errors import LineageError
+from lineage_backend.core.passwords import without_passwords
 
 
 class _Commands(click.Group):
@@ -44,11 +44,11 @@ class _Commands(click.Group):
         load.load,
         consume.consume,
         lineage.lineage,
-        questions.impact,
-        questions.why,
-        questions.diff,
-        questions.path,
-        questions.tagged,
+        analysis.impact,
+        analysis.why,
+        analysis.diff,
+        analysis.path,
+        analysis.tagged,
         export.export,
         replay.replay,
         prune.prune,

@@ -5,12 +5,12 @@ import json
 import click
 from rich.console import Console
 
-from lineage_backend.cli.client import Client, client_option
 from lineage_backend.cli.progress import progress_bar
 from lineage_backend.cli.settings import config_option, setting
 from lineage_backend.cli.terminal import counted
 from lineage_backend.cli.values import MOMENT
-from lineage_backend.errors import LineageError
+from lineage_backend.client.connection import Client, client_option
+from lineage_backend.core.errors import LineageError
 
 
 @click.command()

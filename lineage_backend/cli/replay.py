@@ -6,11 +6,11 @@ from typing import Any
 import click
 from rich.console import Console
 
-from lineage_backend.cli.client import OUTAGE_PATIENCE_S, Client, client_option
 from lineage_backend.cli.progress import progress_bar
 from lineage_backend.cli.settings import config_option
 from lineage_backend.cli.terminal import counted
-from lineage_backend.errors import LineageError
+from lineage_backend.client.connection import OUTAGE_PATIENCE_S, Client, client_option
+from lineage_backend.core.errors import LineageError
 
 _GO_ON = "Nothing is lost: run `lineage-backend replay` again to go on."
 _LINE_EVERY_S = 5

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any
 import click
 import platformdirs
 
-from lineage_backend.cli.client import DEFAULT_URL, local_url
 from lineage_backend.cli.server_options import (
+    external_neo4j_in,
+    external_neo4j_options,
     limit_options,
     limits_in,
     log_in,
     log_options,
-    own_neo4j_in,
-    own_neo4j_options,
 )
 from lineage_backend.cli.settings import (
     DEFAULT_HOST,
@@ -28,15 +27,16 @@ from lineage_backend.cli.settings import (
     several,
 )
 from lineage_backend.cli.values import MEMORY_SIZE, WEB_ADDRESS, WORDS, Parsed, words
-from lineage_backend.errors import BadInput
-from lineage_backend.events.key_rules import NO_RULES, parse_rules
-from lineage_backend.forwarding.targets import parse_targets
-from lineage_backend.loopback import is_loopback_host
-from lineage_backend.roles import Role, keys_of
+from lineage_backend.client.connection import DEFAULT_URL, local_url
+from lineage_backend.connectors.forwarding.targets import parse_targets
+from lineage_backend.core.errors import BadInput
+from lineage_backend.core.loopback import is_loopback_host
+from lineage_backend.core.roles import Role, keys_of
+from lineage_backend.naming.key_rules import NO_RULES, parse_rules
 
 if TYPE_CHECKING:
     from lineage_backend.api.settings import AppSettings
-    from lineage_backend.server.managed_neo4j import Neo4jOptions
+    from lineage_backend.server.neo4j.process import Neo4jOptions
 
 _PROGRAM = "lineage-backend"
 _PATH = click.Path(path_type=Path)
@@ -104,7 +104,7 @@ _managed_options = several(
 @setting("--demo", is_flag=True, help="Load a small example pipeline.")
 @limit_options()
 @log_options
-@own_neo4j_options
+@external_neo4j_options
 @setting("--bolt-port", type=_PORT, default=0, help="The managed Neo4j's; 0 picks a free one.")
 @_managed_options
 @config_option
@@ -127,7 +127,7 @@ def serve(host: str, port: int, demo: bool, **given: Any) -> None:
         port=port,
         workers=given["workers"],
         demo=demo,
-        neo4j=own_neo4j_in(given) or _neo4j_options(given, demo),
+        neo4j=external_neo4j_in(given) or _neo4j_options(given, demo),
         app=_app_settings(host, given),
         log=log_in(given),
         key_rules=given["key_rules"] or NO_RULES,
@@ -150,7 +150,7 @@ def neo4j(**store: Any) -> None:
 
 def _app_settings(host: str, given: dict[str, Any]) -> "AppSettings":
     from lineage_backend.api.settings import AppSettings
-    from lineage_backend.queries.horizons import Horizons
+    from lineage_backend.core.retention import RetentionSettings
 
     try:
         keys = keys_of({r: words(flagless_setting(f"{r.name.lower()}_keys") or "") for r in Role})
@@ -166,7 +166,7 @@ def _app_settings(host: str, given: dict[str, Any]) -> "AppSettings":
     hosts = tuple(name.lower().partition(":")[0] for name in given["allowed_hosts"] or ())
     return AppSettings(
         limits=limits_in(given),
-        horizons=Horizons(given["keep_deleted_days"], given["silent_after_minutes"]),
+        retention=RetentionSettings(given["keep_deleted_days"], given["silent_after_minutes"]),
         amundsen_metadata_url=given["amundsen_metadata_url"],
         keys=keys,
         hosts=hosts if hosts or is_private else None,
@@ -174,7 +174,7 @@ def _app_settings(host: str, given: dict[str, Any]) -> "AppSettings":
 
 
 def _neo4j_options(store: dict[str, Any], demo: bool) -> "Neo4jOptions":
-    from lineage_backend.server.managed_neo4j import Neo4jOptions
+    from lineage_backend.server.neo4j.process import Neo4jOptions
 
     # The demo gets a folder of its own, so that trying it leaves nothing in real lineage.
     default = platformdirs.user_data_path(f"{_PROGRAM}-demo" if demo else _PROGRAM)

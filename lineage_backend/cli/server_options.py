@@ -9,7 +9,7 @@ import click
 
 from lineage_backend.cli.settings import flagless_setting, setting, several
 from lineage_backend.cli.values import choice
-from lineage_backend.limits import DEEPEST_POSSIBLE, DEFAULT_LIMITS, Limits
+from lineage_backend.core.limits import DEEPEST_POSSIBLE, DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
     from lineage_backend.server.logs import LogSettings
@@ -40,7 +40,7 @@ log_options = several(
         help="info has a line for each request.",
     ),
 )
-own_neo4j_options = several(
+external_neo4j_options = several(
     setting("--neo4j-uri", metavar="URI", help="Your own Neo4j; set LINEAGE_NEO4J_PASSWORD too."),
     setting("--neo4j-user", default="neo4j", help="With --neo4j-uri."),
     setting("--neo4j-database", help="With --neo4j-uri; the user's home database by default."),
@@ -75,7 +75,7 @@ def log_in(given: dict[str, Any]) -> "LogSettings":
     return LogSettings(as_json, given["log_level"].upper())
 
 
-def own_neo4j_in(given: dict[str, Any]) -> "Address | None":
+def external_neo4j_in(given: dict[str, Any]) -> "Address | None":
     from lineage_backend.store.database import Address
 
     password, uri = flagless_setting("neo4j_password"), given["neo4j_uri"]

@@ -11,8 +11,8 @@ from typing import Any, TypeVar, cast
 
 import click
 
-from lineage_backend.errors import BadInput
-from lineage_backend.events.documents import decode_text
+from lineage_backend.core.errors import BadInput
+from lineage_backend.openlineage.documents import decode_text
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 5002

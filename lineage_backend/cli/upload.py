@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from rich.console import Console
 from rich.progress import Progress
 
-from lineage_backend.cli.client import OUTAGE_PATIENCE_S, Client
-from lineage_backend.cli.event_files import STANDARD_INPUT
 from lineage_backend.cli.progress import progress_bar
 from lineage_backend.cli.terminal import counted, printable
-from lineage_backend.errors import BadInput, LineageError, TooLarge
-from lineage_backend.events.scanner import Found
+from lineage_backend.client.connection import OUTAGE_PATIENCE_S, Client
+from lineage_backend.client.event_files import STANDARD_INPUT
+from lineage_backend.client.scanner import ScannedEvent
+from lineage_backend.core.errors import BadInput, LineageError, TooLarge
 
 _BATCH_EVENTS = 500
 _BATCH_CHARACTERS = 4 << 20
@@ -23,7 +23,7 @@ _BATCHES_AT_ONCE = 3
 
 
 # Reads a file, and tells the function that it is given of the bytes read.
-Reader = Callable[[Path, Callable[[int], None]], Iterator[Found]]
+Reader = Callable[[Path, Callable[[int], None]], Iterator[ScannedEvent]]
 
 
 def upload(client: Client, files: list[Path], read: Reader, console: Console) -> tuple[int, int]:
@@ -41,7 +41,7 @@ def upload(client: Client, files: list[Path], read: Reader, console: Console) ->
 
 class _Placed(NamedTuple):
     file: Path
-    found: Found
+    found: ScannedEvent
 
     def __str__(self) -> str:
         return f"{self.file}:{self.found.line}: event {self.found.number}"

@@ -1,1 +1,1 @@
-"""The one write path."""
+"""Writes events and databuilder's loads to the store, and replays and prunes events."""

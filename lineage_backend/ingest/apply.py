@@ -5,15 +5,15 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from lineage_backend.events.key_rules import NO_RULES, KeyRules
-from lineage_backend.events.model import Event
-from lineage_backend.events.names import DatasetName
-from lineage_backend.events.parse import too_many_edges
 from lineage_backend.ingest.batch import Batch
-from lineage_backend.ingest.consequences import Consequences
-from lineage_backend.rules import profiles, runs
-from lineage_backend.rules.runs import ResolvedRun, RunSummary
-from lineage_backend.rules.statements import Revision, statement_of
+from lineage_backend.ingest.summary_updates import SummaryUpdates
+from lineage_backend.model import dataset_metadata, runs
+from lineage_backend.model.runs import ResolvedRun, RunSummary
+from lineage_backend.model.statements import Revision, statement_of
+from lineage_backend.naming.key_rules import NO_RULES, KeyRules
+from lineage_backend.naming.names import DatasetName
+from lineage_backend.openlineage.events import Event
+from lineage_backend.openlineage.parse import too_many_edges
 from lineage_backend.store import history, summaries
 from lineage_backend.store.changes.catalog import set_claim, set_dataset
 from lineage_backend.store.changes.pending import Changes
@@ -72,7 +72,7 @@ class _Derivation:
     def _apply_events(self, known_runs: dict[str, ResolvedRun]) -> _Owners:
         """Return the locations that have a new owner."""
         changes, batch = Changes(self._view), self._batch
-        consequences = Consequences(self._view, self._order, changes, batch)
+        consequences = SummaryUpdates(self._view, self._order, changes, batch)
         known = {
             e: known_runs.get(self._view.ids.statement_of(batch.events[e])) for e in batch.runs
         }
@@ -115,7 +115,7 @@ class _Derivation:
 
     def _follow(self, followers: list[ResolvedRun], moved: _Owners) -> None:
         changes = Changes(self._view)
-        consequences = Consequences(self._view, self._order, changes, Batch((), NO_RULES))
+        consequences = SummaryUpdates(self._view, self._order, changes, Batch((), NO_RULES))
         for old in followers:
             taken = {name: moved[name] for name in old.summary.unclaimed if name in moved}
             if (new := runs.resolve(old.summary, old.aliases | taken)) != old:
@@ -133,7 +133,7 @@ class _Derivation:
             implied = None
             for part in history.implying(self._view, name):
                 said = (statement_of(run, self._order).implied[name] for run in part)
-                implied = reduce(profiles.merged_if_any, said, implied)
+                implied = reduce(dataset_metadata.merged_if_any, said, implied)
             set_dataset(changes, old, replace(old, implied=implied))
         changes.write()
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from lineage_backend.events.key_rules import KeyRules
-from lineage_backend.events.model import Event
-from lineage_backend.events.names import DatasetName, JobName, is_location
-from lineage_backend.events.renaming import under_rules
-from lineage_backend.rules import profiles, runs, terms
-from lineage_backend.rules.profiles import Profile, merged
-from lineage_backend.rules.runs import RunSummary
+from lineage_backend.model import dataset_metadata, runs, terms
+from lineage_backend.model.dataset_metadata import DatasetMetadata, merged
+from lineage_backend.model.runs import RunSummary
+from lineage_backend.naming.key_rules import KeyRules
+from lineage_backend.naming.names import DatasetName, JobName, is_location
+from lineage_backend.openlineage.events import Event
+from lineage_backend.openlineage.renaming import under_rules
 from lineage_backend.store.changes.statements import LoggedEvent, logged
 from lineage_backend.store.event_log import order_among
 
@@ -23,7 +23,7 @@ class Batch:
         self.runs: dict[str, RunSummary] = {}
         self.logged: dict[str, list[LoggedEvent]] = defaultdict(list)
         self.terms: dict[terms.Term, terms.TermSummary] = {}
-        self.named: dict[DatasetName, Profile] = {}
+        self.named: dict[DatasetName, DatasetMetadata] = {}
         self.job_events: dict[JobName, list[Event]] = defaultdict(list)
         self.texts: dict[str, str] = {}
         self._first_of_run: dict[str, str] = {}
@@ -40,14 +40,14 @@ class Batch:
                 continue
             self.events[given.id], self.texts[given.id] = given, given.text
             event = under_rules(given, self.rules)
-            named = profiles.named_by(event)
+            named = dataset_metadata.named_by(event)
             self._add_to_catalog(event, named)
             first = self._first_of_run.setdefault(event.run.id, event.id) if event.run else event.id
             summary, known = runs.summarise(event, named), self.runs.get(first)
             self.runs[first] = runs.merge(known, summary, order) if known else summary
             self.logged[first].append(logged(event, with_body=not self._are_stored))
 
-    def _add_to_catalog(self, event: Event, named: profiles.Profiles) -> None:
+    def _add_to_catalog(self, event: Event, named: dataset_metadata.MetadataByDataset) -> None:
         for term, seen in terms.terms_in(event, named):
             self.terms[term] = terms.merged_term(self.terms.get(term), seen)
         for name, profile in named.items():

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from lineage_backend.errors import Conflict
-from lineage_backend.events.loads import Chunk, Removal
-from lineage_backend.events.times import SECOND, now
-from lineage_backend.ingest.projection import project
-from lineage_backend.rules.resources import LAST_LOAD, Node, Resource
-from lineage_backend.store import entries, loaded
+from lineage_backend.amundsen.load_rows import Chunk, Removal
+from lineage_backend.amundsen.resources import LAST_LOAD, LoadedNode, Resource
+from lineage_backend.core.errors import Conflict
+from lineage_backend.core.times import SECOND, now
+from lineage_backend.ingest.loaded_lineage import add_to_graph
+from lineage_backend.store import loaded, search_index
 from lineage_backend.store.database import Database, Runner
 from lineage_backend.store.generations import Generations, View, lock_store
 from lineage_backend.store.loaded import Kind, LinkId, Values
@@ -19,13 +19,13 @@ _TAG = "published_tag"
 # A resource's entry shows its parts, and the nodes that it shares with others.
 _PARTS = frozenset({"Description", "Column", "Query", "Chart"})
 _SHARED = frozenset({"Tag", "Badge", "Dashboardgroup", "Feature_Group"})
-_TO_WHOLE = (
+_LINKS_TO_RESOURCE = (
     *("DESCRIPTION_OF", "COLUMN_OF", "QUERY_OF", "CHART_OF"),
     *("TAG", "TAG_OF", "BADGE_FOR", "DASHBOARD", "GROUPS"),
 )
 
 
-class Receipt(NamedTuple):
+class LoadResult(NamedTuple):
     """`changed` counts the rows that said something new, more than a new tag."""
 
     changed: int
@@ -39,14 +39,14 @@ class Staleness(NamedTuple):
     stale: int
 
 
-def load(chunk: Chunk, transaction: Runner) -> Receipt:
+def load(chunk: Chunk, transaction: Runner) -> LoadResult:
     """Merge rows as databuilder's own publisher does, but keep a link to what is not loaded."""
     generations, tagged = lock_store(transaction), {_TAG: chunk.published_tag}
-    given: dict[str, Node] = {}
+    given: dict[str, LoadedNode] = {}
     for row in chunk.nodes:
         node = loaded.new_node(Resource(row.label, row.key), row.properties | tagged)
-        given[node.id] = _over(given.get(node.id), node)
-    ends: dict[str, Node] = {}
+        given[node.id] = _merged(given.get(node.id), node)
+    ends: dict[str, LoadedNode] = {}
     links: dict[LinkId, Values] = {}
     for relation in chunk.relations:
         start = loaded.new_node(Resource(relation.start_label, relation.start_key), {})
@@ -56,25 +56,31 @@ def load(chunk: Chunk, transaction: Runner) -> Receipt:
         links[link] = {**links.get(link, {}), **relation.properties, **tagged}
 
     old = loaded.nodes(transaction, [*given, *ends])
-    new = ends | old | {i: _over(old.get(i), node) for i, node in given.items()}
+    new = ends | old | {i: _merged(old.get(i), node) for i, node in given.items()}
     old_links = loaded.link_values(transaction, links)
     nodes = [node for node in new.values() if node != old.get(node.id)]
-    links = {link: values for link, values in links.items() if _news(old_links.get(link), values)}
+    links = {
+        link: values
+        for link, values in links.items()
+        if _changed_properties(old_links.get(link), values)
+    }
     if nodes or links:
         stamp = loaded.new_node(LAST_LOAD, {"latest_timestamp": now() // SECOND})
         loaded.merge_nodes(transaction, [*nodes, stamp])
         loaded.merge_links(transaction, {k: {**v, "@time": now()} for k, v in links.items()})
 
-    reworded = [n for n in nodes if n.id in given and _is_reworded(old.get(n.id), n)]
+    reworded = [n for n in nodes if n.id in given and _has_new_properties(old.get(n.id), n)]
     relinked = [
-        k for k, v in links.items() if k not in old_links or _news(old_links[k], v) - {_TAG}
+        k
+        for k, v in links.items()
+        if k not in old_links or _changed_properties(old_links[k], v) - {_TAG}
     ]
     # A column's row can show which table it is of, where a link's key left that in doubt.
     placed = [*reworded, *(old[node.id] for node in reworded if node.id in old)]
     placed += [new[end] for link in links if link.type == "HAS_DOWNSTREAM" for end in link[:2]]
     linked = [new[end] for link in relinked for end in link[:2]]
-    _derive(transaction, generations, placed, _wholes(transaction, reworded, linked))
-    return Receipt(len(reworded) + len(relinked), _warnings(new.values()))
+    _derive(transaction, generations, placed, _resources_showing(transaction, reworded, linked))
+    return LoadResult(len(reworded) + len(relinked), _warnings(new.values()))
 
 
 def remove_stale(database: Database, removal: Removal) -> list[Staleness]:
@@ -105,7 +111,7 @@ def _remove_some(target: Staleness, tag: str, transaction: Runner) -> bool:
         ends = [link.to for listed in links.values() for link in listed]
     else:
         ends = loaded.delete_stale_links(transaction, target.name, tag, _REMOVED_AT_ONCE)
-    wholes = _wholes(transaction, gone, ends)
+    wholes = _resources_showing(transaction, gone, ends)
     loaded.delete_nodes(transaction, (node.id for node in gone))
     loaded.delete_loose_ends(transaction, (node.id for node in ends))
     _derive(transaction, generations, [*gone, *ends], wholes)
@@ -113,22 +119,24 @@ def _remove_some(target: Staleness, tag: str, transaction: Runner) -> bool:
 
 
 def _derive(
-    transaction: Runner, generations: Generations, placed: list[Node], wholes: set[Resource]
+    transaction: Runner, generations: Generations, placed: list[LoadedNode], wholes: set[Resource]
 ) -> None:
     tables = {r for node in placed if (r := node.resource) and r.label == "Table"}
     for generation in generations.both():
         view = View(transaction, generation)
-        project(view, tables)
-        entries.mark_stale(view, wholes | tables)
+        add_to_graph(view, tables)
+        search_index.mark_stale(view, wholes | tables)
 
 
-def _wholes(runner: Runner, changed: list[Node], linked: list[Node]) -> set[Resource]:
+def _resources_showing(
+    runner: Runner, changed: list[LoadedNode], linked: list[LoadedNode]
+) -> set[Resource]:
     """Return the resources whose entries show these nodes, or a link of these."""
     found = {node.id: node for node in [*changed, *linked]}
     parts = {node.id for node in changed if node.label in _SHARED}
     parts |= {node.id for node in found.values() if node.label in _PARTS and not node.resource}
     while parts:
-        links = loaded.links(runner, parts, _TO_WHOLE)
+        links = loaded.links(runner, parts, _LINKS_TO_RESOURCE)
         reached = {link.to.id: link.to for listed in links.values() for link in listed}
         parts = {i for i, n in reached.items() if i not in found and n.label in _PARTS}
         parts -= {i for i, node in reached.items() if node.resource}
@@ -136,22 +144,22 @@ def _wholes(runner: Runner, changed: list[Node], linked: list[Node]) -> set[Reso
     return {resource for node in found.values() if (resource := node.resource)}
 
 
-def _over(old: Node | None, new: Node) -> Node:
+def _merged(old: LoadedNode | None, new: LoadedNode) -> LoadedNode:
     values = {**old.properties.values, **new.properties.values} if old else new.properties.values
     return loaded.new_node(Resource(new.label, new.key), {**values, "key": new.key})
 
 
-def _is_reworded(old: Node | None, new: Node) -> bool:
+def _has_new_properties(old: LoadedNode | None, new: LoadedNode) -> bool:
     if old is None or not old.is_loaded:
         return True
-    return bool(_news(old.properties.values, new.properties.values) - {_TAG})
+    return bool(_changed_properties(old.properties.values, new.properties.values) - {_TAG})
 
 
-def _news(old: Mapping[str, object] | None, new: Values) -> set[str]:
+def _changed_properties(old: Mapping[str, object] | None, new: Values) -> set[str]:
     return {name for name, value in new.items() if old is None or old.get(name) != value}
 
 
-def _warnings(nodes: Iterable[Node]) -> list[str]:
+def _warnings(nodes: Iterable[LoadedNode]) -> list[str]:
     return [
         f"{node.label} {node.key!r}: stored, but not shown: its key must start "
         "database://cluster.schema/table"

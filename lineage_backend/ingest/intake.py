@@ -4,12 +4,12 @@ import logging
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lineage_backend.errors import BadInput, TooLarge
-from lineage_backend.events.documents import Document
-from lineage_backend.events.model import Event
-from lineage_backend.events.parse import parse_event
+from lineage_backend.core.errors import BadInput, TooLarge
+from lineage_backend.core.limits import set_by
 from lineage_backend.ingest.writer import Failure, Writer
-from lineage_backend.limits import set_by
+from lineage_backend.openlineage.documents import JsonDocument
+from lineage_backend.openlineage.events import Event
+from lineage_backend.openlineage.parse import parse_event
 
 _log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ class Report(NamedTuple):
     warnings: list[tuple[int, str]]
 
 
-def take(documents: Iterable[Document], writer: Writer) -> Report:
+def take(documents: Iterable[JsonDocument], writer: Writer) -> Report:
     events: dict[int, Event] = {}
     failed: dict[int, Failure] = {}
     most = writer.limits.batch_events

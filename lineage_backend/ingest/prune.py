@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from lineage_backend.errors import Conflict
-from lineage_backend.events.parse import first_id_at, parse_stored
-from lineage_backend.rules.repeats import Repeat, Repeats
-from lineage_backend.rules.statements import Statement
+from lineage_backend.core.errors import Conflict
+from lineage_backend.ingest.repeats import Repeat, Repeats
+from lineage_backend.model.statements import Statement
+from lineage_backend.openlineage.parse import first_id_at, parse_stored
 from lineage_backend.store import event_log, pruning, statements, summaries
 from lineage_backend.store.changes.catalog import set_dataset, set_job
 from lineage_backend.store.changes.pending import Changes
@@ -42,7 +42,7 @@ def prune(database: Database, before: int, *, dry_run: bool) -> Iterator[Pruned]
     while ids := event_log.event_ids(database, span, _EVENTS_AT_ONCE, newest_first=True):
         view = View(database, live)
         events = [parse_stored(text) for _, text in event_log.texts_of(database, ids)]
-        standing = pruning.standing_of(view, events)
+        standing = pruning.status_of(view, events)
         for event in (event for event in events if event.id in standing):
             is_owed, siblings = standing[event.id]
             repeats.read(event, view.ids.statement_of(event), siblings, must_stay=is_owed)

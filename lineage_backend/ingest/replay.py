@@ -8,13 +8,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal, NamedTuple
 
-from lineage_backend.events.key_rules import NO_RULES, KeyRules
-from lineage_backend.events.model import Event
-from lineage_backend.events.parse import parse_stored
-from lineage_backend.ingest import projection
+from lineage_backend.ingest import loaded_lineage
 from lineage_backend.ingest.apply import apply_stored
 from lineage_backend.ingest.writer import CHARACTERS_PER_TRANSACTION, EVENTS_PER_TRANSACTION
-from lineage_backend.store import edits, entries, event_log
+from lineage_backend.naming.key_rules import NO_RULES, KeyRules
+from lineage_backend.openlineage.events import Event
+from lineage_backend.openlineage.parse import parse_stored
+from lineage_backend.store import edits, event_log, search_index
 from lineage_backend.store.database import Database, Runner
 from lineage_backend.store.event_log import Span
 from lineage_backend.store.generations import (
@@ -112,9 +112,11 @@ def _replay_events(view: View, state: Generations, ahead: dict[str, Event]) -> G
 
 def _replay_loads(view: View, state: Generations) -> Generations:
     """After the events, the cursor goes on through what databuilder loaded."""
-    if last := projection.project_page(view, (state.cursor or "").removeprefix(event_log.END)):
+    if last := loaded_lineage.add_page_to_graph(
+        view, (state.cursor or "").removeprefix(event_log.END)
+    ):
         return state._replace(cursor=event_log.END + last)
-    entries.mark_stale(view, edits.users_named(view.runner))
+    search_index.mark_stale(view, edits.users_named(view.runner))
     return state._replace(cursor=_PAST_LOADS)
 
 

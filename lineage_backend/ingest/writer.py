@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
-from lineage_backend.errors import TooLarge, Unavailable
-from lineage_backend.events.key_rules import NO_RULES, KeyRules
-from lineage_backend.events.model import Event
+from lineage_backend.core.errors import TooLarge, Unavailable
+from lineage_backend.core.limits import DEFAULT_LIMITS, Limits, set_by
 from lineage_backend.ingest.apply import apply_batch
 from lineage_backend.ingest.batch import Batch
-from lineage_backend.limits import DEFAULT_LIMITS, Limits, set_by
+from lineage_backend.naming.key_rules import NO_RULES, KeyRules
+from lineage_backend.openlineage.events import Event
 from lineage_backend.store.database import Database, Runner
 from lineage_backend.store.generations import lock_store
 

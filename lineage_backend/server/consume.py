@@ -4,12 +4,12 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
-from lineage_backend.errors import Unavailable
-from lineage_backend.events.documents import Document
+from lineage_backend.connectors.kafka.consumer import EventConsumer, Sink, Subscription
+from lineage_backend.core.errors import Unavailable
+from lineage_backend.core.limits import Limits
 from lineage_backend.ingest import intake
 from lineage_backend.ingest.writer import Writer
-from lineage_backend.kafka.consumer import EventConsumer, Sink, Subscription
-from lineage_backend.limits import Limits
+from lineage_backend.openlineage.documents import JsonDocument
 from lineage_backend.server.logs import LogSettings, log_to_stderr
 from lineage_backend.server.processes import stop_if_requested, until_stopped
 from lineage_backend.store.cypher_files import FORMAT
@@ -35,7 +35,7 @@ def consume(
 
 @contextmanager
 def _direct(address: Address, limits: Limits) -> Iterator[Sink]:
-    def store(documents: Sequence[Document]) -> dict[int, str]:
+    def store(documents: Sequence[JsonDocument]) -> dict[int, str]:
         if stored_format(database) < FORMAT:
             raise Unavailable("The store is not ready: `lineage-backend serve` prepares it.")
         return {i: each.reason for i, each in intake.take(documents, writer).failed.items()}

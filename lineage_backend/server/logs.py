@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from lineage_backend.passwords import HIDDEN, without_passwords
-from lineage_backend.request_id import REQUEST_ID
+from lineage_backend.core.passwords import HIDDEN, without_passwords
+from lineage_backend.core.request_id import REQUEST_ID
 
 # gunicorn quotes a header that it cannot read.
 _KEY = re.compile(r"(?i)(bearer\s+)\S+")

@@ -4,7 +4,7 @@ import errno
 import socket
 import time
 
-from lineage_backend.errors import LineageError
+from lineage_backend.core.errors import LineageError
 
 # The workers of a server that was just killed hold its port for a moment.
 _PATIENCE_S = 3

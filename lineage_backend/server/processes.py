@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NoReturn, Self
 
-from lineage_backend.errors import LineageError
+from lineage_backend.core.errors import LineageError
 
 _log = logging.getLogger(__name__)
 

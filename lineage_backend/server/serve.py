@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from functools import partial
 
 from lineage_backend.api.settings import AppSettings
-from lineage_backend.errors import LineageError, Unavailable
-from lineage_backend.events.key_rules import NO_RULES, KeyRules
-from lineage_backend.forwarding.forwarder import Forwarder, forwarding
-from lineage_backend.forwarding.targets import Target
+from lineage_backend.connectors.forwarding.forwarder import Forwarder, forwarding
+from lineage_backend.connectors.forwarding.targets import Target
+from lineage_backend.core.errors import LineageError, Unavailable
 from lineage_backend.ingest.apply import apply_events
+from lineage_backend.naming.key_rules import NO_RULES, KeyRules
 from lineage_backend.server import ports
 from lineage_backend.server.demo.week import demo_events
 from lineage_backend.server.logs import LogSettings, log_to_stderr
-from lineage_backend.server.managed_neo4j import ManagedNeo4j, Neo4jOptions, managed_neo4j
+from lineage_backend.server.maintenance import Maintenance
+from lineage_backend.server.neo4j.process import ManagedNeo4j, Neo4jOptions, managed_neo4j
 from lineage_backend.server.processes import Child, keep_running, until_stopped
-from lineage_backend.server.upkeep import Upkeep
 from lineage_backend.server.web import Gunicorn, WebSettings
 from lineage_backend.store.database import Address, Database
 from lineage_backend.store.migrations import migrate
@@ -74,8 +74,8 @@ def serve_neo4j(options: Neo4jOptions, on_ready: Callable[[str], None]) -> None:
         keep_running([neo4j.child])
 
 
-def _prepare_store(database: Database, address: Address, options: ServeOptions) -> Upkeep:
-    upkeep = Upkeep(database)
+def _prepare_store(database: Database, address: Address, options: ServeOptions) -> Maintenance:
+    upkeep = Maintenance(database)
     try:
         database.await_answer()
         migrate(database)

@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 
-from lineage_backend.events.documents import on_one_line
-from lineage_backend.rules import backup_records as records
-from lineage_backend.rules.backup_records import EditRecord, LinkRecord, NodeRecord, Record
-from lineage_backend.rules.resources import Edit, Resource
+from lineage_backend.amundsen.resources import Edit, Resource
+from lineage_backend.openlineage.documents import on_one_line
+from lineage_backend.store import backup_records as records
 from lineage_backend.store import edits, loaded
+from lineage_backend.store.backup_records import EditRecord, LinkRecord, NodeRecord, Record
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Runner
 from lineage_backend.store.event_log import event_texts

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lineage_backend.events.names import DatasetName
-from lineage_backend.rules.datasets import DatasetSummary
-from lineage_backend.rules.jobs import JobSummary
-from lineage_backend.rules.terms import Kind, Term
+from lineage_backend.model.datasets import DatasetSummary
+from lineage_backend.model.jobs import JobSummary
+from lineage_backend.model.terms import Kind, Term
+from lineage_backend.naming.names import DatasetName
 from lineage_backend.store import packing
 from lineage_backend.store.generations import View
 
@@ -16,7 +16,7 @@ class Page(NamedTuple):
     offset: int = 0
 
 
-class Listed(NamedTuple):
+class StoredTerm(NamedTuple):
     """A term. Only a source has a `uri`, and only a namespace has members."""
 
     name: str
@@ -43,14 +43,14 @@ class Found(NamedTuple):
     updated: int
 
 
-def terms(view: View, kind: Kind, page: Page) -> list[Listed]:
+def terms(view: View, kind: Kind, page: Page) -> list[StoredTerm]:
     rows = view.run("catalog/list_terms", listing=view.ids.terms(kind), **page._asdict())
-    return [Listed(*row) for row in rows]
+    return [StoredTerm(*row) for row in rows]
 
 
-def terms_named(view: View, kind: Kind, names: Iterable[str]) -> list[Listed]:
+def terms_named(view: View, kind: Kind, names: Iterable[str]) -> list[StoredTerm]:
     ids = [view.ids.term(Term(kind, name)) for name in dict.fromkeys(names)]
-    return [Listed(*row) for row in view.run("catalog/get_terms", ids=ids)]
+    return [StoredTerm(*row) for row in view.run("catalog/get_terms", ids=ids)]
 
 
 def datasets(view: View, namespace: str, page: Page) -> list[DatasetSummary]:
@@ -60,7 +60,7 @@ def datasets(view: View, namespace: str, page: Page) -> list[DatasetSummary]:
     return [packing.DATASET.unpack(summary) for (summary,) in rows if summary]
 
 
-def jobs(view: View, namespace: Listed | None, page: Page) -> tuple[list[JobSummary], int]:
+def jobs(view: View, namespace: StoredTerm | None, page: Page) -> tuple[list[JobSummary], int]:
     """Return a page of the jobs that are not deleted, and how many there are."""
     if namespace:
         listing = view.ids.namespace(namespace.name)
@@ -75,7 +75,7 @@ def jobs(view: View, namespace: Listed | None, page: Page) -> tuple[list[JobSumm
 
 
 def jobs_in_states(
-    view: View, namespace: Listed | None, states: list[str], page: Page
+    view: View, namespace: StoredTerm | None, states: list[str], page: Page
 ) -> tuple[list[JobSummary], int]:
     [[total, summaries]] = view.run(
         "catalog/list_jobs_in_states",

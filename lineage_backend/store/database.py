@@ -8,8 +8,8 @@ from typing import Any, Protocol, Self, TypeVar
 import neo4j
 from neo4j import exceptions
 
-from lineage_backend.errors import LineageError, TooLarge, Unavailable
-from lineage_backend.limits import set_by
+from lineage_backend.core.errors import LineageError, TooLarge, Unavailable
+from lineage_backend.core.limits import set_by
 from lineage_backend.store.cypher_files import cypher
 
 Result = TypeVar("Result")
@@ -123,7 +123,7 @@ class Database:
                 time.sleep(delay)
 
 
-class Hurried:
+class QueryDeadline:
     """Runs the statements of one question, which has so many seconds for all of them."""
 
     def __init__(self, database: Database, seconds: int) -> None:

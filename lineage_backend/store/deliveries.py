@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from lineage_backend.errors import UnknownName
+from lineage_backend.core.errors import UnknownName
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Runner
 

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from msgspec import msgpack
 
-from lineage_backend.events.times import now
-from lineage_backend.rules.resources import Edit, Field, Resource
+from lineage_backend.amundsen.resources import Edit, EditField, Resource
+from lineage_backend.core.times import now
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Runner
 from lineage_backend.store.ids import digest, resource_id
@@ -50,7 +50,7 @@ def of(
     }
 
 
-def naming(runner: Runner, users: Iterable[str]) -> dict[str, list[tuple[Field, Resource]]]:
+def naming(runner: Runner, users: Iterable[str]) -> dict[str, list[tuple[EditField, Resource]]]:
     """Return what each user was made an owner or a follower of, and their own profile."""
     ids = {resource_id(Resource("User", user)): user for user in users}
     found = defaultdict(list)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from lineage_backend.events.documents import canonical_text, stored_document
-from lineage_backend.rules.order import Order
+from lineage_backend.model.order import Order
+from lineage_backend.openlineage.documents import canonical_text, stored_document
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Runner
 from lineage_backend.store.ids import digest

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from lineage_backend.errors import Unavailable
-from lineage_backend.events.key_rules import parse_rules
+from lineage_backend.core.errors import Unavailable
+from lineage_backend.naming.key_rules import parse_rules
 from lineage_backend.store.cypher_files import FORMAT, cypher
 from lineage_backend.store.database import Rows, Runner
 from lineage_backend.store.ids import Ids

@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from lineage_backend.events.names import JobName
-from lineage_backend.rules.walk import Step, Steps
+from lineage_backend.lineage.walk import Adjacency, PairEdge
+from lineage_backend.naming.names import JobName
 from lineage_backend.store.cypher_files import cypher_with_hops
 from lineage_backend.store.database import Bulk
 from lineage_backend.store.generations import Generation, View
@@ -34,7 +34,7 @@ class NodeName(Struct, frozen=True, gc=False):
     column: str | None = None
 
 
-class Sight(NamedTuple):
+class EdgeFilter(NamedTuple):
     """What a walk sees. Datasets dropped by `hidden_until` are hidden, but for the one `shown`."""
 
     limit: int
@@ -57,12 +57,12 @@ class PairStatus(Struct, frozen=True, gc=False):
     job: JobStatus | None
 
 
-class Neighbourhood:
+class Subgraph:
     """What has been read of the graph so far. Most walks need one round trip for all of it."""
 
-    def __init__(self, view: View, sight: Sight, *, columns: bool) -> None:
+    def __init__(self, view: View, sight: EdgeFilter, *, columns: bool) -> None:
         self._view, self.sight, self._columns = view, sight, columns
-        self.steps: dict[Side, Steps] = {side: {} for side in SIDES}
+        self.steps: dict[Side, Adjacency] = {side: {} for side in SIDES}
         self.names: dict[str, NodeName] = {}
         self.hidden: set[str] = set()
         self.statuses = {DATABUILDER: PairStatus(None, None)}
@@ -107,19 +107,19 @@ class Neighbourhood:
         status = self.statuses.get(pair)
         return self.sight.is_recent(status.seen if seen is None and status else seen)
 
-    def _add_steps(self, known: Steps, starts: list[str], rows: list[list[Any]]) -> None:
+    def _add_steps(self, known: Adjacency, starts: list[str], rows: list[list[Any]]) -> None:
         names, any_age = self.names, self.sight.since is None
         for node, steps in rows:
-            out: dict[str, list[Step]] = {}
+            out: dict[str, list[PairEdge]] = {}
             for other, pair, seen, indirect in steps:
                 if pair and other in names and (any_age or self._is_recent(pair, seen)):
-                    out.setdefault(other, []).append(Step(pair, seen, indirect))
+                    out.setdefault(other, []).append(PairEdge(pair, seen, indirect))
             known.setdefault(node, out)
         for start in starts:
             known.setdefault(start, {})
 
 
-class BlindEdge(NamedTuple):
+class EdgeWithoutColumns(NamedTuple):
     """A table edge with no column lineage. Its ends are keys."""
 
     source: str
@@ -127,9 +127,9 @@ class BlindEdge(NamedTuple):
     job: JobName | None
 
 
-def blind_edges(view: View, table_keys: Iterable[str]) -> list[BlindEdge]:
+def edges_without_columns(view: View, table_keys: Iterable[str]) -> list[EdgeWithoutColumns]:
     rows = view.run("lineage/list_blind_edges", ids=list(map(view.ids.key, table_keys)))
     return [
-        BlindEdge(source, target, JobName(*job) if job[0] else None)
+        EdgeWithoutColumns(source, target, JobName(*job) if job[0] else None)
         for source, target, *job in rows
     ]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from lineage_backend.events.names import DatasetName, JobName
-from lineage_backend.events.times import END_OF_TIME
-from lineage_backend.rules.jobs import LatestRun
-from lineage_backend.rules.order import Order, Stamp
-from lineage_backend.rules.runs import ResolvedRun
-from lineage_backend.rules.statements import Pair
+from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.model.jobs import LatestRun
+from lineage_backend.model.order import Order, Stamp
+from lineage_backend.model.runs import ResolvedRun
+from lineage_backend.model.statements import Pair
+from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.store import packing
 from lineage_backend.store.generations import View
 from lineage_backend.store.summaries import read_runs

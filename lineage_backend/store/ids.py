@@ -4,15 +4,15 @@ import hashlib
 import uuid
 from functools import lru_cache
 
-from lineage_backend.events.amundsen_keys import joining_key
-from lineage_backend.events.key_rules import NO_RULES, KeyRules
-from lineage_backend.events.keys import table_key
-from lineage_backend.events.model import Event
-from lineage_backend.events.names import DatasetName, JobName, loosely
-from lineage_backend.rules.order import Stamp
-from lineage_backend.rules.resources import Resource
-from lineage_backend.rules.statements import Pair
-from lineage_backend.rules.terms import Kind, Term
+from lineage_backend.amundsen.resources import Resource
+from lineage_backend.model.order import Stamp
+from lineage_backend.model.statements import Pair
+from lineage_backend.model.terms import Kind, Term
+from lineage_backend.naming.databuilder_keys import joining_key
+from lineage_backend.naming.key_rules import NO_RULES, KeyRules
+from lineage_backend.naming.keys import table_key
+from lineage_backend.naming.names import DatasetName, JobName, loosely
+from lineage_backend.openlineage.events import Event
 
 _UUIDS = uuid.UUID("0b4f0c1e-6f0d-4c55-9d39-5a1e7c3b8a42")
 # Enough to order a list, and short enough for an index entry.

@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from lineage_backend.rules.resources import (
+from lineage_backend.amundsen.resources import (
     Link,
+    LoadedNode,
     Neighbour,
-    Node,
-    Part,
     Properties,
     Resource,
+    TablePart,
 )
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Runner
@@ -36,11 +36,11 @@ class LinkId(NamedTuple):
         return LinkId(self.end, self.start, self.reverse, self.type) if is_reversed else self
 
 
-def new_node(resource: Resource, values: Values) -> Node:
-    return Node(resource_id(resource), *resource, Properties(values))
+def new_node(resource: Resource, values: Values) -> LoadedNode:
+    return LoadedNode(resource_id(resource), *resource, Properties(values))
 
 
-def nodes(runner: Runner, ids: Iterable[str]) -> dict[str, Node]:
+def nodes(runner: Runner, ids: Iterable[str]) -> dict[str, LoadedNode]:
     rows = _run(runner, "get_nodes", "ids", set(ids))
     return {node.id: node for node in (_node(values) for (values,) in rows)}
 
@@ -63,12 +63,12 @@ def link_values(runner: Runner, ids: Iterable[LinkId]) -> dict[LinkId, Values]:
     }
 
 
-def lineage(runner: Runner, tables: Iterable[str]) -> dict[str, list[Part]]:
+def lineage(runner: Runner, tables: Iterable[str]) -> dict[str, list[TablePart]]:
     """Return each table's node and those of its columns, with their neighbours in lineage."""
     found = defaultdict(list)
     for table, values, near in _run(runner, "list_lineage", "ids", tables):
         neighbours = [Neighbour(down, time, _node(other)) for down, time, other in near]
-        found[table].append(Part(_node(values), neighbours))
+        found[table].append(TablePart(_node(values), neighbours))
     return found
 
 
@@ -79,8 +79,8 @@ def resources_after(runner: Runner, after: str, limit: int) -> tuple[list[Resour
     return resources, sum(count for _, count in rows) < limit
 
 
-def merge_nodes(transaction: Runner, changed: Iterable[Node]) -> None:
-    def row(node: Node) -> Values:
+def merge_nodes(transaction: Runner, changed: Iterable[LoadedNode]) -> None:
+    def row(node: LoadedNode) -> Values:
         of = resource_id(node.resource) if node.resource else None
         own = {"@id": node.id, "@label": node.label, "@resource": of, "key": node.key}
         return {**node.properties.values, **own}
@@ -98,7 +98,7 @@ def count(runner: Runner, kind: Kind, name: str, tag: str) -> tuple[int, int]:
     return total, stale
 
 
-def stale_nodes(runner: Runner, label: str, tag: str, limit: int) -> list[Node]:
+def stale_nodes(runner: Runner, label: str, tag: str, limit: int) -> list[LoadedNode]:
     rows = runner.run(cypher("loaded/list_stale_nodes"), name=label, tag=tag, limit=limit)
     return [_node(values) for (values,) in rows]
 
@@ -107,7 +107,9 @@ def delete_nodes(transaction: Runner, ids: Iterable[str]) -> None:
     _run(transaction, "delete_nodes", "ids", ids)
 
 
-def delete_stale_links(transaction: Runner, link_type: str, tag: str, limit: int) -> list[Node]:
+def delete_stale_links(
+    transaction: Runner, link_type: str, tag: str, limit: int
+) -> list[LoadedNode]:
     """Return the ends of the links that are gone."""
     wanted = {"name": link_type, "tag": tag, "limit": limit}
     rows = transaction.run(cypher("loaded/delete_stale_links"), **wanted)
@@ -123,7 +125,7 @@ def _run(runner: Runner, name: str, field: str, given: Iterable[Any], **more: ob
     return runner.run(cypher(f"loaded/{name}"), **{field: listed}, **more) if listed else []
 
 
-def _node(values: dict[str, Any]) -> Node:
+def _node(values: dict[str, Any]) -> LoadedNode:
     # What a commit is removing right now can read as having no properties.
     node, label, key = (values.get(name, "") for name in ("@id", "@label", "key"))
-    return Node(node, label, key, Properties(values))
+    return LoadedNode(node, label, key, Properties(values))

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lineage_backend.events.names import DatasetName
-from lineage_backend.rules.datasets import DatasetSummary
+from lineage_backend.model.datasets import DatasetSummary
+from lineage_backend.naming.names import DatasetName
 from lineage_backend.store import packing
 from lineage_backend.store.generations import View
 
 
-class Dataset(NamedTuple):
+class DatasetNode(NamedTuple):
     id: str
     key: str
     namespace: str
@@ -23,8 +23,8 @@ class Dataset(NamedTuple):
 class Match(NamedTuple):
     """`known_as` is the dataset itself, or one of its second names."""
 
-    known_as: Dataset
-    dataset: Dataset
+    known_as: DatasetNode
+    dataset: DatasetNode
 
 
 class JobStatus(NamedTuple):
@@ -36,41 +36,43 @@ class JobStatus(NamedTuple):
     time: int | None
 
 
-def with_keys(view: View, keys: Iterable[str]) -> list[Dataset]:
+def with_keys(view: View, keys: Iterable[str]) -> list[DatasetNode]:
     """The key of a location gives the table that claimed it last."""
     wanted = [view.ids.key(key) for key in dict.fromkeys(keys)]
-    return [Dataset(*row) for row in view.run("lookup/get_datasets", ids=wanted)]
+    return [DatasetNode(*row) for row in view.run("lookup/get_datasets", ids=wanted)]
 
 
-def both_sides(view: View, keys: Iterable[str]) -> list[tuple[Dataset, DatasetSummary | None]]:
+def with_summaries(
+    view: View, keys: Iterable[str]
+) -> list[tuple[DatasetNode, DatasetSummary | None]]:
     """Return the datasets with exactly these keys. One that no event names has no summary."""
     wanted = list(dict.fromkeys(map(view.ids.key, keys)))
     rows = view.run("lookup/get_both_sides", ids=wanted) if wanted else []
-    return [(Dataset(*row), packed and packing.DATASET.unpack(packed)) for *row, packed in rows]
+    return [(DatasetNode(*row), packed and packing.DATASET.unpack(packed)) for *row, packed in rows]
 
 
 def by_own_name(view: View, name_or_key: str) -> list[Match]:
     rows = view.run("lookup/find_datasets", loose=view.ids.loose(name_or_key))
-    return [Match(Dataset(*row), Dataset(*row)) for row in rows]
+    return [Match(DatasetNode(*row), DatasetNode(*row)) for row in rows]
 
 
 def by_second_name(view: View, name_or_key: str) -> list[Match]:
     rows = view.run("lookup/find_aliases", loose=view.ids.loose(name_or_key))
-    return [Match(Dataset(*alias), Dataset(*dataset)) for alias, dataset in rows]
+    return [Match(DatasetNode(*alias), DatasetNode(*dataset)) for alias, dataset in rows]
 
 
-def with_fragments(view: View, fragments: list[str], limit: int) -> list[Dataset]:
+def with_fragments(view: View, fragments: list[str], limit: int) -> list[DatasetNode]:
     rows = view.run("lookup/find_similar", prefix=view.ids.prefix, fragments=fragments, limit=limit)
-    return [Dataset(*row) for row in rows]
+    return [DatasetNode(*row) for row in rows]
 
 
-def find_column(view: View, dataset: Dataset, identity: str) -> str | None:
+def find_column(view: View, dataset: DatasetNode, identity: str) -> str | None:
     """Return the column's id."""
     column = view.ids.column_of(dataset.id, identity)
     return column if view.run("lookup/get_column", id=column) else None
 
 
-def column_names(view: View, dataset: Dataset) -> list[str]:
+def column_names(view: View, dataset: DatasetNode) -> list[str]:
     rows = view.run("lookup/list_columns", id=dataset.id)
     return sorted(rows[0][0], key=str.lower) if rows else []
 
@@ -82,13 +84,13 @@ def readers_and_writers(view: View, dataset_id: str) -> tuple[list[JobStatus], l
     return sorted(j for reads, j in uses if reads), sorted(j for reads, j in uses if not reads)
 
 
-class Sides(NamedTuple):
+class DatasetOrigins(NamedTuple):
     key: str
     dataset: DatasetName
     in_events: bool
     in_databuilder: bool
 
 
-def every_dataset(view: View) -> list[Sides]:
+def every_dataset(view: View) -> list[DatasetOrigins]:
     rows = view.run("lookup/list_sides", prefix=view.ids.prefix)
-    return sorted(Sides(key, DatasetName(*name), a, b) for key, *name, a, b in rows if key)
+    return sorted(DatasetOrigins(key, DatasetName(*name), a, b) for key, *name, a, b in rows if key)

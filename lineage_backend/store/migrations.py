@@ -2,7 +2,7 @@
 
 import re
 
-from lineage_backend.errors import LineageError
+from lineage_backend.core.errors import LineageError
 from lineage_backend.store.cypher_files import FOLDER, FORMAT, MIGRATIONS, cypher
 from lineage_backend.store.database import Database, Runner
 from lineage_backend.store.generations import newer_format, read_generations

@@ -8,12 +8,12 @@ from typing import Generic, TypeVar
 from isal import isal_zlib as zlib
 from msgspec import msgpack
 
-from lineage_backend.events.names import DatasetName
-from lineage_backend.rules.datasets import DatasetSummary
-from lineage_backend.rules.edges import PairSummary
-from lineage_backend.rules.jobs import JobSummary
-from lineage_backend.rules.order import Stamped
-from lineage_backend.rules.runs import ResolvedRun
+from lineage_backend.model.datasets import DatasetSummary
+from lineage_backend.model.edges import PairSummary
+from lineage_backend.model.jobs import JobSummary
+from lineage_backend.model.order import Stamped
+from lineage_backend.model.runs import ResolvedRun
+from lineage_backend.naming.names import DatasetName
 
 Summary = TypeVar("Summary")
 _FASTEST = 1

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from lineage_backend.events.names import DatasetName, JobName
-from lineage_backend.events.parse import parse_stored
-from lineage_backend.events.times import END_OF_TIME
-from lineage_backend.rules.datasets import DatasetSummary
-from lineage_backend.rules.lifecycle import Life, life_before
-from lineage_backend.rules.order import Stamp
-from lineage_backend.rules.statements import Pair, Statement
+from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.model.datasets import DatasetSummary
+from lineage_backend.model.lifecycle import LifecycleState, lifecycle_before
+from lineage_backend.model.order import Stamp
+from lineage_backend.model.statements import Pair, Statement
+from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.openlineage.parse import parse_stored
 from lineage_backend.store import event_log, history, packing, statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.graph import Side
@@ -107,7 +107,9 @@ class Past:
             found[names[job]] = PastJob(JobStatus(*names[job], *latest or (None, None)), deleted)
         return found
 
-    def drops(self, datasets: Collection[DatasetName], until: int) -> dict[DatasetName, Life]:
+    def drops(
+        self, datasets: Collection[DatasetName], until: int
+    ) -> dict[DatasetName, LifecycleState]:
         """Return the life up to then of those that have ever been dropped."""
         end, found = Stamp(until + 1, rank=-1), {}
         for name, today in self.summaries(datasets).items():
@@ -116,7 +118,7 @@ class Past:
                     history.latest_version, self.view, name, order=self.order, leaving_out=[]
                 )
                 is_same = today.life.current.time <= until
-                found[name] = today.life if is_same else life_before(end, self.order, latest)
+                found[name] = today.life if is_same else lifecycle_before(end, self.order, latest)
         return found
 
     def with_stamp(self, stamp: Stamp) -> Statement | None:

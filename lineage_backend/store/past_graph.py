@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from lineage_backend.events.model import ColumnEdge
-from lineage_backend.events.names import DatasetName
-from lineage_backend.rules.edges import PairSummary, Retirement, folded
-from lineage_backend.rules.statements import Pair, Statement
-from lineage_backend.rules.walk import Step, Steps
+from lineage_backend.lineage.walk import Adjacency, PairEdge
+from lineage_backend.model.edges import PairSummary, Retirement, folded
+from lineage_backend.model.statements import Pair, Statement
+from lineage_backend.naming.names import DatasetName
+from lineage_backend.openlineage.events import ColumnEdge
 from lineage_backend.store.generations import View
-from lineage_backend.store.graph import DATABUILDER, Neighbourhood, PairStatus, Side, Sight
+from lineage_backend.store.graph import DATABUILDER, EdgeFilter, PairStatus, Side, Subgraph
 from lineage_backend.store.past import Past, PastJob, Period
 
 
@@ -32,18 +32,18 @@ def pairs_at(past: Past, pairs: Collection[Pair], until: int) -> dict[Pair, Past
     return found
 
 
-class PastNeighbourhood(Neighbourhood):
+class PastSubgraph(Subgraph):
     """Reads one hop at a time. Databuilder's edges have no history, so they are today's."""
 
     def __init__(
-        self, view: View, sight: Sight, until: int, *, columns: bool, include_retired: bool
+        self, view: View, sight: EdgeFilter, until: int, *, columns: bool, include_retired: bool
     ):
         super().__init__(view, sight, columns=columns)
         self._until, self._include_retired, self._past = until, include_retired, Past(view)
-        self._today = Neighbourhood(view, sight._replace(hidden_until=None), columns=columns)
+        self._today = Subgraph(view, sight._replace(hidden_until=None), columns=columns)
         self._pairs: set[Pair] = set()
         self._read: set[tuple[Side, str]] = set()
-        self._all: dict[Side, Steps] = {"upstream": {}, "downstream": {}}
+        self._all: dict[Side, Adjacency] = {"upstream": {}, "downstream": {}}
 
     def learn(self, sides: Sequence[Side], starts: list[str], hops: int) -> None:
         today = self._today
@@ -61,7 +61,7 @@ class PastNeighbourhood(Neighbourhood):
                 other: s for other, s in steps.items() if other in self.names
             }
 
-    def _steps_from(self, side: Side, start: str) -> dict[str, list[Step]]:
+    def _steps_from(self, side: Side, start: str) -> dict[str, list[PairEdge]]:
         steps = dict(self._all[side].get(start, {}))
         for other, known in self._today.steps[side][start].items():
             if loaded := [step for step in known if step.pair == DATABUILDER]:
@@ -80,7 +80,7 @@ class PastNeighbourhood(Neighbourhood):
             for edge, seen, retired in self._edges(summary, ever.get(pair, [])):
                 source, target, indirect = self._ends(edge, pair.output)
                 if (self.sight.include_indirect or not indirect) and self.sight.is_recent(seen):
-                    step = Step(node, seen, indirect, retired)
+                    step = PairEdge(node, seen, indirect, retired)
                     self._all["upstream"].setdefault(target, {}).setdefault(source, []).append(step)
                     self._all["downstream"].setdefault(source, {}).setdefault(target, []).append(
                         step

@@ -3,20 +3,22 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lineage_backend.events.model import Event
+from lineage_backend.openlineage.events import Event
 from lineage_backend.store.generations import View
 
 
-class Standing(NamedTuple):
+class EventStatus(NamedTuple):
     """Of an event: whether a target waits for it, and how many events its statement has."""
 
     is_owed: bool
     siblings: int
 
 
-def standing_of(view: View, events: Sequence[Event]) -> dict[str, Standing]:
+def status_of(view: View, events: Sequence[Event]) -> dict[str, EventStatus]:
     rows = [[event.id, view.ids.statement_of(event)] for event in events]
-    return {event: Standing(*row) for event, *row in view.run("prune/describe_events", rows=rows)}
+    return {
+        event: EventStatus(*row) for event, *row in view.run("prune/describe_events", rows=rows)
+    }
 
 
 def count_events(view: View, statements: Iterable[str]) -> dict[str, int]:

@@ -4,9 +4,9 @@ import uuid
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from lineage_backend.events.names import DatasetName, JobName
-from lineage_backend.rules.order import Stamp
-from lineage_backend.rules.statements import Statement, statement_of
+from lineage_backend.model.order import Stamp
+from lineage_backend.model.statements import Statement, statement_of
+from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.store import packing
 from lineage_backend.store.catalog import Page
 from lineage_backend.store.event_log import event_order
@@ -38,11 +38,11 @@ def latest_settled(view: View, jobs: Iterable[JobName]) -> list[Statement]:
     return _listed(view, "get_latest_settled", jobs=list(map(view.ids.job, jobs)))
 
 
-def makers_of_versions(view: View, dataset: DatasetName, page: Page) -> list[Statement]:
+def creators_of_versions(view: View, dataset: DatasetName, page: Page) -> list[Statement]:
     return _listed(view, "list_versions", dataset=view.ids.dataset(dataset), **page._asdict())
 
 
-def maker_of(view: View, dataset: DatasetName, version: uuid.UUID) -> Statement | None:
+def creator_of(view: View, dataset: DatasetName, version: uuid.UUID) -> Statement | None:
     wanted = {"dataset": view.ids.dataset(dataset), "id": view.ids.version(version)}
     return next(iter(_listed(view, "get_version", **wanted)), None)
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple, TypeVar
 
-from lineage_backend.events.model import Event
-from lineage_backend.events.names import DatasetName, JobName
-from lineage_backend.rules.datasets import DatasetSummary
-from lineage_backend.rules.edges import PairSummary
-from lineage_backend.rules.jobs import JobSummary
-from lineage_backend.rules.runs import Claims, ResolvedRun
-from lineage_backend.rules.statements import Pair
-from lineage_backend.rules.terms import Term, TermSummary
+from lineage_backend.model.datasets import DatasetSummary
+from lineage_backend.model.edges import PairSummary
+from lineage_backend.model.jobs import JobSummary
+from lineage_backend.model.runs import Claims, ResolvedRun
+from lineage_backend.model.statements import Pair
+from lineage_backend.model.terms import Term, TermSummary
+from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.openlineage.events import Event
 from lineage_backend.store import packing
 from lineage_backend.store.generations import View
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from lineage_backend.api.app import create_app
 from lineage_backend.api.settings import AppSettings
-from lineage_backend.roles import Role, keys_of
+from lineage_backend.core.roles import Role, keys_of
 from lineage_backend.server.demo.week import demo_events
 from tests.support.amundsen import key
 from tests.support.builders import derived, flow, run, schema

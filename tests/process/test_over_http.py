@@ -12,7 +12,7 @@ import pytest
 from openlineage.client import OpenLineageClient, event_v2, facet_v2
 from openlineage.client.transport.http import HttpConfig, HttpTransport
 
-from lineage_backend.events.times import MINUTE, format_time, now
+from lineage_backend.core.times import MINUTE, format_time, now
 from tests.support.agreement import assert_agrees
 from tests.support.builders import NAMESPACE, derived, drop, flow, instant, run
 from tests.support.histories import history, redelivered

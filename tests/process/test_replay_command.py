@@ -4,7 +4,7 @@ import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from lineage_backend.events.parse import parse_value
+from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store.generations import read_generations
 from lineage_backend.store.migrations import FORMAT, stored_format
 from lineage_backend.store.packing import pack_text

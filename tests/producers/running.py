@@ -8,8 +8,8 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+from lineage_backend.server.neo4j.jars import Jar, fetch_jars
 from lineage_backend.server.ports import free_port
-from lineage_backend.store.managed.jars import Jar, fetch_jars
 
 SPARK = ["pyspark==3.5.6"]
 AIRFLOW = ["apache-airflow==3.3.*", "apache-airflow-providers-openlineage==2.20.*"]

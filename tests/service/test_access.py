@@ -6,7 +6,7 @@ import pytest
 
 from lineage_backend.api.app import create_app
 from lineage_backend.api.settings import AppSettings
-from lineage_backend.roles import Role, keys_of
+from lineage_backend.core.roles import Role, keys_of
 from tests.support import amundsen as rows
 from tests.support.builders import derived, field, flow, run, table
 from tests.support.graph import finish_replay

@@ -7,7 +7,7 @@ import pytest
 from openapi_schema_validator import OAS30Validator
 from openapi_spec_validator import validate
 
-from lineage_backend.errors import LineageError
+from lineage_backend.core.errors import LineageError
 from lineage_backend.store.migrations import FORMAT, migrate, stored_format
 from tests.support.histories import history
 from tests.support.programs import PROJECT

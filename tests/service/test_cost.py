@@ -2,33 +2,24 @@
 
 import pytest
 
-from lineage_backend.answers.diff import diff_of
-from lineage_backend.answers.impact import impact_of
-from lineage_backend.answers.why.findings import why
-from lineage_backend.events.parse import parse_value
-from lineage_backend.events.times import SECOND, parse_time
+from lineage_backend.analysis.diff import diff_of
+from lineage_backend.analysis.impact import impact_of
+from lineage_backend.analysis.why.findings import why
+from lineage_backend.catalog import dataset_pages, jobs, runs, versions
+from lineage_backend.catalog.events import Window, events_in
+from lineage_backend.catalog.lookup import DatasetReference
+from lineage_backend.core.retention import RetentionSettings
+from lineage_backend.core.times import SECOND, parse_time
 from lineage_backend.ingest.apply import apply_events
-from lineage_backend.queries.catalog import dataset_pages, jobs, runs, versions
-from lineage_backend.queries.catalog.events import Window, events_in
-from lineage_backend.queries.catalog.job_graph import job_graph
-from lineage_backend.queries.catalog.run_lineage import upstream_runs
-from lineage_backend.queries.horizons import Horizons
-from lineage_backend.queries.lineage import Question, lineage_of
-from lineage_backend.queries.lookup import Reference
+from lineage_backend.lineage.graph import LineageQuery, lineage_of
+from lineage_backend.lineage.job_graph import job_graph
+from lineage_backend.lineage.run_graph import upstream_runs
+from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store import catalog
 from lineage_backend.store.catalog import Page
 from lineage_backend.store.generations import Reader, View, read_generations
 from lineage_backend.store.past import Period
-from tests.support.builders import (
-    NAMESPACE,
-    STREAMING,
-    drop,
-    flow,
-    instant,
-    path,
-    run,
-    table,
-)
+from tests.support.builders import NAMESPACE, STREAMING, drop, flow, instant, path, run, table
 from tests.support.plans import OUTPUT, failure, operators
 
 
@@ -115,18 +106,18 @@ def test_a_page_costs_the_same_after_ten_times_the_history(graph, profile):
             run("fill", writes=["a"]).completed(at=n),
         ]
 
-    dag, page, horizons = run("dag"), Page(5, 5), Horizons()
+    dag, page, retention = run("dag"), Page(5, 5), RetentionSettings()
     questions = {
         "tags": asking(catalog.terms, "tag", page),
         "datasets": asking(dataset_pages.datasets_in, NAMESPACE, page),
         "dataset": asking(dataset_pages.dataset_called, NAMESPACE, "c"),
-        "versions": asking(versions.versions_of, NAMESPACE, "c", page, horizons),
-        "jobs": asking(jobs.jobs_in, "jobs", [], page, horizons),
-        "all jobs": asking(jobs.jobs_in, None, [], page, horizons),
-        "runs": asking(jobs.runs_of, "jobs", "load", page, horizons),
-        "children": asking(runs.children_of, dag.id, page, horizons),
-        "unfinished": asking(runs.unfinished, page, horizons, only_silent=False),
-        "job graph": asking(job_graph, "job:jobs:load", 20, horizons),
+        "versions": asking(versions.versions_of, NAMESPACE, "c", page, retention),
+        "jobs": asking(jobs.jobs_in, "jobs", [], page, retention),
+        "all jobs": asking(jobs.jobs_in, None, [], page, retention),
+        "runs": asking(jobs.runs_of, "jobs", "load", page, retention),
+        "children": asking(runs.children_of, dag.id, page, retention),
+        "unfinished": asking(runs.unfinished, page, retention, only_silent=False),
+        "job graph": asking(job_graph, "job:jobs:load", 20, retention),
         "upstream runs": asking(upstream_runs, "r50", 20),
         "events": lambda runner: events_in(runner, Window(), page, newest_first=True),
     }
@@ -143,12 +134,16 @@ def test_a_question_costs_the_same_after_ten_times_the_history(graph, profile):
     def night(n):
         return [run("load", ["a"], [OUTPUT]).completed(at=n), flow(f"x{n}", f"y{n}", at=n)]
 
-    root, horizons, early = Reference(NAMESPACE, "c"), Horizons(), parse_time(instant(50))
+    root, retention, early = (
+        DatasetReference(NAMESPACE, "c"),
+        RetentionSettings(),
+        parse_time(instant(50)),
+    )
     questions = {
-        "as of": asking(lineage_of, Question(root, as_of=early), horizons),
-        "diff": asking(diff_of, Question(root), Period(early + 9 * SECOND, early), horizons),
-        "why": asking(why, Question(root, depth=0), horizons),
-        "impact": asking(impact_of, Reference(NAMESPACE, "a"), 100),
+        "as of": asking(lineage_of, LineageQuery(root, as_of=early), retention),
+        "diff": asking(diff_of, LineageQuery(root), Period(early + 9 * SECOND, early), retention),
+        "why": asking(why, LineageQuery(root, depth=0), retention),
+        "impact": asking(impact_of, DatasetReference(NAMESPACE, "a"), 100),
     }
     graph.send_batch(event for n in range(100) for event in night(n))
     before = {name: profile(question).hits for name, question in questions.items()}
@@ -170,8 +165,10 @@ def test_an_event_takes_four_statements_and_lineage_one(graph, database, profile
     assert len(profile(applying(flow("c", "d", at=2))).statements) == 4
     live = read_generations(database).answering()
     for column in (None, "id"):
-        question = Question(Reference(NAMESPACE, "c", column=column), depth=10)
-        asked = profile(lambda runner, q=question: lineage_of(View(runner, live), q, Horizons()))
+        question = LineageQuery(DatasetReference(NAMESPACE, "c", column=column), depth=10)
+        asked = profile(
+            lambda runner, q=question: lineage_of(View(runner, live), q, RetentionSettings())
+        )
         assert len(asked.statements) == 1
 
 
@@ -183,11 +180,11 @@ def test_diamonds_in_a_cycle_cost_their_edges_not_their_paths(graph, profile):
     )
     edges = len(graph.lineage("l0", depth=0)["edges"])
     assert edges == 4 * layers
-    question = Question(Reference(NAMESPACE, "l0"), depth=0)
-    assert profile(asking(lineage_of, question, Horizons())).hits < 50 * edges
+    question = LineageQuery(DatasetReference(NAMESPACE, "l0"), depth=0)
+    assert profile(asking(lineage_of, question, RetentionSettings())).hits < 50 * edges
 
 
 def test_a_small_limit_does_not_walk_the_whole_graph(graph, profile):
     graph.send_batch(flow(f"t{n}", f"t{n + 1}") for n in range(1000))
-    question = Question(Reference(NAMESPACE, "t0"), depth=0, limit=5)
-    assert profile(asking(lineage_of, question, Horizons())).hits < 500
+    question = LineageQuery(DatasetReference(NAMESPACE, "t0"), depth=0, limit=5)
+    assert profile(asking(lineage_of, question, RetentionSettings())).hits < 500

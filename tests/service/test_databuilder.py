@@ -3,9 +3,9 @@ from itertools import permutations
 
 import pytest
 
-from lineage_backend.events.key_rules import NO_RULES
-from lineage_backend.ingest import projection, replay
-from lineage_backend.server.upkeep import Upkeep
+from lineage_backend.ingest import loaded_lineage, replay
+from lineage_backend.naming.key_rules import NO_RULES
+from lineage_backend.server.maintenance import Maintenance
 from lineage_backend.store.migrations import migrate
 from tests.support.amundsen import feeds, key, link, loaded_table, node, reads
 from tests.support.builders import LAKE, derived, drop, flow, path, run, schema, table
@@ -235,7 +235,7 @@ def test_nothing_goes_if_too_much_of_one_label_would(amundsen):
 def test_a_replay_keeps_loads_and_edits_and_takes_those_that_come_meanwhile(
     graph, amundsen, database, monkeypatch
 ):
-    monkeypatch.setattr(projection, "_NODES_PER_PAGE", 4)
+    monkeypatch.setattr(loaded_lineage, "_NODES_PER_PAGE", 4)
     rng, tables = random.Random(1), [key(f"t{n}") for n in range(12)]
     graph.send(flow("s.t0", "s.t1"))
     amundsen.load(*(loaded_table(each, "a", "b") for each in tables))
@@ -275,6 +275,6 @@ def test_an_upgrade_replays_events_and_keeps_loads_and_edits(graph, amundsen, da
     database.run("MATCH (e:Entry) DELETE e")
     database.run("MATCH (store:LineageStore) SET store.format = $earlier", earlier=earlier)
     migrate(database)
-    Upkeep(database).prepare(NO_RULES)
+    Maintenance(database).prepare(NO_RULES)
     assert (amundsen.found(""), amundsen.tags(A)) == (["a", "b", "c"], ["source"])
     assert graph.edges("s.b", depth=0).keys() == {("s.a", "s.b"), ("s.b", "s.c")}

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lineage_backend.api.event_schemas import BatchReportSchema
+from lineage_backend.api.native.event_schemas import BatchReportSchema
 from tests.support.builders import SNAPSHOTS, declares, derived, flow, run, schema, table
 
 ONE, BATCH = "/api/v1/lineage", "/api/v1/lineage/batch"

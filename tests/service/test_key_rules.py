@@ -3,9 +3,9 @@ import random
 
 import pytest
 
-from lineage_backend.events.key_rules import NO_RULES, KeyRule, KeyRules, parse_rules
 from lineage_backend.ingest import replay
-from lineage_backend.metadata import indexing
+from lineage_backend.naming.key_rules import NO_RULES, KeyRule, KeyRules, parse_rules
+from lineage_backend.search import indexing
 from tests.support.agreement import assert_agrees
 from tests.support.amundsen import feeds, key, loaded_table
 from tests.support.builders import NAMESPACE, derived, flow, run, table

@@ -6,8 +6,8 @@ import pytest
 
 from lineage_backend.api.app import create_app
 from lineage_backend.api.settings import AppSettings
-from lineage_backend.events.times import DAY, format_time, now
-from lineage_backend.queries.horizons import Horizons
+from lineage_backend.core.retention import RetentionSettings
+from lineage_backend.core.times import DAY, format_time, now
 from tests.support.builders import (
     NAMESPACE,
     STREAMING,
@@ -138,7 +138,7 @@ def test_recently_dropped_tables_can_be_kept_visible(graph, database):
     long_ago = {"eventTime": "2020-01-01T00:00:00Z"}
     graph.send(flow("a", "recent") | long_ago, flow("a", "old") | long_ago)
     graph.send(dropped("recent", 6), dropped("old", 8))
-    keeping = create_app(database, AppSettings(horizons=Horizons(keep_deleted_days=7)))
+    keeping = create_app(database, AppSettings(retention=RetentionSettings(keep_deleted_days=7)))
     assert GraphClient(keeping.test_client()).downstream("a") == {"recent"}
     assert graph.downstream("a") == set()
 

@@ -6,10 +6,10 @@ import pytest
 
 from lineage_backend.api.app import create_app
 from lineage_backend.api.settings import AppSettings
-from lineage_backend.errors import TooLarge
-from lineage_backend.limits import DEEPEST_POSSIBLE, Limits
+from lineage_backend.core.errors import TooLarge
+from lineage_backend.core.limits import DEEPEST_POSSIBLE, Limits
 from lineage_backend.store.cypher_files import FORMAT
-from lineage_backend.store.database import Hurried
+from lineage_backend.store.database import QueryDeadline
 from tests.support.builders import SNAPSHOTS, flow, run
 from tests.support.catalog import Catalog
 from tests.support.graph import GraphClient, finish_replay
@@ -67,7 +67,7 @@ def test_the_deepest_event_that_can_be_allowed_is_answered_for(limited):
 def test_neo4j_itself_ends_a_question_that_is_out_of_time(database):
     endless = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b RETURN sum(a + b)"
     with pytest.raises(TooLarge, match="--max-query-seconds"):
-        Hurried(database, 1).run(endless)
+        QueryDeadline(database, 1).run(endless)
 
 
 def test_a_question_that_is_out_of_time_gets_a_413(limited):

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from lineage_backend.events.times import parse_time
+from lineage_backend.core.times import parse_time
 from lineage_backend.ingest import replay
 from lineage_backend.ingest.prune import prune
 from lineage_backend.store import deliveries

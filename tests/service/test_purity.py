@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from lineage_backend.metadata import indexing
+from lineage_backend.search import indexing
 from tests.support.agreement import assert_agrees
 from tests.support.histories import history, redelivered
 

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from lineage_backend.ingest import replay
-from lineage_backend.metadata import indexing
-from lineage_backend.rules import statements
+from lineage_backend.model import statements
+from lineage_backend.search import indexing
 from tests.support.agreement import assert_agrees
 from tests.support.builders import derived, drop, flow, run
 from tests.support.histories import history, redelivered

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lineage_backend.events.times import MINUTE, format_time, now
+from lineage_backend.core.times import MINUTE, format_time, now
 from tests.support.builders import NAMESPACE, STREAMING, instant, run, table
 
 

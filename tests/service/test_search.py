@@ -2,9 +2,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lineage_backend.events.parse import parse_value
 from lineage_backend.ingest.apply import apply_events
-from lineage_backend.metadata import indexing
+from lineage_backend.openlineage.parse import parse_value
+from lineage_backend.search import indexing
 from tests.support.amundsen import described, key, loaded_table, node, reads
 from tests.support.builders import dataset_event, schema, table
 

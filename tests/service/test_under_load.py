@@ -5,10 +5,10 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from lineage_backend.events.parse import parse_value
 from lineage_backend.ingest.writer import LARGE_BODY, Writer
-from lineage_backend.server.upkeep import Upkeep
-from lineage_backend.store import entries
+from lineage_backend.openlineage.parse import parse_value
+from lineage_backend.server.maintenance import Maintenance
+from lineage_backend.store import search_index
 from lineage_backend.store.generations import Reader, lock_store
 from tests.support.builders import flow
 from tests.support.programs import wait_until
@@ -51,9 +51,9 @@ def test_large_bodies_take_turns_and_a_refused_one_gives_its_turn_back(graph, ap
 def test_indexing_stands_back_while_events_pour_in_and_then_catches_up(graph, database):
     def is_behind_after_a_step():
         upkeep.step()
-        return Reader(database).read(lambda view: entries.stale(view, 1))
+        return Reader(database).read(lambda view: search_index.stale(view, 1))
 
-    upkeep = Upkeep(database)
+    upkeep = Maintenance(database)
     upkeep.step()
     graph.send_batch(flow("a", f"t{n}") for n in range(50))
     # An idle upkeep looks once a second.

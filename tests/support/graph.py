@@ -1,9 +1,9 @@
 """The service as a story sees it: send events, ask for lineage."""
 
-from lineage_backend.api import answer_schemas
-from lineage_backend.api.graph_schemas import DatasetSchema, GraphSchema
+from lineage_backend.api.arguments import DatasetSchema, GraphSchema
+from lineage_backend.api.native import answer_schemas
 from lineage_backend.ingest import replay
-from lineage_backend.metadata import indexing
+from lineage_backend.search import indexing
 from tests.support.builders import NAMESPACE
 
 _CONTRACTS = {

@@ -17,9 +17,9 @@ from cryptography.hazmat.primitives.serialization import (
     load_pem_private_key,
 )
 
+from lineage_backend.server.neo4j import jars
+from lineage_backend.server.neo4j.java import find_java
 from lineage_backend.server.processes import end_with_parent
-from lineage_backend.store.managed import jars
-from lineage_backend.store.managed.java import find_java
 from tests.support.programs import free_port, wait_until
 
 USER, PASSWORD = "lineage", "only-for-kafka"

@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from lineage_backend.cli.event_files import files_in, read_events
-from lineage_backend.errors import BadInput
+from lineage_backend.client.event_files import files_in, read_events
+from lineage_backend.core.errors import BadInput
 from tests.support.builders import flow
 
 EVENTS = [flow("a", "b"), flow("b", "Straße\u2028"), flow("c", '{"\n]')]

@@ -4,14 +4,14 @@ import json
 import os
 import random
 
-from lineage_backend.errors import BadInput, TooLarge
-from lineage_backend.events.documents import single_document
-from lineage_backend.events.key_rules import NO_RULES
-from lineage_backend.events.parse import parse_event, parse_stored, shown_value
+from lineage_backend.core.errors import BadInput, TooLarge
 from lineage_backend.ingest.batch import Batch
-from lineage_backend.rules.repeats import Repeats
-from lineage_backend.rules.runs import resolve
-from lineage_backend.rules.statements import statement_of
+from lineage_backend.ingest.repeats import Repeats
+from lineage_backend.model.runs import resolve
+from lineage_backend.model.statements import statement_of
+from lineage_backend.naming.key_rules import NO_RULES
+from lineage_backend.openlineage.documents import single_document
+from lineage_backend.openlineage.parse import parse_event, parse_stored, shown_value
 from lineage_backend.store import packing
 from lineage_backend.store.event_log import order_among
 from tests.support.histories import history

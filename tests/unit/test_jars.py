@@ -5,15 +5,15 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from lineage_backend.errors import LineageError
-from lineage_backend.store.managed.jars import (
+from lineage_backend.core.errors import LineageError
+from lineage_backend.server.neo4j.jars import (
     NEO4J_VERSION,
     Jar,
     fetch_jars,
     locked_jars,
     missing_jars,
 )
-from lineage_backend.store.managed.java import find_java
+from lineage_backend.server.neo4j.java import find_java
 
 CONTENT = {"one.jar": b"1" * 200_000, "two.jar": b"2" * 10}
 JARS = [Jar(hashlib.sha256(c).hexdigest(), len(c), f"org/{name}") for name, c in CONTENT.items()]

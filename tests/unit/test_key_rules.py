@@ -4,12 +4,12 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from werkzeug.test import EnvironBuilder
 
-from lineage_backend.errors import BadInput
-from lineage_backend.events.amundsen_keys import joining_key, parts_of, shown_key
-from lineage_backend.events.key_rules import KeyRule, KeyRules, parse_rules
-from lineage_backend.events.keys import table_key
-from lineage_backend.events.names import DatasetName, dataset_name
-from lineage_backend.rules.joining import suggestions
+from lineage_backend.core.errors import BadInput
+from lineage_backend.naming.databuilder_keys import joining_key, parts_of, shown_key
+from lineage_backend.naming.key_rules import KeyRule, KeyRules, parse_rules
+from lineage_backend.naming.keys import table_key
+from lineage_backend.naming.names import DatasetName, dataset_name
+from lineage_backend.naming.suggested_rules import suggestions
 from tests.unit.test_names import DATASETS, FRONTEND, TEXT
 
 DB, HIVE, KAFKA, LAKE = "postgres://db:5432", "hive://meta:9083", "kafka://broker:9092", "s3://lake"

@@ -6,9 +6,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from werkzeug.test import EnvironBuilder
 
-from lineage_backend.events.keys import column_key, split_key, table_key, unescaped
-from lineage_backend.events.names import DatasetName, dataset_name
-from lineage_backend.events.times import format_time, parse_time
+from lineage_backend.core.times import format_time, parse_time
+from lineage_backend.naming.keys import column_key, split_key, table_key, unescaped
+from lineage_backend.naming.names import DatasetName, dataset_name
 
 # How Amundsen's frontend splits a key.
 FRONTEND = re.compile(r"^(.*?)://(.*)\.(.*?)/(.*?)$")

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from lineage_backend.events.parse import shown_value
-from lineage_backend.passwords import without_passwords
+from lineage_backend.core.passwords import without_passwords
+from lineage_backend.openlineage.parse import shown_value
 
 
 @pytest.mark.parametrize(

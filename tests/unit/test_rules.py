@@ -8,12 +8,12 @@ from functools import partial, reduce
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lineage_backend.events.parse import parse_value
-from lineage_backend.rules.edges import PairSummary, Retirement, revised
-from lineage_backend.rules.order import Order
-from lineage_backend.rules.profiles import named_by
-from lineage_backend.rules.runs import merge, resolve, summarise
-from lineage_backend.rules.statements import Revision, statement_of
+from lineage_backend.model.dataset_metadata import named_by
+from lineage_backend.model.edges import PairSummary, Retirement, revised
+from lineage_backend.model.order import Order
+from lineage_backend.model.runs import merge, resolve, summarise
+from lineage_backend.model.statements import Revision, statement_of
+from lineage_backend.openlineage.parse import parse_value
 from tests.support.histories import history, redelivered
 from tests.support.model import Graph, Node
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from lineage_backend.events.amundsen_keys import joining_key
-from lineage_backend.events.documents import canonical_text, single_document
-from lineage_backend.events.parse import parse_value
-from lineage_backend.rules.columns import NO_SCHEMA, columns_of, merged_columns, spellings_in
+from lineage_backend.model.columns import NO_SCHEMA, columns_of, merged_columns, spellings_in
+from lineage_backend.naming.databuilder_keys import joining_key
+from lineage_backend.openlineage.documents import canonical_text, single_document
+from lineage_backend.openlineage.parse import parse_value
 from tests.support.builders import run, schema, table
 
 TEXT = st.text(st.characters(max_codepoint=0x80), max_size=6) | st.text(st.characters(), max_size=3)

@@ -10,15 +10,15 @@ from marshmallow import Schema, fields
 from msgspec import Struct
 from werkzeug.exceptions import Conflict, NotAcceptable
 
+from lineage_backend.amundsen.resources import Edit, EditField
 from lineage_backend.api.amundsen.routing import COLUMN, TABLE, DoneSchema, answers
+from lineage_backend.api.arguments import filled_text
 from lineage_backend.api.body import read_request
-from lineage_backend.api.graph_schemas import filled_text
 from lineage_backend.api.replies import json_reply
 from lineage_backend.api.service import service
-from lineage_backend.metadata import editing
-from lineage_backend.metadata.editing import Subject
-from lineage_backend.metadata.notes import DEFAULT_TAG
-from lineage_backend.rules.resources import Edit, Field
+from lineage_backend.catalog import editing
+from lineage_backend.catalog.annotations import DEFAULT_TAG
+from lineage_backend.catalog.editing import EditTarget
 
 blueprint = Blueprint("Amundsen edits", __name__, description="What people write wins.")
 
@@ -52,7 +52,7 @@ def _routes(subjects: tuple[str, ...], ending: str, methods: list[str]) -> Calla
 @answers(blueprint, "`description`, which may be null.")
 def get_description(key: str, name: str | None = None) -> Response:
     """Give the description that the page shows."""
-    notes = service().ask(editing.notes_on, _subject(key, name))
+    notes = service().ask(editing.annotations_of, _subject(key, name))
     return json_reply({"description": notes.description})
 
 
@@ -95,7 +95,7 @@ def change_owner(key: str, owner: str) -> Response:
     return change(_subject(key), "owner", owner)
 
 
-def change(subject: Subject, field: Field, name: str, value: str = "") -> Response:
+def change(subject: EditTarget, field: EditField, name: str, value: str = "") -> Response:
     adds = request.method == "PUT"
     edit = Edit(field, name, value if adds else None)
     service().database.transact(partial(editing.write, subject, edit))
@@ -103,5 +103,5 @@ def change(subject: Subject, field: Field, name: str, value: str = "") -> Respon
     return json_reply({"message": f"The {field} {name!r} is {done} {subject.key}."})
 
 
-def _subject(key: str, column: str | None = None) -> Subject:
-    return Subject(request.path.split("/")[1].title(), key, column)
+def _subject(key: str, column: str | None = None) -> EditTarget:
+    return EditTarget(request.path.split("/")[1].title(), key, column)

@@ -4,18 +4,18 @@ from flask import Flask, Response, current_app, request
 from flask.typing import ResponseReturnValue
 
 from lineage_backend.api.amundsen import edits, home, lineage, pages, users
-from lineage_backend.api.amundsen.own_service import OwnService
+from lineage_backend.api.amundsen.metadata_service import UpstreamMetadataService
 from lineage_backend.api.amundsen.routing import TABLE
 from lineage_backend.api.body import received_body
 from lineage_backend.api.service import service
-from lineage_backend.errors import UnknownName
-from lineage_backend.metadata.tables import current_key
+from lineage_backend.catalog.tables import current_key
+from lineage_backend.core.errors import UnknownName
 
 _THEIRS = {audience.blueprint.name for audience in (pages, edits, users, home)}
 _ONLY_OURS = ("/api/v1/", "/api/lineage", "/openapi/", "/v2/", "/metrics", "/livez", "/readyz")
 
 
-def forward_to(app: Flask, theirs: OwnService) -> None:
+def forward_to(app: Flask, theirs: UpstreamMetadataService) -> None:
     @app.before_request
     def forward() -> ResponseReturnValue | None:
         theirs.refuse_a_loop(request)
@@ -33,7 +33,7 @@ def forward_to(app: Flask, theirs: OwnService) -> None:
         return _passed_on(theirs)
 
 
-def _lineage(theirs: OwnService) -> ResponseReturnValue:
+def _lineage(theirs: UpstreamMetadataService) -> ResponseReturnValue:
     """The frontend fails on a 404, so a table that only they have gets their lineage, or none."""
     try:
         return current_app.dispatch_request()
@@ -45,7 +45,7 @@ def _lineage(theirs: OwnService) -> ResponseReturnValue:
         raise
 
 
-def _passed_on(theirs: OwnService) -> Response:
+def _passed_on(theirs: UpstreamMetadataService) -> Response:
     with received_body() as body:
         return theirs.answer(request, body)
 

@@ -7,12 +7,12 @@ from flask_smorest import Blueprint
 from marshmallow import Schema, fields, validate
 
 from lineage_backend.api.amundsen.routing import answers
-from lineage_backend.api.graph_schemas import about
+from lineage_backend.api.arguments import about
 from lineage_backend.api.replies import json_reply
 from lineage_backend.api.service import service
-from lineage_backend.metadata import lists
-from lineage_backend.metadata.shapes import Badge
-from lineage_backend.store import entries
+from lineage_backend.catalog.shapes import Badge
+from lineage_backend.search import lists
+from lineage_backend.store import search_index
 
 blueprint = Blueprint("Amundsen lists", __name__, description="What is popular, and in use.")
 
@@ -49,7 +49,7 @@ def list_popular_tables(arguments: dict[str, Any], user_id: str | None = None) -
 @answers(blueprint, "`tag_usages`, each with `tag_name` and `tag_count`.")
 def list_tags() -> Response:
     """List the tags in use."""
-    counts = service().ask_entries(entries.tag_counts, service().horizons.hidden_until())
+    counts = service().ask_entries(search_index.tag_counts, service().retention.hidden_until())
     return json_reply({"tag_usages": [{"tag_name": t, "tag_count": n} for t, n in counts.items()]})
 
 
@@ -57,7 +57,9 @@ def list_tags() -> Response:
 @answers(blueprint, "`badges`, each Amundsen's `BadgeSchema`.")
 def list_badges() -> Response:
     """List the badges in use."""
-    return json_reply({"badges": [Badge(*each) for each in service().ask_entries(entries.badges)]})
+    return json_reply(
+        {"badges": [Badge(*each) for each in service().ask_entries(search_index.badges)]}
+    )
 
 
 @blueprint.route("/latest_updated_ts")
@@ -69,4 +71,4 @@ def get_last_update() -> Response:
 
 
 def _popular(label: str, user: str | None, limit: int) -> lists.Summaries:
-    return service().ask_entries(lists.popular, label, user, limit, service().horizons)
+    return service().ask_entries(lists.popular, label, user, limit, service().retention)

@@ -9,22 +9,22 @@ from flask import Response, request
 from flask_smorest import Blueprint
 from marshmallow import EXCLUDE, Schema, fields
 
+from lineage_backend.amundsen.resources import Resource
 from lineage_backend.api.amundsen.routing import COLUMN, TABLE
-from lineage_backend.api.graph import question_about, walk_from
-from lineage_backend.api.graph_schemas import TimedJobSchema, WalkArguments, about
+from lineage_backend.api.arguments import TimedJobSchema, WalkArguments, about
+from lineage_backend.api.native.graph import question_about, walk_from
 from lineage_backend.api.replies import json_reply, timed_job_reply
 from lineage_backend.api.service import service
-from lineage_backend.events.keys import table_key
-from lineage_backend.events.names import DatasetName
-from lineage_backend.metadata.features import Reached, feature_lineage
-from lineage_backend.metadata.marks import UNMARKED, marks_of
-from lineage_backend.metadata.shapes import badges_of
-from lineage_backend.queries.evidence import Evidence
-from lineage_backend.queries.lineage import Graph
-from lineage_backend.queries.lookup import Reference
-from lineage_backend.rules.resources import Resource
+from lineage_backend.catalog.features import Reached, feature_lineage
+from lineage_backend.catalog.lookup import DatasetReference
+from lineage_backend.catalog.shapes import badges_of
+from lineage_backend.lineage.badges import NO_BADGES_OR_USAGE, badges_and_usage_of
+from lineage_backend.lineage.edge_details import EdgeDetails
+from lineage_backend.lineage.graph import Graph
+from lineage_backend.naming.keys import table_key
+from lineage_backend.naming.names import DatasetName
+from lineage_backend.store.badges_and_usage import BadgesAndUsage
 from lineage_backend.store.graph import SIDES, Side
-from lineage_backend.store.marks import Marks
 
 blueprint = Blueprint("Amundsen lineage", __name__, description="What the lineage tab asks for.")
 
@@ -66,7 +66,7 @@ class AmundsenLineageSchema(Schema):
 @blueprint.response(200, AmundsenLineageSchema)
 def get_table_lineage(arguments: dict[str, Any], key: str) -> Response:
     """List the tables upstream and downstream of a table."""
-    return _lineage_reply(Reference(key=key), arguments)
+    return _lineage_reply(DatasetReference(key=key), arguments)
 
 
 @blueprint.route(f"{COLUMN}/lineage")
@@ -74,7 +74,7 @@ def get_table_lineage(arguments: dict[str, Any], key: str) -> Response:
 @blueprint.response(200, AmundsenLineageSchema)
 def get_column_lineage(arguments: dict[str, Any], key: str, name: str) -> Response:
     """List the columns upstream and downstream of a column."""
-    return _lineage_reply(Reference(key=key, column=name), arguments)
+    return _lineage_reply(DatasetReference(key=key, column=name), arguments)
 
 
 @blueprint.route("/feature/<path:key>/lineage")
@@ -82,8 +82,8 @@ def get_column_lineage(arguments: dict[str, Any], key: str, name: str) -> Respon
 @blueprint.response(200, AmundsenLineageSchema)
 def get_feature_lineage(arguments: dict[str, Any], key: str) -> Response:
     """List the tables and features upstream and downstream of a feature."""
-    question = question_about(Reference(key=key), arguments)
-    found = service().ask(feature_lineage, key, question, service().horizons)
+    question = question_about(DatasetReference(key=key), arguments)
+    found = service().ask(feature_lineage, key, question, service().retention)
     items = {side: [_feature_item(each, key) for each in found[side]] for side in found}
     return _reply(key, arguments, items)
 
@@ -93,9 +93,9 @@ def no_lineage(key: str, column: str | None) -> Response:
     return _reply(key if column is None else f"{key}/{column}", arguments, {})
 
 
-def _lineage_reply(root: Reference, arguments: dict[str, Any]) -> Response:
+def _lineage_reply(root: DatasetReference, arguments: dict[str, Any]) -> Response:
     graph = walk_from(root, arguments)
-    marks = marks_of(service().database, graph)
+    marks = badges_and_usage_of(service().database, graph)
     items = {side: _items(graph, side, marks, arguments["include_jobs"]) for side in SIDES}
     return _reply(graph.nodes[0].key, arguments, items)
 
@@ -108,18 +108,20 @@ def _reply(key: str, arguments: dict[str, Any], items: dict[Side, list[_Item]]) 
     return json_reply(reply)
 
 
-def _items(graph: Graph, side: Side, marks: dict[str, Marks], include_jobs: bool) -> list[_Item]:
+def _items(
+    graph: Graph, side: Side, marks: dict[str, BadgesAndUsage], include_jobs: bool
+) -> list[_Item]:
     """Give an item for each (key, parent). The frontend draws a key under its first parent."""
     is_upstream, level_of = side == "upstream", attrgetter(f"{side}_level")
     levels = {node.key: level for node in graph.nodes if (level := level_of(node)) is not None}
-    parents: dict[str, list[tuple[int, str, Evidence]]] = defaultdict(list)
+    parents: dict[str, list[tuple[int, str, EdgeDetails]]] = defaultdict(list)
     for edge in graph.edges:
         if side in edge.sides:
             key, parent = (edge.source, edge.target) if is_upstream else (edge.target, edge.source)
             parents[key].append((levels[parent], parent, edge.evidence))
     items = []
     for level, key in sorted((levels[key], key) for key in parents if levels[key] > 0):
-        first = _item(key, level, "", marks.get(key, UNMARKED))
+        first = _item(key, level, "", marks.get(key, NO_BADGES_OR_USAGE))
         for _, parent, evidence in sorted(parents[key]):
             items.append(item := first | {"parent": parent})
             if include_jobs:
@@ -128,7 +130,7 @@ def _items(graph: Graph, side: Side, marks: dict[str, Marks], include_jobs: bool
     return items
 
 
-def _item(key: str, level: int, parent: str, marks: Marks) -> _Item:
+def _item(key: str, level: int, parent: str, marks: BadgesAndUsage) -> _Item:
     return {
         "key": key,
         "level": level,
@@ -149,5 +151,7 @@ def _feature_item(reached: Reached, root: str) -> _Item:
         return table_key(DatasetName("feature", resource.key.replace("/", ".", 1)))
 
     level, resource, parent = reached
-    item = _item(shown(resource), level, root if parent.key == root else shown(parent), UNMARKED)
+    item = _item(
+        shown(resource), level, root if parent.key == root else shown(parent), NO_BADGES_OR_USAGE
+    )
     return item if resource.label == "Table" else item | {"link": f"/feature/{quote(resource.key)}"}

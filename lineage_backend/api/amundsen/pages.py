@@ -4,10 +4,10 @@ from flask import Response
 from flask_smorest import Blueprint
 
 from lineage_backend.api.amundsen.routing import TABLE, answers
+from lineage_backend.api.amundsen.table_page import table_page
 from lineage_backend.api.replies import json_reply
 from lineage_backend.api.service import service
-from lineage_backend.metadata import dashboards, features
-from lineage_backend.metadata.table_page import table_page
+from lineage_backend.catalog import dashboards, features
 
 blueprint = Blueprint("Amundsen pages", __name__, description="One table, dashboard or feature.")
 

@@ -7,7 +7,7 @@ from flask_smorest import Blueprint
 from marshmallow import Schema, fields
 from werkzeug.routing import BaseConverter
 
-from lineage_backend.events.keys import TABLE_KEY_PATTERN
+from lineage_backend.naming.keys import TABLE_KEY_PATTERN
 
 TABLE = "/table/<table_key:key>"
 COLUMN = f"{TABLE}/column/<path:name>"

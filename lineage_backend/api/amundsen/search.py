@@ -4,14 +4,14 @@ from flask import Response
 from flask_smorest import Blueprint
 from msgspec import Struct
 
-from lineage_backend.api.access import needs
 from lineage_backend.api.amundsen.routing import answers
 from lineage_backend.api.body import read_request
+from lineage_backend.api.middleware.access import needs
 from lineage_backend.api.replies import json_reply
 from lineage_backend.api.service import service
-from lineage_backend.metadata import indexing
-from lineage_backend.metadata.search import ResourceType, Search, results_of
-from lineage_backend.roles import Role
+from lineage_backend.core.roles import Role
+from lineage_backend.search import indexing
+from lineage_backend.search.amundsen import ResourceType, Search, results_of
 
 blueprint = Blueprint("Amundsen search", __name__, url_prefix="/v2", description="Full text.")
 
@@ -27,7 +27,7 @@ class _Update(Struct):
 def search() -> Response:
     """Take Amundsen's `SearchRequestSchema`, and find tables, dashboards, users and features."""
     asked = read_request(Search)
-    results = service().ask_entries(results_of, asked, service().horizons)
+    results = service().ask_entries(results_of, asked, service().retention)
     page = {"page_index": asked.page_index or 0, "results_per_page": asked.page.limit}
     return json_reply({"msg": "Success", "status_code": 200, **page, "results": results})
 

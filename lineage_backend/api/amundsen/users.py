@@ -10,10 +10,11 @@ from lineage_backend.api.amundsen.routing import DoneSchema, answers
 from lineage_backend.api.body import read_request
 from lineage_backend.api.replies import json_reply
 from lineage_backend.api.service import service
-from lineage_backend.errors import BadInput
-from lineage_backend.metadata import editing, lists, users
-from lineage_backend.metadata.editing import Subject
-from lineage_backend.metadata.shapes import User
+from lineage_backend.catalog import editing, users
+from lineage_backend.catalog.editing import EditTarget
+from lineage_backend.catalog.shapes import User
+from lineage_backend.core.errors import BadInput
+from lineage_backend.search import lists
 
 blueprint = Blueprint("Amundsen users", __name__, url_prefix="/user", description="People.")
 
@@ -79,7 +80,7 @@ def change_owned(user_id: str, resource_type: str, key: str) -> Response:
     return change(_subject(resource_type, key), "owner", user_id)
 
 
-def _subject(resource_type: str, key: str) -> Subject:
+def _subject(resource_type: str, key: str) -> EditTarget:
     if resource_type.title() not in ("Table", "Dashboard", "Feature"):
         raise BadInput(f"resource_type: must be table, dashboard or feature, not {resource_type!r}")
-    return Subject(resource_type.title(), key)
+    return EditTarget(resource_type.title(), key)

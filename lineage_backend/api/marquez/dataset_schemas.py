@@ -2,7 +2,7 @@
 
 from marshmallow import fields
 
-from lineage_backend.api.graph_schemas import Instant
+from lineage_backend.api.arguments import Instant
 from lineage_backend.api.marquez.run_schemas import CountsSchema, RunSchema
 from lineage_backend.api.marquez.shapes import (
     CamelCase,
@@ -13,8 +13,8 @@ from lineage_backend.api.marquez.shapes import (
     maybe,
     texts,
 )
-from lineage_backend.queries.catalog.versions import Version
-from lineage_backend.rules.datasets import updated_at
+from lineage_backend.catalog.versions import Version
+from lineage_backend.model.datasets import updated_at
 from lineage_backend.store.ids import stable_uuid
 
 

@@ -7,10 +7,10 @@ from lineage_backend.api.marquez import dataset_schemas as schemas
 from lineage_backend.api.marquez.paths import PREFIX
 from lineage_backend.api.marquez.shapes import PageArguments, dumped
 from lineage_backend.api.service import service
-from lineage_backend.events.deletions import dataset_deletion
-from lineage_backend.events.parse import parse_value
-from lineage_backend.events.times import now
-from lineage_backend.queries.catalog import dataset_pages, versions
+from lineage_backend.catalog import dataset_pages, versions
+from lineage_backend.core.times import now
+from lineage_backend.openlineage.deletions import dataset_deletion
+from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store.catalog import Page
 
 blueprint = Blueprint(
@@ -53,7 +53,7 @@ def delete_dataset(namespace: str, dataset: str) -> Response:
 def list_versions(page: dict[str, int], namespace: str, dataset: str) -> Response:
     """List a dataset's versions, the latest first."""
     found = service().ask(
-        versions.versions_of, namespace, dataset, Page(**page), service().horizons
+        versions.versions_of, namespace, dataset, Page(**page), service().retention
     )
     return dumped(schemas.VersionPageSchema, found)
 
@@ -62,5 +62,5 @@ def list_versions(page: dict[str, int], namespace: str, dataset: str) -> Respons
 @blueprint.response(200, schemas.VersionSchema)
 def get_version(namespace: str, dataset: str, version: str) -> Response:
     """Describe a version, with the schema and the facets that its own run gave it."""
-    found = service().ask(versions.version_of, namespace, dataset, version, service().horizons)
+    found = service().ask(versions.version_of, namespace, dataset, version, service().retention)
     return dumped(schemas.VersionSchema, found)

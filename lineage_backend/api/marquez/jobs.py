@@ -6,7 +6,7 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import fields, validate
 
-from lineage_backend.api.graph_schemas import Instant
+from lineage_backend.api.arguments import Instant
 from lineage_backend.api.marquez.paths import PREFIX
 from lineage_backend.api.marquez.run_schemas import STATES, RunSchema
 from lineage_backend.api.marquez.shapes import (
@@ -21,11 +21,11 @@ from lineage_backend.api.marquez.shapes import (
     texts,
 )
 from lineage_backend.api.service import service
-from lineage_backend.events.deletions import job_deletion
-from lineage_backend.events.parse import parse_value
-from lineage_backend.events.times import now
-from lineage_backend.queries.catalog import jobs
-from lineage_backend.queries.catalog.jobs import Job
+from lineage_backend.catalog import jobs
+from lineage_backend.catalog.jobs import Job
+from lineage_backend.core.times import now
+from lineage_backend.openlineage.deletions import job_deletion
+from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store.catalog import Page
 from lineage_backend.store.ids import stable_uuid
 
@@ -93,7 +93,7 @@ class RunPageSchema(CamelCase):
 def list_jobs(arguments: dict[str, Any], namespace: str | None = None) -> Response:
     """List the jobs that are not deleted, the last to report first."""
     states = [_OUR_STATES[state] for state in arguments.pop("last_run_states")]
-    found = service().ask(jobs.jobs_in, namespace, states, Page(**arguments), service().horizons)
+    found = service().ask(jobs.jobs_in, namespace, states, Page(**arguments), service().retention)
     return dumped(JobPageSchema, found)
 
 
@@ -101,7 +101,7 @@ def list_jobs(arguments: dict[str, Any], namespace: str | None = None) -> Respon
 @blueprint.response(200, CatalogJobSchema)
 def get_job(namespace: str, job: str) -> Response:
     """Describe a job, with what it reads and writes today."""
-    found = service().ask(jobs.job_named, namespace, job, service().horizons)
+    found = service().ask(jobs.job_named, namespace, job, service().retention)
     return dumped(CatalogJobSchema, found)
 
 
@@ -109,7 +109,7 @@ def get_job(namespace: str, job: str) -> Response:
 @blueprint.response(200, CatalogJobSchema)
 def delete_job(namespace: str, job: str) -> Response:
     """Retire what a job has stated so far, and return it as it was. A later run brings it back."""
-    found = service().ask(jobs.job_named, namespace, job, service().horizons)
+    found = service().ask(jobs.job_named, namespace, job, service().retention)
     service().store(parse_value(job_deletion(found.summary.name, now())))
     return dumped(CatalogJobSchema, found)
 
@@ -119,5 +119,5 @@ def delete_job(namespace: str, job: str) -> Response:
 @blueprint.response(200, RunPageSchema)
 def list_runs(page: dict[str, int], namespace: str, job: str) -> Response:
     """List a job's runs, the latest first."""
-    found = service().ask(jobs.runs_of, namespace, job, Page(**page), service().horizons)
+    found = service().ask(jobs.runs_of, namespace, job, Page(**page), service().retention)
     return dumped(RunPageSchema, found)

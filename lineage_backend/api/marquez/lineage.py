@@ -13,10 +13,10 @@ from lineage_backend.api.marquez.jobs import CatalogJobSchema
 from lineage_backend.api.marquez.paths import PREFIX
 from lineage_backend.api.marquez.shapes import dumped, sorted_reply
 from lineage_backend.api.service import service
-from lineage_backend.queries.catalog.column_graph import ColumnGraph, ColumnQuestion, column_graph
-from lineage_backend.queries.catalog.job_graph import JobGraph, job_graph
-from lineage_backend.queries.catalog.node_ids import node_id
-from lineage_backend.queries.catalog.run_lineage import upstream_runs
+from lineage_backend.catalog.node_ids import node_id
+from lineage_backend.lineage.column_graph import ColumnGraph, ColumnQuery, column_graph
+from lineage_backend.lineage.job_graph import JobGraph, job_graph
+from lineage_backend.lineage.run_graph import upstream_runs
 
 blueprint = Blueprint("Catalog lineage", __name__, url_prefix=PREFIX, description="Catalog.")
 
@@ -29,7 +29,7 @@ _Nodes = dict[str, tuple[str, object]]
 @blueprint.response(200, schemas.CatalogGraphSchema)
 def get_lineage(given: dict[str, Any]) -> Response:
     """Return the jobs within `depth` of a job or a dataset, and their datasets."""
-    found = service().ask(job_graph, given["node_id"], given["depth"], service().horizons)
+    found = service().ask(job_graph, given["node_id"], given["depth"], service().retention)
     return _job_graph_reply(found)
 
 
@@ -38,7 +38,7 @@ def get_lineage(given: dict[str, Any]) -> Response:
 @blueprint.response(200, schemas.CatalogGraphSchema)
 def get_column_lineage(given: dict[str, Any]) -> Response:
     """Return the lineage of a column, or of all columns of a dataset or of a job's outputs."""
-    question = ColumnQuestion(given.pop("node_id"), **given)
+    question = ColumnQuery(given.pop("node_id"), **given)
     return _column_graph_reply(service().ask(column_graph, question))
 
 

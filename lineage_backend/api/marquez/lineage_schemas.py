@@ -2,7 +2,7 @@
 
 from marshmallow import fields, validate
 
-from lineage_backend.api.graph_schemas import Instant, about, filled_text
+from lineage_backend.api.arguments import Instant, about, filled_text
 from lineage_backend.api.marquez.dataset_schemas import InputFieldSchema
 from lineage_backend.api.marquez.run_schemas import JobVersionSchema, VersionIdSchema, state_of
 from lineage_backend.api.marquez.shapes import CamelCase, always, count, many, maybe

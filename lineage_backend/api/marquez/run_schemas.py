@@ -2,11 +2,11 @@
 
 from marshmallow import fields, validate
 
-from lineage_backend.api.graph_schemas import Instant
+from lineage_backend.api.arguments import Instant
 from lineage_backend.api.marquez.shapes import CamelCase, NameSchema, always, many, maybe
-from lineage_backend.events.times import format_time
-from lineage_backend.queries.catalog.runs import Run, job_version_of
-from lineage_backend.rules.statements import Statement
+from lineage_backend.catalog.runs import Run, job_version_of
+from lineage_backend.core.times import format_time
+from lineage_backend.model.statements import Statement
 
 STATES = {"RUNNING": "RUNNING", "COMPLETE": "COMPLETED", "ABORT": "ABORTED", "FAIL": "FAILED"}
 

@@ -6,12 +6,12 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import fields
 
-from lineage_backend.api.graph_schemas import about
+from lineage_backend.api.arguments import about
 from lineage_backend.api.marquez.paths import PREFIX
 from lineage_backend.api.marquez.run_schemas import RunSchema
 from lineage_backend.api.marquez.shapes import CamelCase, PageArguments, Word, always, dumped, many
 from lineage_backend.api.service import service
-from lineage_backend.queries.catalog import runs
+from lineage_backend.catalog import runs
 from lineage_backend.store.catalog import Page
 
 blueprint = Blueprint("Runs", __name__, url_prefix=f"{PREFIX}/jobs/runs", description="Catalog.")
@@ -38,7 +38,7 @@ class RunListSchema(CamelCase):
 @blueprint.response(200, RunSchema)
 def get_run(run_id: str) -> Response:
     """Describe a run."""
-    return dumped(RunSchema, service().ask(runs.run_with_id, run_id, service().horizons))
+    return dumped(RunSchema, service().ask(runs.run_with_id, run_id, service().retention))
 
 
 @blueprint.route("/<name:run_id>/facets")
@@ -55,7 +55,7 @@ def get_facets(arguments: dict[str, Any], run_id: str) -> Response:
 @blueprint.response(200, RunListSchema)
 def list_children(page: dict[str, int], run_id: str) -> Response:
     """List the runs that name this one as their parent, the earliest first."""
-    found = service().ask(runs.children_of, run_id, Page(**page), service().horizons)
+    found = service().ask(runs.children_of, run_id, Page(**page), service().retention)
     return dumped(RunListSchema, found)
 
 
@@ -64,5 +64,5 @@ def list_children(page: dict[str, int], run_id: str) -> Response:
 @blueprint.response(200, RunListSchema)
 def list_unfinished(silent: bool, **page: int) -> Response:
     """List the runs that have not ended, the last to be heard from first."""
-    found = service().ask(runs.unfinished, Page(**page), service().horizons, only_silent=silent)
+    found = service().ask(runs.unfinished, Page(**page), service().retention, only_silent=silent)
     return dumped(RunListSchema, found)

@@ -6,8 +6,7 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import fields
 
-from lineage_backend.api.access import needs
-from lineage_backend.api.graph_schemas import Instant, about, filled_text
+from lineage_backend.api.arguments import Instant, about, filled_text
 from lineage_backend.api.marquez.paths import PREFIX
 from lineage_backend.api.marquez.shapes import (
     CamelCase,
@@ -19,11 +18,12 @@ from lineage_backend.api.marquez.shapes import (
     dumped,
     many,
 )
+from lineage_backend.api.middleware.access import needs
 from lineage_backend.api.service import service
-from lineage_backend.queries.catalog.events import Window, events_in
-from lineage_backend.queries.catalog.node_ids import node_id
-from lineage_backend.queries.catalog.terms import spellings
-from lineage_backend.roles import Role
+from lineage_backend.catalog.events import Window, events_in
+from lineage_backend.catalog.namespaces import spellings
+from lineage_backend.catalog.node_ids import node_id
+from lineage_backend.core.roles import Role
 from lineage_backend.store import catalog
 from lineage_backend.store.catalog import Page, Search
 

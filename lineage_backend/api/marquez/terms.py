@@ -4,25 +4,18 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import fields
 
-from lineage_backend.api.graph_schemas import Instant
+from lineage_backend.api.arguments import Instant
 from lineage_backend.api.marquez.paths import PREFIX
-from lineage_backend.api.marquez.shapes import (
-    CamelCase,
-    PageArguments,
-    always,
-    dumped,
-    many,
-    maybe,
-)
+from lineage_backend.api.marquez.shapes import CamelCase, PageArguments, always, dumped, many, maybe
 from lineage_backend.api.service import service
-from lineage_backend.queries.catalog.terms import find_namespace, find_source
+from lineage_backend.catalog.namespaces import find_namespace, find_source
 from lineage_backend.store import catalog
-from lineage_backend.store.catalog import Listed, Page
+from lineage_backend.store.catalog import Page, StoredTerm
 
 blueprint = Blueprint("Namespaces, sources and tags", __name__, url_prefix=PREFIX)
 
 
-def _source_type(source: Listed) -> str:
+def _source_type(source: StoredTerm) -> str:
     scheme, is_url, _ = (source.uri or "").partition("://")
     kind = scheme.upper().removeprefix("JDBC:") if is_url else "UNKNOWN"
     return "POSTGRESQL" if kind == "POSTGRES" else kind

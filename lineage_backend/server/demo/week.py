@@ -4,8 +4,8 @@ import uuid
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from lineage_backend.events.model import Event
-from lineage_backend.events.parse import parse_value
+from lineage_backend.openlineage.events import Event
+from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.server.demo import shop
 from lineage_backend.server.demo.shop import Job, Table
 

@@ -1,19 +1,19 @@
 """Rows for datasets, locations, jobs and terms."""
 
-from lineage_backend.events.keys import table_key
-from lineage_backend.events.names import DatasetName
-from lineage_backend.rules.datasets import DatasetSummary, updated_at
-from lineage_backend.rules.jobs import JobSummary, LatestRun
-from lineage_backend.rules.order import Stamped
-from lineage_backend.rules.profiles import Profile, searchable
-from lineage_backend.rules.resources import Resource
-from lineage_backend.rules.terms import Term, TermSummary
+from lineage_backend.amundsen.resources import Resource
+from lineage_backend.model.dataset_metadata import DatasetMetadata, searchable
+from lineage_backend.model.datasets import DatasetSummary, updated_at
+from lineage_backend.model.jobs import JobSummary, LatestRun
+from lineage_backend.model.order import Stamped
+from lineage_backend.model.terms import Term, TermSummary
+from lineage_backend.naming.keys import table_key
+from lineage_backend.naming.names import DatasetName
 from lineage_backend.store import packing
 from lineage_backend.store.changes.pending import Changes
-from lineage_backend.store.entries import stale_row
 from lineage_backend.store.ids import Ids, sort_name
+from lineage_backend.store.search_index import stale_row
 
-_NOTHING = Profile(0, 0)
+_NOTHING = DatasetMetadata(0, 0)
 
 
 def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummary) -> None:
@@ -60,10 +60,12 @@ def _set_columns(
         changes.add("merge_columns", [node, new, respelled])
 
 
-def _set_aliases(changes: Changes, name: DatasetName, before: Profile, after: Profile) -> None:
+def _set_aliases(
+    changes: Changes, name: DatasetName, before: DatasetMetadata, after: DatasetMetadata
+) -> None:
     ids = changes.ids
 
-    def second_names(profile: Profile) -> frozenset[DatasetName]:
+    def second_names(profile: DatasetMetadata) -> frozenset[DatasetName]:
         # The key that the dataset had before its key rule still leads to it.
         is_ruled = (
             profile is not _NOTHING and ids.rules.rules and ids.rules.key(name) != table_key(name)

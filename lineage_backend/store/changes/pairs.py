@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from lineage_backend.events.model import ColumnEdge
-from lineage_backend.rules.edges import Edge, PairSummary
-from lineage_backend.rules.statements import Revision
+from lineage_backend.model.edges import Edge, PairSummary
+from lineage_backend.model.statements import Revision
+from lineage_backend.openlineage.events import ColumnEdge
 from lineage_backend.store import packing
 from lineage_backend.store.changes.pending import Changes
 

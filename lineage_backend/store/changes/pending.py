@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from lineage_backend.events.names import DatasetName
+from lineage_backend.naming.names import DatasetName
 from lineage_backend.store.cypher_files import in_one_statement
 from lineage_backend.store.database import Bulk
 from lineage_backend.store.generations import View

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from msgspec import msgpack
 
-from lineage_backend.events.model import DROP, Event
-from lineage_backend.events.names import DatasetName, JobName
-from lineage_backend.rules.edges import PairSummary
-from lineage_backend.rules.statements import RUNNING, Pair, Revision, Statement
+from lineage_backend.model.edges import PairSummary
+from lineage_backend.model.statements import RUNNING, Pair, Revision, Statement
+from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.openlineage.events import DROP, Event
 from lineage_backend.store import packing
 from lineage_backend.store.changes.pending import Changes
 from lineage_backend.store.event_log import namespace_tag

@@ -1,0 +1,1 @@
+"""Impact, why, diff, path, tags and doctor (docs/guides/analysis.md)."""

@@ -1,0 +1,216 @@
+"""What changed around a dataset between two times, and which run did it."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from lineage_backend.analysis.observations import (
+    Observation,
+    column_changes,
+    observations,
+    with_schemas,
+)
+from lineage_backend.analysis.references import JobReference, NodeReference, RunReference
+from lineage_backend.core.errors import BadInput
+from lineage_backend.core.retention import RetentionSettings
+from lineage_backend.core.times import format_time, parse_time
+from lineage_backend.lineage.graph import LineageQuery, lineage_of
+from lineage_backend.model.edges import PairSummary, folded
+from lineage_backend.model.statements import Statement
+from lineage_backend.naming.keys import column_key
+from lineage_backend.naming.names import DatasetName, column_identity
+from lineage_backend.openlineage.events import ColumnEdge
+from lineage_backend.store.generations import View
+from lineage_backend.store.graph import SIDES, Side
+from lineage_backend.store.past import Past, Period
+from lineage_backend.store.past_graph import pairs_at
+
+_EARLIER_RUNS = 10
+_RUNS_IN_PERIOD = 500
+
+Kind = Literal["dataset", "column", "edge", "column_edge"]
+_ORDER = get_args(Kind)
+
+_Edge = DatasetName | ColumnEdge
+
+
+class DiffEntry(Struct, frozen=True):
+    """Only an edge has a `source`, and only a column has types."""
+
+    kind: Kind
+    change: Literal["added", "removed", "retyped"]
+    target: NodeReference
+    by: RunReference
+    source: NodeReference | None = None
+    indirect: bool = False
+    type_before: str | None = None
+    type_after: str | None = None
+
+
+class Diff(Struct, frozen=True):
+    root: NodeReference
+    start: str
+    end: str
+    changes: list[DiffEntry]
+    truncated: bool
+
+
+class _Names:
+    """Gives datasets their keys, and columns their spellings."""
+
+    def __init__(self, past: Past, datasets: set[DatasetName]) -> None:
+        self._key, self._known = past.view.ids.rules.key, past.summaries(datasets)
+
+    def of(self, dataset: DatasetName, column: str | None = None) -> NodeReference:
+        if column is None:
+            return NodeReference(self._key(dataset), *dataset)
+        known = self._known.get(dataset)
+        spelled = (known.profile.columns if known and known.profile else {}).get(column, column)
+        return NodeReference(column_key(self._key(dataset), spelled), *dataset, spelled)
+
+
+def diff_of(
+    view: View, question: LineageQuery, period: Period, retention: RetentionSettings
+) -> Diff:
+    if period.since > period.until:
+        raise BadInput("from: must not be later than `to`")
+    asked = question._replace(include_deleted=True)
+    graphs = [lineage_of(view, asked._replace(as_of=time), retention) for time in period]
+    nodes, past = [node for graph in graphs for node in graph.nodes], Past(view)
+    inner: dict[Side, set[DatasetName]] = {
+        side: {
+            node.dataset
+            for node in nodes
+            if (level := getattr(node, f"{side}_level")) is not None
+            and (level < asked.depth or not asked.depth)
+        }
+        for side in SIDES
+    }
+    datasets = {node.dataset for node in nodes}
+    names = _Names(past, datasets)
+    changes = [
+        *_datasets(past, datasets, period, names),
+        *_columns(past, inner["upstream"] | inner["downstream"], period, names),
+        *_edges(past, inner, period, names),
+    ]
+    changes.sort(
+        key=lambda c: (
+            parse_time(c.by.time),
+            _ORDER.index(c.kind),
+            c.target,
+            c.source or c.target,
+            repr(c),
+        )
+    )
+    times = format_time(period.since), format_time(period.until)
+    return Diff(
+        NodeReference.of(nodes[0]), *times, changes, any(graph.truncated for graph in graphs)
+    )
+
+
+def _datasets(
+    past: Past, datasets: set[DatasetName], period: Period, names: _Names
+) -> Iterator[DiffEntry]:
+    before = past.drops(datasets, period.since)
+    for name, life in past.drops(datasets, period.until).items():
+        was_deleted = name in before and before[name].deleted
+        if life.deleted != was_deleted and life.current and (said := past.with_stamp(life.current)):
+            yield DiffEntry(
+                "dataset",
+                "removed" if life.deleted else "added",
+                names.of(name),
+                RunReference.of(said),
+            )
+
+
+def _columns(
+    past: Past, datasets: set[DatasetName], period: Period, names: _Names
+) -> Iterator[DiffEntry]:
+    earlier = observations(past, datasets, Period(period.since), _EARLIER_RUNS)
+    for name, later in observations(past, datasets, period, _RUNS_IN_PERIOD).items():
+        seen = with_schemas(earlier[name] + later)
+        first = next((each for each in reversed(seen) if each.time <= period.since), None)
+        if within := [each for each in seen if each.time > period.since]:
+            yield from _net_changes(first, within, name, names)
+
+
+def _net_changes(
+    first: Observation | None, within: list[Observation], name: DatasetName, names: _Names
+) -> Iterator[DiffEntry]:
+    last_change = {
+        column_identity(field.name): after.statement
+        for before, after in pairwise([first, *within])
+        if after
+        for was, now in column_changes(before, after)
+        if (field := now or was)
+    }
+    for was, now in column_changes(first, within[-1]):
+        if field := now or was:
+            identity = column_identity(field.name)
+            yield DiffEntry(
+                kind="column",
+                change="retyped" if was and now else "added" if now else "removed",
+                target=names.of(name, identity),
+                by=RunReference.of(last_change.get(identity, within[-1].statement)),
+                type_before=str(was.type) if was and was.type else None,
+                type_after=str(now.type) if now and now.type else None,
+            )
+
+
+def _edges(
+    past: Past, inner: dict[Side, set[DatasetName]], period: Period, names: _Names
+) -> Iterator[DiffEntry]:
+    pairs = {p for side in SIDES for p in past.pairs(side, map(past.view.ids.dataset, inner[side]))}
+    before, after = (pairs_at(past, pairs, time) for time in (period.since, period.until))
+    changed = {p for p in pairs if _standing(before[p].summary) != _standing(after[p].summary)}
+    turns = past.turns(changed, period)
+    for pair in changed:
+        old, new = before[pair].summary, after[pair].summary
+        doers, standing = _last_changed_by(old, turns[pair], past), _standing(new)
+        for edge in _standing(old) ^ standing:
+            source = edge.source if isinstance(edge, ColumnEdge) else edge
+            if pair.output not in inner["upstream"] and source not in inner["downstream"]:
+                continue
+            change: Literal["added", "removed"] = "added" if edge in standing else "removed"
+            doer = doers.get((edge, edge in standing))
+            by = RunReference.of(doer) if doer else _retired_by(old, new, past, period)
+            if isinstance(edge, ColumnEdge):
+                target = names.of(pair.output, edge.target_column)
+                yield DiffEntry(
+                    "column_edge",
+                    change,
+                    target,
+                    by,
+                    names.of(source, edge.source_column),
+                    edge.indirect,
+                )
+            else:
+                yield DiffEntry("edge", change, names.of(pair.output), by, names.of(source))
+
+
+def _standing(summary: PairSummary) -> set[_Edge]:
+    return {*summary.source_times(), *summary.column_edge_times()}
+
+
+def _last_changed_by(
+    summary: PairSummary, statements: list[Statement], past: Past
+) -> dict[tuple[_Edge, bool], Statement]:
+    """Return the last statement to add each edge, under True, and to remove it, under False."""
+    doers: dict[tuple[_Edge, bool], Statement] = {}
+    standing = _standing(summary)
+    for statement in statements:
+        summary = folded(summary, [statement], past.order)
+        before, standing = standing, _standing(summary)
+        doers |= {(edge, edge in standing): statement for edge in before ^ standing}
+    return doers
+
+
+def _retired_by(old: PairSummary, new: PairSummary, past: Past, period: Period) -> RunReference:
+    """An edge that none of its pair's statements removed went with a DROP, or with its job."""
+    dropped, deleted = new.retirement
+    if dropped and dropped != old.retirement.output_dropped and (said := past.with_stamp(dropped)):
+        return RunReference.of(said)
+    job = JobReference(*new.pair.job) if new.pair.job else None
+    return RunReference(format_time(period.until if deleted is None else deleted), job, None, None)

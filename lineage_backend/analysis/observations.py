@@ -1,0 +1,98 @@
+"""What the latest statements said of some datasets: their schemas, row counts and checks."""
+
+import math
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from lineage_backend.catalog.facets import Description, FacetLoader, Field
+from lineage_backend.model.facet_locations import latest_locations
+from lineage_backend.model.statements import Statement
+from lineage_backend.naming.names import DatasetName, column_identity
+from lineage_backend.openlineage.descriptive_facets import ASSERTIONS, COUNTS
+from lineage_backend.store.past import Past, Period
+
+_FACETS = ("schema", ASSERTIONS, *COUNTS)
+# A job may report these only on what it reads, as tests do.
+_CHECKS = (ASSERTIONS, "dataQualityMetrics")
+
+SchemaFields = dict[str, Field]
+
+
+class Observation(NamedTuple):
+    statement: Statement
+    is_write: bool
+    about: Description
+
+    @property
+    def time(self) -> int:
+        return self.statement.stamp.time
+
+    @property
+    def schema(self) -> SchemaFields:
+        """By identity; empty if the statement gave none."""
+        return {column_identity(field.name): field for field in self.about.fields(self.about)}
+
+    @property
+    def rows(self) -> float | None:
+        count = self.about.statistics.row_count
+        return count if count is not None and abs(count) < 2**63 and math.isfinite(count) else None
+
+
+class ColumnChange(NamedTuple):
+    """One that is added has no `before`, and one that is removed no `after`."""
+
+    before: Field | None
+    after: Field | None
+
+
+def observations(
+    past: Past, datasets: Collection[DatasetName], period: Period, limit: int
+) -> dict[DatasetName, list[Observation]]:
+    """Return them oldest first. Readers are asked only of sources, and of tables with checks."""
+    users, today = past.users(datasets), past.summaries(datasets)
+    jobs = {name: set(users[name].writers) for name in datasets}
+    for name, summary in today.items():
+        is_checked = summary.profile and not summary.profile.facets.keys().isdisjoint(_CHECKS)
+        if is_checked or not users[name].writers:
+            jobs[name] |= users[name].readers
+    own = past.of_datasets(datasets, period, limit)
+    of_jobs, loader = (
+        past.of_jobs(set().union(*jobs.values()), period, limit),
+        FacetLoader(past.view),
+    )
+    found = {}
+    for name in datasets:
+        said = {s.stamp: s for s in own[name] + [s for job in jobs[name] for s in of_jobs[job]]}
+        found[name] = [
+            seen for stamp in sorted(said) if (seen := _observation(said[stamp], name, loader))
+        ]
+    loader.load()
+    return found
+
+
+def with_schemas(seen: list[Observation]) -> list[Observation]:
+    """A writer knows a table better than a reader, who may list only what it reads."""
+    given = [each for each in seen if "schema" in each.about.facets and each.schema]
+    return [each for each in given if each.is_write and each.statement.settled] or [
+        each for each in given if not each.is_write
+    ]
+
+
+def column_changes(before: Observation | None, after: Observation) -> Iterator[ColumnChange]:
+    """Types are compared only within one job, since engines spell them differently."""
+    old, new = before.schema if before else {}, after.schema
+    is_same_job = before is not None and before.statement.job == after.statement.job
+    for identity in sorted(old.keys() | new.keys()):
+        was, now = old.get(identity), new.get(identity)
+        if not (was and now) or (is_same_job and was.type and now.type and was.type != now.type):
+            yield ColumnChange(was, now)
+
+
+def _observation(said: Statement, name: DatasetName, loader: FacetLoader) -> Observation | None:
+    is_write = name in said.writes or name in said.versions
+    if not (is_write or name in said.reads):
+        return None
+    places = latest_locations(
+        said.run.input_facets().get(name, {}), said.run.output_facets().get(name, {})
+    )
+    return Observation(said, is_write, loader.describe(places, only=_FACETS))

@@ -1,0 +1,105 @@
+"""All that the page's panel shows of a dataset."""
+
+from msgspec import Struct
+
+from lineage_backend.analysis.observations import Observation, observations, with_schemas
+from lineage_backend.analysis.references import JobReference, NodeReference, RunReference
+from lineage_backend.catalog.facets import FacetLoader
+from lineage_backend.catalog.lookup import DatasetReference, find_root
+from lineage_backend.catalog.tables import Table, table_called
+from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.naming.names import column_identity
+from lineage_backend.store.generations import View
+from lineage_backend.store.past import Past, Period
+
+_SHOWN = 30
+
+
+class ColumnFacts(Struct, frozen=True):
+    name: str
+    type: str | None
+    description: str | None
+    tags: list[str]
+
+
+class VersionFacts(Struct, frozen=True):
+    by: RunReference
+    change: str | None
+    rows: float | None
+
+
+class RunFacts(Struct, frozen=True):
+    by: RunReference
+    error: str | None
+
+
+class Query(Struct, frozen=True):
+    job: JobReference
+    text: str
+
+
+class Overview(Struct, frozen=True):
+    """Versions and runs come newest first."""
+
+    dataset: NodeReference
+    description: str | None
+    owners: list[str]
+    tags: list[str]
+    columns: list[ColumnFacts]
+    versions: list[VersionFacts]
+    runs: list[RunFacts]
+    sql: list[Query]
+
+
+def overview_of(view: View, reference: DatasetReference, as_of: int | None) -> Overview:
+    table, past = table_called(view, find_root(view, reference).dataset.key), Past(view)
+    name, period = table.name, Period(END_OF_TIME if as_of is None else as_of)
+    seen = observations(past, [name], period, _SHOWN)[name]
+    of_writers = past.of_jobs(past.users([name])[name].writers, period, _SHOWN).values()
+    said = (s for some in of_writers for s in some if name in s.writes or not s.writes)
+    latest, loader = sorted(said, key=lambda s: s.stamp, reverse=True)[:_SHOWN], FacetLoader(view)
+    about = [
+        loader.describe(d.run_facets | d.job_facets, only=["sql", "errorMessage"])
+        for d in (each.run.summary.details for each in latest)
+    ]
+    loader.load()
+    queries = {
+        s.job: a.sql for s, a in zip(latest[::-1], about[::-1], strict=True) if s.job and a.sql
+    }
+    return Overview(
+        dataset=NodeReference(table.key, *name),
+        description=table.notes.description,
+        owners=sorted(table.notes.owners),
+        tags=sorted(table.notes.shown_tags),
+        columns=_columns(table, [] if as_of is None else with_schemas(seen)),
+        versions=[
+            VersionFacts(RunReference.of(each.statement), each.statement.versions[name], each.rows)
+            for each in reversed(seen)
+            if name in each.statement.versions
+        ][:_SHOWN],
+        runs=[
+            RunFacts(RunReference.of(s), a.error)
+            for s, a in zip(latest, about, strict=True)
+            if s.state
+        ],
+        sql=[Query(JobReference(*job), text) for job, text in sorted(queries.items())],
+    )
+
+
+def _columns(table: Table, past_schemas: list[Observation]) -> list[ColumnFacts]:
+    today = {
+        column_identity(c.name): ColumnFacts(
+            c.name, c.type, c.notes.description, sorted(c.notes.badges)
+        )
+        for c in table.columns
+    }
+    if not past_schemas:
+        return list(today.values())
+    unknown = ColumnFacts("", None, None, [])
+    return [
+        ColumnFacts(
+            field.name, str(field.type) if field.type else None, notes.description, notes.tags
+        )
+        for identity, field in past_schemas[-1].schema.items()
+        for notes in [today.get(identity, unknown)]
+    ]

@@ -1,0 +1,1 @@
+"""Finds what could explain bad or late data in a table."""

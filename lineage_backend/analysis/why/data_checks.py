@@ -1,0 +1,76 @@
+"""Failed checks, changed schemas and odd row counts. Each job is compared with itself."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from lineage_backend.analysis.observations import (
+    ColumnChange,
+    Observation,
+    column_changes,
+    with_schemas,
+)
+from lineage_backend.analysis.why.checks import ReferenceTimes, Symptom, UpstreamDataset
+from lineage_backend.analysis.why.thresholds import usual_count
+
+_LISTED = 5
+
+
+def failed_checks(suspect: UpstreamDataset) -> Iterator[Symptom]:
+    for seen in _by_job(each for each in suspect.seen if each.about.assertions):
+        last = seen[-1]
+        failed = [
+            f"{check.assertion or 'a check'}{f' on {check.column}' if check.column else ''}"
+            for check in last.about.assertions
+            if check.success is False
+        ]
+        if failed and not suspect.has_outlived(last.time):
+            yield Symptom("failed_check", last.time, last.statement, f"Failed: {_some(failed)}.")
+
+
+def schema_changes(suspect: UpstreamDataset, clocks: ReferenceTimes) -> Iterator[Symptom]:
+    """Several jobs may see one change; the first to do so reports it."""
+    steps = (step for seen in _by_job(with_schemas(suspect.seen)) for step in pairwise(seen))
+    reported = set()
+    for before, after in sorted(steps, key=lambda step: step[1].statement.stamp):
+        if after.time > clocks.since:
+            changes = _some([_described(change) for change in column_changes(before, after)])
+            if changes and changes not in reported:
+                reported.add(changes)
+                yield Symptom(
+                    "schema_change", after.time, after.statement, f"Its schema changed: {changes}."
+                )
+
+
+def odd_counts(suspect: UpstreamDataset, clocks: ReferenceTimes) -> Iterator[Symptom]:
+    """A stream's counts add up, and a failed run's are partial."""
+    whole = (s for s in suspect.seen if s.statement.settled and not s.statement.streaming)
+    for seen in _by_job(each for each in whole if each.rows is not None):
+        counts = [each.rows or 0 for each in seen]
+        for place, each in enumerate(seen):
+            usual = usual_count(counts[:place], counts[place]) if each.time > clocks.since else None
+            if usual is not None:
+                said = f"{counts[place]:,.0f} rows were {'written' if each.is_write else 'read'}"
+                yield Symptom(
+                    "row_count", each.time, each.statement, f"{said}; about {usual:,.0f} is usual."
+                )
+                break
+
+
+def _by_job(seen: Iterable[Observation]) -> Iterable[list[Observation]]:
+    found = defaultdict(list)
+    for each in seen:
+        found[each.statement.job].append(each)
+    return found.values()
+
+
+def _described(change: ColumnChange) -> str:
+    before, after = change
+    if before and after:
+        return f"{after.name} went from {before.type} to {after.type}"
+    return f"{before.name} was removed" if before else f"{after.name if after else ''} was added"
+
+
+def _some(texts: list[str]) -> str:
+    more = [f"and {len(texts) - _LISTED} more"] if texts[_LISTED:] else []
+    return ", ".join(texts[:_LISTED] + more)

@@ -1,0 +1,54 @@
+"""Runs that failed or fell silent, and tables that were dropped."""
+
+from collections.abc import Iterator
+
+from lineage_backend.analysis.why.checks import ReferenceTimes, Symptom, UpstreamDataset, duration
+from lineage_backend.core.times import DAY
+from lineage_backend.model.statements import RUNNING
+
+_LONGEST_ERROR = 500
+
+
+def bad_runs(suspect: UpstreamDataset, clocks: ReferenceTimes) -> Iterator[Symptom]:
+    for runs in suspect.runs:
+        # A failed run often names no output.
+        own = [(run, about) for run, about in runs if suspect.name in run.writes or not run.writes]
+        for run, about in reversed(own):
+            time, job = run.stamp.time, run.job.name if run.job else ""
+            if suspect.has_outlived(time):
+                break
+            if run.state in ("FAIL", "ABORT"):
+                error = (about.error or "").strip()[:_LONGEST_ERROR]
+                ending = "failed" if run.state == "FAIL" else "was aborted"
+                yield Symptom(
+                    "failed_run", time, run, f"{job} {ending}{f': {error}' if error else '.'}"
+                )
+            elif run.state == RUNNING and time < clocks.silent_before:
+                silence = duration(clocks.now - time)
+                yield Symptom(
+                    "silent_run",
+                    time,
+                    run,
+                    f"{job} has not ended, and has been silent for {silence}.",
+                )
+            elif not run.settled:
+                # A new attempt is under way, and has mended nothing yet.
+                continue
+            break
+
+
+def drop(suspect: UpstreamDataset, *, is_root: bool) -> Iterator[Symptom]:
+    if not (suspect.deleted and suspect.versions):
+        return
+    dropper, writes = suspect.versions[-1], [each.stamp.time for each in suspect.writes]
+    time = dropper.stamp.time
+    # A rename, or a job that drops what it has just read, needs the table no longer.
+    read_at = [each for each in suspect.read_at if each != time]
+    was_dropped_before = len(suspect.versions) - len(writes) > 1
+    is_staging = (
+        bool(writes)
+        and (was_dropped_before or len(writes) == 1)
+        and all(time - DAY < writes[-1] <= each < time for each in read_at)
+    )
+    if is_root or (read_at and not is_staging):
+        yield Symptom("dropped", time, dropper, "It was dropped.")

@@ -1,1 +1,0 @@
-"""The questions that people open lineage for (docs/questions.md)."""

@@ -1,1 +1,0 @@
-"""What could explain bad or late data in a table."""

@@ -1,0 +1,1 @@
+"""The routes for operators: probes, metrics, doctor, replay, prune and backups."""

@@ -1,0 +1,81 @@
+"""Prometheus metrics. Under gunicorn each worker counts in files, and a scrape adds them up."""
+
+import os
+from collections.abc import Iterator
+
+import prometheus_client as prometheus
+from flask import Response
+from flask_smorest import Blueprint
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
+
+from lineage_backend.api.service import service
+from lineage_backend.core.errors import Unavailable
+from lineage_backend.store import deliveries, event_log
+
+blueprint = Blueprint("Metrics", __name__, description="For Prometheus.")
+
+_OWN = prometheus.CollectorRegistry()
+_REQUESTS = prometheus.Counter(
+    "lineage_requests", "Requests answered.", ["route", "method", "status"], registry=_OWN
+)
+_SECONDS = prometheus.Histogram(
+    "lineage_request_seconds",
+    "Time until the reply begins.",
+    ["route"],
+    buckets=(0.005, 0.025, 0.1, 0.5, 2.5, 10, 60),
+    registry=_OWN,
+)
+_EVENTS = prometheus.Counter(
+    "lineage_events", "Events that were sent here, duplicates too.", ["outcome"], registry=_OWN
+)
+
+
+def count_request(route: str | None, method: str, status: int, seconds: float) -> None:
+    """A client can make up any path and any method, so those with no route share one label."""
+    _REQUESTS.labels(route or "other", method if route else "other", status).inc()
+    _SECONDS.labels(route or "other").observe(seconds)
+
+
+def count_events(*, accepted: int = 0, rejected: int = 0) -> None:
+    _EVENTS.labels("accepted").inc(accepted)
+    _EVENTS.labels("rejected").inc(rejected)
+
+
+@blueprint.route("/metrics")
+@blueprint.response(200, {"type": "string"}, content_type="text/plain")
+def get_metrics() -> Response:
+    """Give this server's counts, and the state of the store."""
+    registry = prometheus.CollectorRegistry()
+    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    else:
+        registry.register(_OWN)
+    registry.register(_StoreCollector())
+    return Response(prometheus.generate_latest(registry), content_type="text/plain; version=0.0.4")
+
+
+class _StoreCollector(Collector):
+    def collect(self) -> Iterator[Metric]:
+        try:
+            events, targets = (
+                event_log.count_events(service().database),
+                deliveries.targets(service().database),
+            )
+        except Unavailable:
+            events = None
+        yield GaugeMetricFamily("lineage_neo4j_up", "Whether Neo4j answers.", events is not None)
+        if events is None:
+            return
+        yield GaugeMetricFamily("lineage_stored_events", "Events in the store.", events)
+        waiting = GaugeMetricFamily(
+            "lineage_forward_waiting", "Events not yet sent.", labels=["target"]
+        )
+        refused = CounterMetricFamily(
+            "lineage_forward_refused", "Events given up.", labels=["target"]
+        )
+        for target in targets:
+            waiting.add_metric([target.name], target.waiting)
+            refused.add_metric([target.name], target.refused)
+        yield from (waiting, refused)

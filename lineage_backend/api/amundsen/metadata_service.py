@@ -1,0 +1,73 @@
+"""A team's own Amundsen metadata service."""
+
+from collections.abc import Iterable
+from urllib.parse import quote, urlsplit
+
+import requests
+from flask import Request, Response
+from werkzeug.exceptions import BadGateway, NotFound
+from werkzeug.http import is_hop_by_hop_header
+
+from lineage_backend.core.loopback import is_loopback
+
+_TIMEOUT_S = (5, 60)
+_VIA = "1.1 lineage-backend"
+# Bodies are unpacked on the way, and each hop sets the others itself.
+_NOT_PASSED_ON = ("host", "content-length", "content-encoding", "accept-encoding", "expect")
+_NOT_PASSED_BACK = ("content-length", "content-encoding", "date", "server")
+
+
+class UpstreamMetadataService:
+    def __init__(self, url: str, *, has_keys: bool) -> None:
+        # An API key of ours is nothing for them to see.
+        self._kept_back = (*_NOT_PASSED_ON, "authorization") if has_keys else _NOT_PASSED_ON
+        self._url, parts = url.rstrip("/"), urlsplit(url)
+        self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+    def answer(self, request: Request, body: bytes) -> Response:
+        reply = self._call(request.method, request.path, request, request.query_string, body)
+        headers = _end_to_end(reply.raw.headers.items(), _NOT_PASSED_BACK)
+        return Response(reply.content, reply.status_code, headers)
+
+    def has(self, table_key: str, request: Request) -> bool:
+        """Only a 404 says that it has not: an edit must not stay here because of an outage."""
+        return self.status(f"/table/{table_key}", request) != 404
+
+    def status(self, path: str, request: Request) -> int:
+        return self._call("GET", path, request).status_code
+
+    def refuse_a_loop(self, request: Request) -> None:
+        if _VIA in request.headers.get("Via", ""):
+            raise BadGateway("--amundsen-metadata-url leads back to lineage-backend itself.")
+
+    def _call(
+        self, method: str, path: str, request: Request, query: bytes = b"", body: bytes = b""
+    ) -> requests.Response:
+        if {".", ".."} & set(path.split("/")):
+            raise NotFound
+        headers = dict(_end_to_end(request.headers.items(), self._kept_back))
+        headers["Via"] = ", ".join(filter(None, (headers.get("Via"), _VIA)))
+        # A session of its own, so that one person's cookies never go out with another's request.
+        with requests.Session() as session:
+            session.trust_env = not is_loopback(self._url)
+            try:
+                return session.request(
+                    method,
+                    self._url + quote(path, safe="/:@=,$"),
+                    params=quote(query, safe="%&=+,/:@"),
+                    data=body,
+                    headers=headers,
+                    timeout=_TIMEOUT_S,
+                    allow_redirects=False,
+                )
+            except requests.RequestException as error:
+                raise BadGateway(
+                    f"--amundsen-metadata-url: no answer from {self.address} "
+                    f"({type(error).__name__})."
+                ) from None
+
+
+def _end_to_end(
+    headers: Iterable[tuple[str, str]], dropped: tuple[str, ...]
+) -> list[tuple[str, str]]:
+    return [(n, v) for n, v in headers if not is_hop_by_hop_header(n) and n.lower() not in dropped]

@@ -1,0 +1,1 @@
+"""What every request passes through: logging, access control, overload and errors."""

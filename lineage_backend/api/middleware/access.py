@@ -1,0 +1,39 @@
+"""Reading needs the role READ and all else WRITE, unless a route says otherwise."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from flask import Flask, request
+from werkzeug.exceptions import Forbidden, Unauthorized
+
+from lineage_backend.core.roles import Keys, Role
+
+_View = TypeVar("_View", bound=Callable[..., object])
+_NEEDED = "needed_role"
+
+
+def needs(role: Role | None) -> Callable[[_View], _View]:
+    """None opens the route to everyone."""
+
+    def mark(view: _View) -> _View:
+        setattr(view, _NEEDED, role)
+        return view
+
+    return mark
+
+
+def require_keys(app: Flask, keys: Keys) -> None:
+    @app.before_request
+    def check() -> None:
+        usual = Role.READ if request.method in ("GET", "HEAD", "OPTIONS") else Role.WRITE
+        needed = getattr(app.view_functions.get(request.endpoint or ""), _NEEDED, usual)
+        if needed is None:
+            return
+        scheme, _, key = request.headers.get("Authorization", "").strip().partition(" ")
+        if scheme.lower() != "bearer":
+            raise Unauthorized("Authorization: missing; send an API key as `Bearer <key>`.")
+        if (role := keys.role_of(key.strip())) is None:
+            raise Unauthorized("Authorization: this server has no such API key.")
+        if role < needed:
+            has, lacks = role.name.lower(), needed.name.lower()
+            raise Forbidden(f"Authorization: this needs the {lacks} role, and the key has {has}.")

@@ -1,0 +1,1 @@
+"""The service's own routes: events in, the graph and its analyses out."""

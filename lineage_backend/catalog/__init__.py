@@ -1,0 +1,1 @@
+"""One view each of a dataset, a job and a run, which every API reads."""

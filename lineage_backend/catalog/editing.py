@@ -1,0 +1,83 @@
+"""Takes what people write."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from lineage_backend.amundsen.resources import LISTED, Edit, Resource
+from lineage_backend.catalog.annotations import Annotations
+from lineage_backend.catalog.loaded_resources import resource_with_key
+from lineage_backend.catalog.shapes import User
+from lineage_backend.catalog.tables import table_called
+from lineage_backend.catalog.users import known_users, user_page
+from lineage_backend.core.errors import BadInput
+from lineage_backend.naming.names import DatasetName, column_identity
+from lineage_backend.store import edits, search_index
+from lineage_backend.store.database import Runner
+from lineage_backend.store.generations import Generations, View, lock_store
+
+
+class EditTarget(NamedTuple):
+    """A resource, or a column of a table, as a request names it."""
+
+    label: str
+    key: str
+    column: str | None = None
+
+
+class _Found(NamedTuple):
+    notes: Annotations
+    keys: list[Resource]
+    dataset: DatasetName | None = None
+    column: str | None = None
+
+
+def annotations_of(view: View, subject: EditTarget) -> Annotations:
+    return _find(view, subject).notes
+
+
+def write(subject: EditTarget, edit: Edit, transaction: Runner) -> None:
+    if edit.field != "description" and not edit.name.strip():
+        raise BadInput(f"{edit.field}: must not be empty")
+    generations = lock_store(transaction)
+    found = _find(View(transaction, generations.answering()), subject)
+    _store(transaction, generations, found, edit._replace(column=found.column))
+
+
+def put_user(given: User, transaction: Runner) -> tuple[User, bool]:
+    """Set the fields that are given. Return the user, and whether they are new."""
+    if not (key := (given.user_id or "").strip() or (given.email or "").strip()):
+        raise BadInput("user_id: missing; give `user_id` or `email`")
+    generations, user = lock_store(transaction), Resource("User", key)
+    view = View(transaction, generations.answering())
+    is_new = not known_users(view, [key])
+    profile: dict[str, object] = {}
+    for edit in edits.of(transaction, {key: [user]})[key]:
+        profile |= msgspec.json.decode(edit.value or "{}")
+    profile |= {f: v for f, v in msgspec.structs.asdict(given).items() if v not in (None, "", {})}
+    text = msgspec.json.encode(profile).decode()
+    _store(transaction, generations, _Found(Annotations(), [user]), Edit("profile", key, text))
+    return user_page(view, key), is_new
+
+
+def _find(view: View, subject: EditTarget) -> _Found:
+    if subject.label != "Table":
+        notes = resource_with_key(view, subject.label, subject.key).notes
+        return _Found(notes, [Resource(subject.label, subject.key)])
+    table = table_called(view, subject.key)
+    if subject.column is None:
+        return _Found(table.notes, table.own_keys, table.name)
+    column = table.column(subject.column)
+    return _Found(column.notes, table.own_keys, table.name, column_identity(column.name))
+
+
+def _store(transaction: Runner, generations: Generations, found: _Found, edit: Edit) -> None:
+    edits.write(transaction, found.keys, edit)
+    shown_in = [resource for resource in found.keys if resource.label in LISTED]
+    if edit.field in edits.NAMING_USERS:
+        shown_in.append(Resource("User", edit.name))
+    for generation in generations.both():
+        view = View(transaction, generation)
+        # The generation that is being built may give the dataset another key.
+        renamed = [Resource("Table", view.ids.rules.key(found.dataset))] if found.dataset else []
+        search_index.mark_stale(view, shown_in + renamed)

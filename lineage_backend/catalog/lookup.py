@@ -1,0 +1,170 @@
+"""From what a user typed to one dataset or column."""
+
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from lineage_backend.core.errors import BadInput, UnknownName
+from lineage_backend.naming.keys import split_key, unescaped
+from lineage_backend.naming.names import DatasetName, column_identity, dataset_name
+from lineage_backend.store import lookup
+from lineage_backend.store.generations import View
+from lineage_backend.store.ids import Ids
+from lineage_backend.store.lookup import DatasetNode, Match
+
+_NEAR_MATCHES = 5
+_CANDIDATES = 50
+_LEAST_LIKENESS = 0.6
+# Comparing costs the square of the length, and names differ most at their ends.
+_COMPARED_TAIL = 100
+
+
+class DatasetReference(NamedTuple):
+    """A namespace and a name, or a key, or `find`: a key or a name that one namespace has."""
+
+    namespace: str | None = None
+    name: str | None = None
+    key: str | None = None
+    find: str | None = None
+    column: str | None = None
+
+
+class Root(NamedTuple):
+    id: str
+    dataset: DatasetNode
+
+
+class RootIds(NamedTuple):
+    """The ids of a dataset or a column, and of its dataset."""
+
+    id: str
+    dataset: str
+
+    @property
+    def is_column(self) -> bool:
+        return self.id != self.dataset
+
+
+def likely_root(ids: Ids, reference: DatasetReference) -> RootIds | None:
+    """Return what `find_root` tries first."""
+    column = reference.column
+    if reference.namespace and reference.name:
+        key = ids.rules.key(DatasetName(reference.namespace, reference.name))
+    else:
+        key, in_key = split_key((reference.key or reference.find or "").strip())
+        column = column or (in_key and unescaped(in_key))
+    if "://" not in key:
+        return None
+    dataset = ids.key(key)
+    return RootIds(ids.column_of(dataset, column_identity(column)) if column else dataset, dataset)
+
+
+def find_root(view: View, reference: DatasetReference) -> Root:
+    dataset, column = _find_dataset(view, reference)
+    column = reference.column or column
+    if column is None:
+        return Root(dataset.id, dataset)
+    for spelling in dict.fromkeys([column, unescaped(column)]):
+        if found := lookup.find_column(view, dataset, column_identity(spelling)):
+            return Root(found, dataset)
+    names = lookup.column_names(view, dataset)
+    near = _nearest(column, [(name, name) for name in names])
+    raise UnknownName(f"column: {dataset.key} has no column {column!r}.", near)
+
+
+def _find_dataset(view: View, reference: DatasetReference) -> tuple[DatasetNode, str | None]:
+    """Return the dataset, and the column too if a column's key was given."""
+    if reference.namespace and reference.name:
+        return by_name(view, reference.namespace, reference.name), None
+    text = (reference.key or reference.find or "").strip()
+    key, column = split_key(text)
+    if dataset := by_key(view, key):
+        return dataset, None if column is None else unescaped(column)
+    if reference.find and (dataset := _by_name_alone(view, text)):
+        return dataset, None
+    field, asked = ("key", "key") if reference.key else ("find", "key or name")
+    near = _near_matches(view, text, lambda found: found.key if "://" in text else found.name)
+    raise UnknownName(f"{field}: no dataset has the {asked} {text!r}.", near)
+
+
+def by_name(view: View, namespace: str, name: str) -> DatasetNode:
+    if dataset := named(view, namespace, name):
+        return dataset
+    near = _near_matches(view, name, lambda found: found.name)
+    raise UnknownName(f"name: no dataset {name!r} in the namespace {namespace!r}.", near)
+
+
+def named(view: View, namespace: str, name: str) -> DatasetNode | None:
+    unified = dataset_name(namespace, name)
+    # Unifying twice can change an odd name again, so a name copied from a reply is tried as it is.
+    keys = map(view.ids.rules.key, [DatasetName(namespace, name), unified])
+    if exact := lookup.with_keys(view, keys):
+        return exact[0]
+    return _loosely(view, "name", unified.name, lambda found: found.full_name, unified)
+
+
+def by_key(view: View, key: str) -> DatasetNode | None:
+    if exact := lookup.with_keys(view, [key]):
+        return exact[0]
+    return _loosely(view, "key", key, lambda found: (found.key,), (key,))
+
+
+def _loosely(
+    view: View,
+    field: str,
+    text: str,
+    compared: Callable[[DatasetNode], tuple[str, ...]],
+    wanted: tuple[str, ...],
+) -> DatasetNode | None:
+    """Take an exact second name, else the single match in another letter case."""
+
+    def folded(parts: tuple[str, ...]) -> list[str]:
+        return [part.casefold() for part in parts]
+
+    second = lookup.by_second_name(view, text)
+    if exact := [match for match in second if compared(match.known_as) == wanted]:
+        return _single(field, text, exact)
+    matches = lookup.by_own_name(view, text) + second
+    alike = {m.dataset for m in matches if folded(compared(m.known_as)) == folded(wanted)}
+    return alike.pop() if len(alike) == 1 else None
+
+
+def _by_name_alone(view: View, name: str) -> DatasetNode | None:
+    for find in (lookup.by_own_name, lookup.by_second_name):
+        if loose := find(view, name):
+            exact = [
+                m for m in loose if dataset_name(m.known_as.namespace, name).name == m.known_as.name
+            ]
+            return _single("find", name, exact or loose)
+    return None
+
+
+def _single(field: str, name: str, matches: list[Match]) -> DatasetNode:
+    found = list(dict.fromkeys(match.dataset for match in matches))
+    if len(found) > 1:
+        keys = ", ".join(dataset.key for dataset in found[:20])
+        hint = "give a namespace, or a key" if field == "find" else "give the key of one"
+        raise BadInput(f"{field}: {len(found)} datasets are named {name!r}; {hint}: {keys}")
+    return found[0]
+
+
+def _near_matches(view: View, text: str, compared: Callable[[DatasetNode], str]) -> list[str]:
+    tail = text.strip().lower()[-24:]
+    fragments = [tail[start : start + 3] for start in range(max(1, len(tail) - 2))]
+    candidates = lookup.with_fragments(view, fragments, _CANDIDATES)
+    return _nearest(text, [(compared(dataset), dataset.key) for dataset in candidates])
+
+
+def _nearest(text: str, candidates: Sequence[tuple[str, str]]) -> list[str]:
+    """Rank (name, label) by the name's likeness to the text, and return labels."""
+    wanted = text.strip().lower()[-_COMPARED_TAIL:]
+
+    def likeness(name: str) -> float:
+        whole = name.lower()[-_COMPARED_TAIL:]
+        # People often leave out the database and the schema.
+        forms = (whole, whole.replace("/", ".").rpartition(".")[2])
+        ratio = max(SequenceMatcher(None, wanted, form).ratio() for form in forms)
+        return max(ratio, _LEAST_LIKENESS) if wanted in whole else ratio
+
+    ranked = sorted((-likeness(name), label) for name, label in candidates)
+    return [label for score, label in ranked if -score >= _LEAST_LIKENESS][:_NEAR_MATCHES]

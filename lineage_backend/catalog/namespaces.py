@@ -1,0 +1,25 @@
+"""Namespaces and sources, by name."""
+
+from lineage_backend.core.errors import UnknownName
+from lineage_backend.naming.names import unified_namespace
+from lineage_backend.store import catalog
+from lineage_backend.store.catalog import StoredTerm
+from lineage_backend.store.generations import View
+
+
+def spellings(namespace: str) -> list[str]:
+    """A job's namespace is kept as it came, and a dataset's is unified."""
+    return [namespace, namespace.strip(), unified_namespace(namespace)]
+
+
+def find_namespace(view: View, name: str, *, of_datasets: bool = False) -> StoredTerm:
+    found = catalog.terms_named(view, "namespace", spellings(name))
+    if not found:
+        raise UnknownName(f"namespace: there is none called {name!r}.")
+    return next((each for each in found if of_datasets and each.datasets), found[0])
+
+
+def find_source(view: View, name: str) -> StoredTerm:
+    if not (found := catalog.terms_named(view, "source", [name])):
+        raise UnknownName(f"source: there is none called {name!r}.")
+    return found[0]

@@ -1,0 +1,1 @@
+"""Talks to a running server, and reads the files that are sent to it."""

@@ -1,0 +1,84 @@
+"""Reads a backup's file, gzip or not."""
+
+import gzip
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from lineage_backend.client.scanner import ScannedEvent
+from lineage_backend.core.errors import BadInput
+from lineage_backend.openlineage.documents import GZIP_MAGIC
+from lineage_backend.store.backup_records import (
+    EVENT_END,
+    EVENT_START,
+    VERSION,
+    Footer,
+    Header,
+    Record,
+)
+
+_DECODER = msgspec.json.Decoder(Record | Footer)
+
+
+class Contents(NamedTuple):
+    header: Header
+    records: int
+    events: int
+
+
+def checked(file: Path) -> Contents:
+    """Read it all, so that a damaged one is known before anything is restored."""
+    lines = _lines(file, lambda _: None)
+    try:
+        header = msgspec.json.decode(next(lines, b""), type=Header)
+    except msgspec.DecodeError:
+        raise BadInput("not a backup of lineage-backend; `load` takes files of events") from None
+    if header.version > VERSION:
+        raise BadInput("a newer lineage-backend made it; upgrade this one")
+    records, events, last = 0, 0, None
+    for number, line in enumerate(lines, start=2):
+        try:
+            last = None if line.startswith(EVENT_START) else _DECODER.decode(line)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise BadInput(f"line {number} is damaged: {error}") from None
+        events, records = events + (last is None), records + isinstance(last, Record)
+    if last != Footer(records + events):
+        raise BadInput("incomplete: its last line does not count the others")
+    return Contents(header, records, events)
+
+
+def record_lines(file: Path) -> Iterator[bytes]:
+    lines = _lines(file, lambda _: None)
+    next(lines)
+    for line in lines:
+        if line.startswith(EVENT_START) or isinstance(_DECODER.decode(line), Footer):
+            return
+        yield line
+
+
+def events_in(file: Path, advance: Callable[[int], None]) -> Iterator[ScannedEvent]:
+    numbered = enumerate(_lines(file, advance), start=1)
+    events = ((place, line) for place, line in numbered if line.startswith(EVENT_START))
+    for number, (place, line) in enumerate(events, start=1):
+        try:
+            yield ScannedEvent(number, place, line[len(EVENT_START) : -len(EVENT_END)].decode())
+        except UnicodeError:
+            yield ScannedEvent(number, place, "", "not valid UTF-8")
+
+
+def _lines(file: Path, advance: Callable[[int], None]) -> Iterator[bytes]:
+    with file.open("rb") as data:
+        read = 0
+        try:
+            for line in (
+                gzip.GzipFile(fileobj=data) if data.peek(2).startswith(GZIP_MAGIC) else data
+            ):
+                advance(data.tell() - read)
+                read = data.tell()
+                if text := line.removeprefix(b"\xef\xbb\xbf").strip():
+                    yield text + b"\n"
+        except (OSError, EOFError, zlib.error) as error:
+            raise BadInput(f"cannot be read to its end: {error}") from None

@@ -1,0 +1,1 @@
+"""Takes events from other systems, and passes events on to them."""

@@ -1,0 +1,1 @@
+"""Passes each accepted event on to other services (docs/guides/kafka.md)."""

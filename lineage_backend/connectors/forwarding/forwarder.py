@@ -1,0 +1,83 @@
+"""A thread for each target reads on in the stored events, so that none holds up another."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from lineage_backend.connectors.forwarding.senders import sender_to
+from lineage_backend.connectors.forwarding.targets import Target
+from lineage_backend.core.errors import Unavailable
+from lineage_backend.store import deliveries, event_log
+from lineage_backend.store.database import Database
+
+_log = logging.getLogger(__name__)
+_EVENTS_AT_ONCE = 100
+_IDLE_S = 0.5
+_LONGEST_WAIT_S = 30
+# Of several servers, one sends. Should it overrun its claim, a few events go out twice.
+_CLAIM_S = 10
+_SENDING_S = 5
+_STOP_PATIENCE_S = 3
+
+
+class Forwarder:
+    def __init__(self, target: Target) -> None:
+        self.name, self._send, self._holder = target.known_as, sender_to(target), uuid.uuid4().hex
+
+    def run(self, database: Database, stopped: threading.Event) -> None:
+        wait, back_off = 0.0, 0.0
+        while not stopped.wait(wait):
+            try:
+                wait, back_off = 0 if self._step(database, stopped) else _IDLE_S, 0
+            except Exception as error:
+                wait = back_off = min(back_off * 2 or _IDLE_S, _LONGEST_WAIT_S)
+                _log.warning(
+                    "Forwarding to %s goes on in %g s: %s",
+                    *(self.name, wait, error),
+                    exc_info=not isinstance(error, Unavailable),
+                )
+
+    def _step(self, database: Database, stopped: threading.Event) -> bool:
+        numbers = deliveries.claim(database, self.name, self._holder, _CLAIM_S, _EVENTS_AT_ONCE)
+        if not numbers:
+            return False
+        texts = dict(event_log.texts_of(database, numbers))
+        sent, refused, fault, deadline = 0, 0, None, time.monotonic() + _SENDING_S
+        try:
+            for event_id, refusal in zip(texts, self._send(list(texts.values())), strict=True):
+                if refusal:
+                    _log.error("%s refused the event %s: %s", self.name, event_id, refusal)
+                sent, refused = numbers[event_id], refused + bool(refusal)
+                if stopped.is_set() or time.monotonic() > deadline:
+                    break
+        except Unavailable as error:
+            fault = str(error)
+            raise
+        finally:
+            deliveries.settle(database, self.name, sent, refused, fault)
+        return True
+
+
+@contextmanager
+def forwarding(database: Database, forwarders: Sequence[Forwarder]) -> Iterator[None]:
+    stopped = threading.Event()
+    for forwarder in forwarders:
+        deliveries.add_target(database, forwarder.name)
+    for name in {t.name for t in deliveries.targets(database)} - {f.name for f in forwarders}:
+        _log.warning("Events wait for %s, which this server's settings do not name", name)
+    threads = [
+        threading.Thread(target=each.run, args=(database, stopped), daemon=True)
+        for each in forwarders
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        deadline = time.monotonic() + _STOP_PATIENCE_S
+        for thread in threads:
+            thread.join(max(deadline - time.monotonic(), 0))

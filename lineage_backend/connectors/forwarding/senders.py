@@ -1,0 +1,69 @@
+"""Sends events to one target. A sender yields each event's outcome, or raises Unavailable."""
+
+from collections.abc import Callable, Iterator, Sequence
+from urllib.parse import urlsplit
+
+import requests
+
+from lineage_backend.connectors.forwarding.targets import Target
+from lineage_backend.connectors.kafka.producing import OutgoingMessage, Topic, is_too_large
+from lineage_backend.connectors.kafka.properties import flattened
+from lineage_backend.core.errors import Unavailable
+from lineage_backend.core.loopback import is_loopback
+from lineage_backend.openlineage.parse import parse_stored
+
+_TIMEOUT_S = (5, 60)
+# These judge the event, so sending it again would hold up all after it for nothing.
+_REFUSALS = (400, 413, 422)
+
+# Yields None for an event that the target took, else why it never will.
+Sender = Callable[[Sequence[str]], Iterator[str | None]]
+
+
+def sender_to(target: Target) -> Sender:
+    if target.url:
+        return _Endpoint(target.url, target).send
+    topic = Topic(target.topic or "", flattened(target.kafka))
+    return lambda texts: _produce(topic, texts)
+
+
+class _Endpoint:
+    def __init__(self, url: str, target: Target) -> None:
+        parts = urlsplit(url)
+        self._url = (
+            url if parts.path.strip("/") else parts._replace(path="/api/v1/lineage").geturl()
+        )
+        self._session = requests.Session()
+        self._session.trust_env = not is_loopback(url)
+        self._session.headers.update({"Content-Type": "application/json", **target.headers})
+        if target.api_key:
+            self._session.headers["Authorization"] = f"Bearer {target.api_key}"
+
+    def send(self, texts: Sequence[str]) -> Iterator[str | None]:
+        for text in texts:
+            try:
+                # A redirect would turn the POST into a GET, whose 200 would mean nothing.
+                reply = self._session.post(
+                    self._url, text.encode(), timeout=_TIMEOUT_S, allow_redirects=False
+                )
+            except requests.RequestException as error:
+                raise Unavailable(f"no answer ({type(error).__name__})") from None
+            said = f"answered {reply.status_code}"
+            if reply.status_code not in _REFUSALS and reply.status_code // 100 != 2:
+                raise Unavailable(said)
+            yield said if reply.status_code in _REFUSALS else None
+
+
+def _produce(topic: Topic, texts: Sequence[str]) -> Iterator[str | None]:
+    for error in topic.write([OutgoingMessage(_key_of(text), text.encode()) for text in texts]):
+        if error and not is_too_large(error):
+            raise Unavailable(error.str())
+        yield error.str() if error else None
+
+
+def _key_of(text: str) -> bytes | None:
+    """One job's events share a partition, as they do from the stock clients."""
+    event = parse_stored(text)
+    if event.job:
+        return f"{'run' if event.run else 'job'}:{'/'.join(event.job.name)}".encode()
+    return f"dataset:{'/'.join(event.outputs[0].dataset)}".encode() if event.outputs else None

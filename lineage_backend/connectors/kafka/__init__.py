@@ -1,0 +1,1 @@
+"""Reads events from Kafka, and writes messages to it."""

@@ -1,1 +1,0 @@
-"""Bytes to typed events, and the names of datasets. No I/O."""

@@ -1,1 +1,0 @@
-"""Passes each accepted event on to other services (docs/kafka.md)."""

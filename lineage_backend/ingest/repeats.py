@@ -1,0 +1,92 @@
+"""Finds the events that later ones have said again, so that the graph is the same without them.
+
+Two events are alike if all that the rules read of them is equal, but for their time and their run.
+A statement is a repeat if a later one, begun after its end, is made of like events in like order.
+A heartbeat is a repeat if its run's next event is alike, and it is not the run's first.
+"""
+
+from hashlib import blake2b
+from typing import NamedTuple
+
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from lineage_backend.openlineage.documents import canonical_text, stored_document
+from lineage_backend.openlineage.events import Event, EventType
+
+
+class Repeat(NamedTuple):
+    statement: str
+    events: list[str]
+
+
+class _Seen(NamedTuple):
+    id: str
+    time: int
+    type: EventType
+    likeness: bytes
+    text: str
+
+
+class _Reading:
+    """One statement, read backwards. `instant` has its earliest events so far."""
+
+    def __init__(self, latest_time: int, events: int) -> None:
+        self.latest_time, self.unread = latest_time, events
+        self.instant: list[_Seen] = []
+        self.kept: list[str] = []
+        self.likeness, self._next = b"", b""
+
+    def close_instant(self, *, is_first: bool) -> list[str]:
+        """Return the id of its event if that is a repeated heartbeat."""
+        events, self.instant = self.instant, []
+        if len(events) > 1:
+            events.sort(key=lambda each: (each.type, canonical_text(stored_document(each.text))))
+        likeness, ids = _digest(b"".join(e.likeness for e in events)), [e.id for e in events]
+        is_repeat = likeness == self._next and [e.type for e in events] == [EventType.RUNNING]
+        if not is_repeat:
+            self.likeness, self._next = _digest(self.likeness + likeness), likeness
+        elif not is_first:
+            return ids
+        self.kept += ids
+        return []
+
+
+class Repeats:
+    """Is shown events from the newest to the oldest."""
+
+    def __init__(self) -> None:
+        self._readings: dict[str, _Reading] = {}
+        self._begun_at: dict[bytes, int] = {}
+        self._heartbeats: list[str] = []
+        self._statements: list[Repeat] = []
+
+    def read(self, event: Event, statement: str, events: int, *, must_stay: bool) -> None:
+        """`events` counts the statement's. One with any that is never shown is no repeat."""
+        reading = self._readings.setdefault(statement, _Reading(event.time, events))
+        if reading.instant and reading.instant[0].time != event.time:
+            self._heartbeats += reading.close_instant(is_first=False)
+        likeness = event.id.encode() if must_stay else _likeness(event)
+        reading.instant.append(_Seen(event.id, event.time, event.type, likeness, event.text))
+        reading.unread -= 1
+        if reading.unread == 0:
+            del self._readings[statement]
+            reading.close_instant(is_first=True)
+            if self._begun_at.setdefault(reading.likeness, event.time) > reading.latest_time:
+                self._statements.append(Repeat(statement, reading.kept))
+
+    def take(self) -> tuple[list[str], list[Repeat]]:
+        """Return the heartbeats and the statements found since the last call."""
+        found = self._heartbeats, self._statements
+        self._heartbeats, self._statements = [], []
+        return found
+
+
+def _likeness(event: Event) -> bytes:
+    run = event.run and (event.run.parent_id is None, event.run.facets)
+    sides = [[replace(m, wordings={}) for m in side] for side in (event.inputs, event.outputs)]
+    return _digest(msgpack.encode([event.type, run, event.job, sides], order="deterministic"))
+
+
+def _digest(data: bytes) -> bytes:
+    return blake2b(data, digest_size=16).digest()

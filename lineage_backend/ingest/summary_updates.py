@@ -1,0 +1,132 @@
+"""What new events and revised statements mean for terms, datasets, jobs and pairs."""
+
+from collections import defaultdict
+from functools import partial, reduce
+
+from lineage_backend.ingest.batch import Batch
+from lineage_backend.model import edges, jobs, terms
+from lineage_backend.model.dataset_metadata import merged_if_any
+from lineage_backend.model.datasets import DatasetSummary, retracts_metadata
+from lineage_backend.model.edges import PairSummary, Retirement
+from lineage_backend.model.jobs import JobSummary
+from lineage_backend.model.lifecycle import revised_lifecycle
+from lineage_backend.model.order import Order, Stamp
+from lineage_backend.model.statements import Pair, Revision, Statement, statement_of
+from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.store import history, summaries
+from lineage_backend.store.changes.catalog import set_dataset, set_job, set_term
+from lineage_backend.store.changes.pairs import set_pair
+from lineage_backend.store.changes.pending import Changes
+from lineage_backend.store.changes.statements import set_uses
+from lineage_backend.store.generations import View
+
+
+class SummaryUpdates:
+    def __init__(self, view: View, order: Order, changes: Changes, batch: Batch) -> None:
+        self._view, self._order, self._changes = view, order, changes
+        self._terms, self._named, self._job_events = batch.terms, batch.named, batch.job_events
+        self._by_dataset: dict[DatasetName, list[Revision]] = defaultdict(list)
+        self._by_job: dict[JobName, list[Revision]] = defaultdict(list)
+        self._by_pair: dict[Pair, list[Revision]] = defaultdict(list)
+
+    def add_revision(self, revision: Revision) -> None:
+        both = list(filter(None, revision))
+        for dataset in {name for said in both for name in [*said.versions, *said.implied]}:
+            self._by_dataset[dataset].append(revision)
+        for job in {said.job for said in both if said.job}:
+            self._by_job[job].append(revision)
+        for pair in {pair for said in both for pair in said.lineage}:
+            self._by_pair[pair].append(revision)
+
+    def work_out(self) -> set[DatasetName]:
+        """Collect the changes. Return the datasets whose implied profile must be rebuilt."""
+        dataset_names = {*self._named, *self._by_dataset, *(p.output for p in self._by_pair)}
+        job_names = {*self._job_events, *self._by_job}
+        known = summaries.read_summaries(
+            self._view,
+            pairs=self._by_pair,
+            datasets=dataset_names,
+            jobs=job_names,
+            terms=self._terms,
+        )
+        for term, seen in self._terms.items():
+            old = known.terms.get(term)
+            set_term(self._changes, term, old, terms.merged_term(old, seen))
+        datasets = {name: self._dataset(name, known.datasets.get(name)) for name in dataset_names}
+        revised_jobs = {name: self._job(name, known.jobs.get(name)) for name in job_names}
+
+        pairs_by_job = defaultdict(list)
+        for pair, summary in known.pairs.items():
+            pairs_by_job[pair.job].append(summary)
+        for name, revisions in self._by_job.items():
+            set_uses(self._changes, name, revisions, pairs_by_job[name])
+
+        pairs = {pair: known.pairs.get(pair) or PairSummary(pair) for pair in self._by_pair}
+        retiring = summaries.read_pairs_of(
+            self._view,
+            (
+                n
+                for n, old in known.datasets.items()
+                if old.life.retired != datasets[n].life.retired
+            ),
+            (
+                n
+                for n, old in known.jobs.items()
+                if old.deleted_until != revised_jobs[n].deleted_until
+            ),
+        )
+        for pair, old_pair in (pairs | {each.pair: each for each in retiring}).items():
+            output, job = datasets.get(pair.output), pair.job and revised_jobs.get(pair.job)
+            retirement = Retirement(
+                output.life.retired if output else old_pair.retirement.output_dropped,
+                job.deleted_until if job else old_pair.retirement.job_deleted,
+            )
+            self._pair(old_pair, retirement)
+        return {name for name, some in self._by_dataset.items() if retracts_metadata(name, some)}
+
+    def _dataset(self, name: DatasetName, old: DatasetSummary | None) -> DatasetSummary:
+        known, revisions = old or DatasetSummary(name), self._by_dataset.get(name, [])
+        life = known.life
+        if any(name in said.versions for revision in revisions for said in revision if said):
+            latest_other = partial(
+                history.latest_version,
+                self._view,
+                name,
+                order=self._order,
+                leaving_out=_stamps(revisions),
+            )
+            life = revised_lifecycle(name, life, revisions, self._order, latest_other)
+        new = DatasetSummary(
+            name,
+            merged_if_any(known.named, self._named.get(name)),
+            reduce(merged_if_any, (new.implied.get(name) for _, new in revisions), known.implied),
+            life,
+        )
+        set_dataset(self._changes, old, new)
+        return new
+
+    def _job(self, name: JobName, old: JobSummary | None) -> JobSummary:
+        new, revisions = old, self._by_job.get(name, [])
+        for event in self._job_events.get(name, []):
+            new = jobs.with_event(new, event)
+        assert new, "a statement's job is that of one of its events"
+        latest_other = partial(history.latest_run, self._view, name, leaving_out=_stamps(revisions))
+        new = jobs.with_revisions(new, revisions, latest_other)
+        set_job(self._changes, old, new)
+        return new
+
+    def _pair(self, old: PairSummary, retirement: Retirement) -> None:
+        revisions = self._by_pair.get(old.pair, [])
+
+        def others(with_columns: bool) -> list[Statement]:
+            found = history.statements_about(
+                self._view, old.pair, with_columns=with_columns, leaving_out=_stamps(revisions)
+            )
+            return [statement_of(run, self._order) for run in found]
+
+        new = edges.revised(old, revisions, retirement, self._order, others)
+        set_pair(self._changes, old, new, revisions)
+
+
+def _stamps(revisions: list[Revision]) -> list[Stamp]:
+    return [new.stamp for _, new in revisions]

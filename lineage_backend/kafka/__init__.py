@@ -1,1 +1,0 @@
-"""Reading from Kafka and writing to it."""

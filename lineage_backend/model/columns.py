@@ -1,0 +1,60 @@
+"""How columns are spelled: as in the latest schema that has each, else as in column lineage."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from lineage_backend.core.times import END_OF_TIME
+
+# Ranks what column lineage says below every schema.
+NO_SCHEMA = -END_OF_TIME
+
+
+class SchemaSpellings(Struct, frozen=True, array_like=True):
+    """The spellings, by identity, that the schemas of one instant give."""
+
+    time: int
+    spellings: dict[str, str]
+
+
+# Newest first, with each column once. A schema that comes again costs one comparison.
+ColumnSpellings = tuple[SchemaSpellings, ...]
+
+
+def columns_of(spellings: dict[str, str], schema_time: int = NO_SCHEMA) -> ColumnSpellings:
+    return (SchemaSpellings(schema_time, spellings),) if spellings else ()
+
+
+def merged_columns(a: ColumnSpellings, b: ColumnSpellings) -> ColumnSpellings:
+    if not (a and b):
+        return a or b
+    if a[0].time < b[0].time:
+        a, b = b, a
+    if len(b) == 1 and _hides(a[0], b[0]):
+        return a
+    return tuple(_uncovered([*a, *b]))
+
+
+def spellings_in(columns: ColumnSpellings) -> dict[str, str]:
+    if len(columns) == 1:
+        return columns[0].spellings
+    return {identity: text for layer in columns for identity, text in layer.spellings.items()}
+
+
+def _hides(newer: SchemaSpellings, older: SchemaSpellings) -> bool:
+    if newer.spellings is older.spellings:
+        return True
+    return newer.time > older.time and older.spellings.keys() <= newer.spellings.keys()
+
+
+def _uncovered(layers: list[SchemaSpellings]) -> Iterable[SchemaSpellings]:
+    by_time: dict[int, dict[str, str]] = {}
+    for layer in layers:
+        if (known := by_time.setdefault(layer.time, layer.spellings)) is not layer.spellings:
+            greater = {c: text for c, text in layer.spellings.items() if text > known.get(c, "")}
+            by_time[layer.time] = known | greater
+    covered: set[str] = set()
+    for time, spellings in sorted(by_time.items(), reverse=True):
+        if left := {c: text for c, text in spellings.items() if c not in covered}:
+            yield SchemaSpellings(time, left)
+            covered.update(left)

@@ -1,0 +1,36 @@
+"""All that is kept of one dataset."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from lineage_backend.model.dataset_metadata import DatasetMetadata, merged_if_any
+from lineage_backend.model.lifecycle import LifecycleState
+from lineage_backend.model.statements import Revision
+from lineage_backend.naming.names import DatasetName
+
+
+class DatasetSummary(Struct, frozen=True, array_like=True):
+    """`named` only grows. `implied` is what statements imply, and they can take that back."""
+
+    name: DatasetName
+    named: DatasetMetadata | None = None
+    implied: DatasetMetadata | None = None
+    life: LifecycleState = LifecycleState()
+
+    @property
+    def profile(self) -> DatasetMetadata | None:
+        """None if nothing names the dataset any more: a location that a table has claimed."""
+        return merged_if_any(self.named, self.implied)
+
+
+def updated_at(profile: DatasetMetadata, life: LifecycleState) -> int:
+    """The event that ends a write need not name the dataset."""
+    return max(profile.latest_time, life.current.time) if life.current else profile.latest_time
+
+
+def retracts_metadata(dataset: DatasetName, revisions: Sequence[Revision]) -> bool:
+    profiles = (
+        (old.implied.get(dataset), new.implied.get(dataset)) for old, new in revisions if old
+    )
+    return any(merged_if_any(before, after) != after for before, after in profiles)

@@ -1,0 +1,164 @@
+"""The edges of a pair: those of its latest settled statement, plus those of every later one.
+
+Put another way, an edge stands while the last statement to name it is not before the latest
+settled one. A `StandingEdges` keeps just that, so a new statement is applied without the pair's history.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import reduce
+from typing import Generic, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from lineage_backend.model.order import Order, Stamp, Stamped
+from lineage_backend.model.statements import Pair, Revision, Statement
+from lineage_backend.naming.names import DatasetName
+from lineage_backend.openlineage.events import ColumnEdge
+
+Edge = TypeVar("Edge", bound=Hashable)
+
+
+class StandingEdges(Struct, Generic[Edge], frozen=True, array_like=True):
+    """`layers` holds each edge once, under the last statement to name it; newest first."""
+
+    settled: Stamp | None = None
+    layers: tuple[Stamped[frozenset[Edge]], ...] = ()
+
+    @property
+    def last_seen(self) -> int | None:
+        return self.layers[0].stamp.time if self.layers else None
+
+
+class Retirement(NamedTuple):
+    """What ends a pair's statements: a DROP that the output came back from, the job's deletion."""
+
+    output_dropped: Stamp | None = None
+    job_deleted: int | None = None
+
+    def covers(self, stamp: Stamp) -> bool:
+        if self.output_dropped and stamp[:2] <= self.output_dropped[:2]:
+            return True
+        return self.job_deleted is not None and stamp.time <= self.job_deleted
+
+
+class PairSummary(Struct, frozen=True, array_like=True):
+    """Retired edges stay in the tracks, since a retirement can be taken back."""
+
+    pair: Pair
+    sources: StandingEdges[DatasetName] = StandingEdges()
+    columns: StandingEdges[ColumnEdge] = StandingEdges()
+    retirement: Retirement = Retirement()
+
+    def source_times(self) -> dict[DatasetName, int]:
+        return self._times(self.sources)
+
+    def column_edge_times(self) -> dict[ColumnEdge, int]:
+        """A column edge shows only while its source table is a source of the pair."""
+        sources = self.source_times()
+        return {e: time for e, time in self._times(self.columns).items() if e.source in sources}
+
+    def standing(self) -> object:
+        """Return a value that stays the same if only the time of the latest statement changes."""
+        return [
+            [
+                (None if layer.stamp.time == track.last_seen else layer.stamp.time, layer.value)
+                for layer in track.layers
+                if not self.retirement.covers(layer.stamp)
+            ]
+            for track in (self.sources, self.columns)
+        ]
+
+    def _times(self, track: StandingEdges[Edge]) -> dict[Edge, int]:
+        layers = (layer for layer in track.layers if not self.retirement.covers(layer.stamp))
+        return {edge: layer.stamp.time for layer in layers for edge in layer.value}
+
+
+class _StatedEdges(Struct, Generic[Edge], frozen=True):
+    stamp: Stamp
+    settled: bool
+    edges: frozenset[Edge]
+
+
+def revised(
+    summary: PairSummary,
+    revisions: Sequence[Revision],
+    retirement: Retirement,
+    order: Order,
+    history: Callable[[bool], Iterable[Statement]],
+) -> PairSummary:
+    """Apply revised statements to a pair.
+
+    A revision can take something back: a completed run turns out to have failed. Only then is
+    `history(with_columns)` asked for the pair's other statements, from its latest settled one on.
+    """
+    pair = summary.pair
+
+    def sources(statement: Statement | None) -> _StatedEdges[DatasetName] | None:
+        if statement is None or pair not in statement.lineage:
+            return None
+        return _StatedEdges(statement.stamp, statement.settled, statement.lineage[pair].sources)
+
+    def columns(statement: Statement | None) -> _StatedEdges[ColumnEdge] | None:
+        if statement is None or not (said := statement.lineage.get(pair)) or not said.columns:
+            return None
+        return _StatedEdges(statement.stamp, statement.settled, said.columns)
+
+    return PairSummary(
+        pair,
+        _revised_edges(summary.sources, sources, revisions, order, lambda: history(False)),
+        _revised_edges(summary.columns, columns, revisions, order, lambda: history(True)),
+        retirement,
+    )
+
+
+def folded(summary: PairSummary, statements: Iterable[Statement], order: Order) -> PairSummary:
+    """Add statements that are new to the pair."""
+    news = [Revision(None, statement) for statement in statements]
+    return revised(summary, news, summary.retirement, order, lambda _: ())
+
+
+def _revised_edges(
+    track: StandingEdges[Edge],
+    said_by: Callable[[Statement | None], _StatedEdges[Edge] | None],
+    revisions: Sequence[Revision],
+    order: Order,
+    history: Callable[[], Iterable[Statement]],
+) -> StandingEdges[Edge]:
+    def fold(
+        start: StandingEdges[Edge], sayings: Iterable[_StatedEdges[Edge] | None]
+    ) -> StandingEdges[Edge]:
+        return reduce(lambda so_far, said: _add(so_far, said, order), filter(None, sayings), start)
+
+    changes = [(said_by(old), said_by(new)) for old, new in revisions]
+    track = fold(track, (new for _, new in changes))
+    if all(old is None or _is_covered(old, new, track, order) for old, new in changes):
+        return track
+    return fold(StandingEdges(), [*map(said_by, history()), *(new for _, new in changes)])
+
+
+def _add(track: StandingEdges[Edge], said: _StatedEdges[Edge], order: Order) -> StandingEdges[Edge]:
+    if track.settled and order.before(said.stamp, track.settled):
+        return track
+    newer = [layer for layer in track.layers if order.before(said.stamp, layer.stamp)]
+    older = () if said.settled else track.layers[len(newer) :]
+    layers = [
+        *newer,
+        Stamped(said.stamp, said.edges.difference(*(layer.value for layer in newer))),
+        *(Stamped(layer.stamp, layer.value - said.edges) for layer in older),
+    ]
+    settled = said.stamp if said.settled else track.settled
+    return StandingEdges(settled, tuple(layer for layer in layers if layer.value))
+
+
+def _is_covered(
+    old: _StatedEdges[Edge],
+    new: _StatedEdges[Edge] | None,
+    track: StandingEdges[Edge],
+    order: Order,
+) -> bool:
+    """Tell whether the track is what it would be had `old` never been said."""
+    if track.settled and order.before(old.stamp, track.settled):
+        return True
+    if new is None or order.before(new.stamp, old.stamp):
+        return False
+    return new.settled or (not old.settled and new.edges >= old.edges)

@@ -1,0 +1,37 @@
+"""The latest facet of each name wins. Only its place is kept: the facet stays in its event."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from lineage_backend.openlineage.events import Event
+
+
+class FacetLocation(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """The greatest is the latest. `section` and `position` are those of `facets_at`."""
+
+    time: int
+    rank: int
+    event_id: str
+    position: int
+    section: str
+    wording: int = 0
+
+
+FacetLocations = dict[str, FacetLocation]
+
+
+def location_in(event: Event, section: str, position: int = 0) -> FacetLocation:
+    return FacetLocation(event.time, int(event.type), event.id, position, section)
+
+
+def locations_in(
+    names: Sequence[str], event: Event, section: str, position: int = 0
+) -> FacetLocations:
+    return dict.fromkeys(names, location_in(event, section, position)) if names else {}
+
+
+def latest_locations(a: FacetLocations, b: FacetLocations) -> FacetLocations:
+    if not (a and b):
+        return a or b
+    return a | {name: place for name, place in b.items() if name not in a or place > a[name]}

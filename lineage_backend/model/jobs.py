@@ -1,0 +1,81 @@
+"""All that is kept of one job. Its state is that of its latest run."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lineage_backend.model.facet_locations import FacetLocations, latest_locations, locations_in
+from lineage_backend.model.statements import Revision
+from lineage_backend.naming.names import JobName
+from lineage_backend.openlineage.events import Event
+
+
+class LatestRun(NamedTuple):
+    time: int
+    run_id: str
+    state: str
+
+
+class JobSummary(Struct, frozen=True, array_like=True):
+    name: JobName
+    first_time: int
+    latest_time: int
+    facets: FacetLocations = {}
+    latest_job_event: int | None = None
+    # A deletion retires the statements up to its time.
+    deleted_until: int | None = None
+    latest_run: LatestRun | None = None
+    runs: int = 0
+
+    @property
+    def deleted(self) -> bool:
+        if (until := self.deleted_until) is None:
+            return False
+        last_ran = self.latest_run.time if self.latest_run else None
+        return until == _latest(until, self.latest_job_event, last_ran)
+
+
+def with_event(known: JobSummary | None, event: Event) -> JobSummary:
+    job = event.job
+    assert job, "a dataset event says nothing of a job"
+    known = known or JobSummary(job.name, event.time, event.time)
+    known = replace(
+        known,
+        first_time=min(known.first_time, event.time),
+        latest_time=max(known.latest_time, event.time),
+        facets=latest_locations(known.facets, locations_in(job.facets, event, "job")),
+    )
+    if event.run:
+        return known
+    if job.deleted:
+        return replace(known, deleted_until=_latest(event.time, known.deleted_until))
+    return replace(known, latest_job_event=_latest(event.time, known.latest_job_event))
+
+
+def with_revisions(
+    known: JobSummary,
+    revisions: Sequence[Revision],
+    latest_other_run: Callable[[], LatestRun | None],
+) -> JobSummary:
+    """`latest_other_run` is asked only if the known run moved back in time, or to another job."""
+    runs = [
+        LatestRun(new.stamp.time, new.stamp.run_id, new.state)
+        for _, new in revisions
+        if new.state and new.job == known.name
+    ]
+    counted = sum(1 for old, _ in revisions if old and old.state and old.job == known.name)
+    latest = known.latest_run
+    if latest and any(new.stamp.run_id == latest.run_id for _, new in revisions):
+        overtaken = any(run[:2] >= latest[:2] for run in runs)
+        latest = None if overtaken else latest_other_run()
+    return replace(
+        known,
+        latest_run=max([*runs, latest] if latest else runs, default=None),
+        runs=known.runs + len(runs) - counted,
+    )
+
+
+def _latest(time: int, *others: int | None) -> int:
+    return max([time, *(other for other in others if other is not None)])

@@ -1,0 +1,78 @@
+"""What an operator asks about a run. None of it bears on the edges."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from msgspec import Struct
+
+from lineage_backend.model.facet_locations import (
+    FacetLocation,
+    FacetLocations,
+    latest_locations,
+    location_in,
+    locations_in,
+)
+from lineage_backend.naming.names import DatasetName
+from lineage_backend.openlineage.events import Event, EventDataset, EventType
+
+_Value = TypeVar("_Value")
+FacetsByDataset = dict[DatasetName, FacetLocations]
+
+
+class RunDetails(Struct, frozen=True, array_like=True):
+    first_time: int
+    started: int | None
+    heartbeat: int | None
+    parent: tuple[FacetLocation, str] | None
+    run_facets: FacetLocations
+    job_facets: FacetLocations
+    input_facets: FacetsByDataset
+    output_facets: FacetsByDataset
+
+
+def details_of(event: Event) -> RunDetails:
+    def by_dataset(mentions: Iterable[EventDataset], own_section: str) -> FacetsByDataset:
+        return latest_by_dataset(
+            (
+                mention.dataset,
+                locations_in(mention.facets, event, "facets", mention.position)
+                | locations_in(mention.own_facets, event, own_section, mention.position),
+            )
+            for mention in mentions
+        )
+
+    run, job = event.run, event.job
+    return RunDetails(
+        first_time=event.time,
+        started=event.time if event.type is EventType.START else None,
+        heartbeat=None if event.type.is_terminal else event.time,
+        parent=(location_in(event, "run"), run.parent_id) if run and run.parent_id else None,
+        run_facets=locations_in(run.facets if run else (), event, "run"),
+        job_facets=locations_in(job.facets if job else (), event, "job"),
+        input_facets=by_dataset(event.inputs, "inputFacets"),
+        output_facets=by_dataset(event.outputs, "outputFacets"),
+    )
+
+
+def merged_details(a: RunDetails, b: RunDetails) -> RunDetails:
+    return RunDetails(
+        first_time=min(a.first_time, b.first_time),
+        started=min(_given(a.started, b.started), default=None),
+        heartbeat=max(_given(a.heartbeat, b.heartbeat), default=None),
+        parent=max(_given(a.parent, b.parent), default=None),
+        run_facets=latest_locations(a.run_facets, b.run_facets),
+        job_facets=latest_locations(a.job_facets, b.job_facets),
+        input_facets=latest_by_dataset([*a.input_facets.items(), *b.input_facets.items()]),
+        output_facets=latest_by_dataset([*a.output_facets.items(), *b.output_facets.items()]),
+    )
+
+
+def latest_by_dataset(said: Iterable[tuple[DatasetName, FacetLocations]]) -> FacetsByDataset:
+    found: FacetsByDataset = {}
+    for dataset, facets in said:
+        found[dataset] = latest_locations(found[dataset], facets) if dataset in found else facets
+    return found
+
+
+def _given(*values: _Value | None) -> list[_Value]:
+    return [value for value in values if value is not None]

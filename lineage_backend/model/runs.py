@@ -1,0 +1,126 @@
+"""A run is the union of its events.
+
+`merge` is commutative, associative and idempotent, and a summary does not grow with the number
+of events: so order and duplicates change nothing, and the millionth heartbeat costs what the
+first did. A job event or a dataset event is summarised as a run of one event.
+"""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from lineage_backend.model.content import Aliases, Content, added_up, content_of, most_edges
+from lineage_backend.model.dataset_metadata import MetadataByDataset, merged_by_dataset
+from lineage_backend.model.order import Order, Stamp, Stamped
+from lineage_backend.model.run_details import (
+    FacetsByDataset,
+    RunDetails,
+    details_of,
+    latest_by_dataset,
+    merged_details,
+)
+from lineage_backend.naming.names import DatasetName, JobName, is_location
+from lineage_backend.openlineage.events import Event, EventType, JobType
+
+# The table that last claimed each location.
+Claims = dict[DatasetName, Stamped[DatasetName]]
+
+
+class Ending(NamedTuple):
+    time: int
+    type: EventType
+
+
+class RunSummary(Struct, frozen=True, array_like=True):
+    """Locations stand here as they were named: what they mean can change."""
+
+    run_id: str | None
+    job: Stamped[JobName | None]
+    latest_time: int
+    ending: Ending | None
+    job_type: Stamped[JobType] | None
+    union: Content
+    # Kept for every run, since a later event may reveal that the job sends snapshots.
+    snapshot: Stamped[Content] | None
+    claims: Claims
+    locations: MetadataByDataset
+    details: RunDetails
+
+    @property
+    def started(self) -> int | None:
+        """With no START, the first event stands in for it, unless that already ends the run."""
+        details = self.details
+        if details.started is not None or (self.ending and self.ending.time == details.first_time):
+            return details.started
+        return details.first_time
+
+    @property
+    def most_edges(self) -> int:
+        sends_snapshots = self.job_type and self.job_type.value.snapshots
+        return most_edges(self.snapshot.value if sends_snapshots and self.snapshot else self.union)
+
+    @property
+    def unclaimed(self) -> frozenset[DatasetName]:
+        """The locations whose meaning the run leaves to others."""
+        return frozenset(self.locations.keys() - self.claims.keys())
+
+
+class ResolvedRun(Struct, frozen=True, array_like=True):
+    summary: RunSummary
+    aliases: dict[DatasetName, DatasetName]
+
+    def meant_by(self, name: DatasetName) -> DatasetName:
+        return self.aliases.get(name, name)
+
+    def input_facets(self) -> FacetsByDataset:
+        return self._resolved(self.summary.details.input_facets)
+
+    def output_facets(self) -> FacetsByDataset:
+        return self._resolved(self.summary.details.output_facets)
+
+    def _resolved(self, said: FacetsByDataset) -> FacetsByDataset:
+        return latest_by_dataset((self.meant_by(name), facets) for name, facets in said.items())
+
+
+def summarise(event: Event, named: MetadataByDataset) -> RunSummary:
+    """`named` is `named_by(event)`."""
+    stamp = Stamp(event.time, "", event.type, event.id)
+    content, job = content_of(event, stamp), event.job
+    return RunSummary(
+        run_id=event.run_id,
+        job=Stamped(stamp, job.name if job else None),
+        latest_time=event.time,
+        ending=Ending(event.time, event.type) if event.type.is_terminal else None,
+        job_type=Stamped(stamp, job.job_type) if job and job.job_type else None,
+        union=content,
+        snapshot=Stamped(stamp, content) if event.inputs or event.outputs else None,
+        claims={
+            location: Stamped(stamp.at(mention.position), mention.dataset)
+            for mention in event.inputs + event.outputs
+            for location in mention.claims
+        },
+        locations={name: profile for name, profile in named.items() if is_location(name)},
+        details=details_of(event),
+    )
+
+
+def merge(a: RunSummary, b: RunSummary, order: Order) -> RunSummary:
+    return RunSummary(
+        run_id=a.run_id,
+        job=order.earliest(a.job, b.job),
+        latest_time=max(a.latest_time, b.latest_time),
+        ending=max(filter(None, (a.ending, b.ending)), default=None),
+        job_type=order.latest(a.job_type, b.job_type),
+        union=added_up(a.union, b.union, order),
+        snapshot=order.latest(a.snapshot, b.snapshot),
+        claims=order.latest_each([*a.claims.items(), *b.claims.items()]),
+        locations=merged_by_dataset([*a.locations.items(), *b.locations.items()]),
+        details=merged_details(a.details, b.details),
+    )
+
+
+def resolve(run: RunSummary, owners: Aliases) -> ResolvedRun:
+    """A location means the table that the run itself claimed it for, else its last owner."""
+    borrowed = {name: owners[name] for name in run.unclaimed if name in owners}
+    own = {name: claim.value for name, claim in run.claims.items() if name in run.locations}
+    return ResolvedRun(run, borrowed | own)

@@ -1,0 +1,1 @@
+"""The names of datasets and columns, and their Amundsen keys. No I/O."""

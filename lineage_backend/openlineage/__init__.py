@@ -1,0 +1,1 @@
+"""Turns the JSON of OpenLineage events into typed values. No I/O."""

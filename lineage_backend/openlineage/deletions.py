@@ -1,0 +1,39 @@
+"""The events that stand for a deletion over the API, so that a replay or a reload repeats it."""
+
+from lineage_backend.core.times import format_time
+from lineage_backend.naming.names import DatasetName, JobName, dataset_name
+from lineage_backend.openlineage.events import DROP
+
+JOB_DELETED = "lineageBackend_deleted"
+
+_PRODUCER = "urn:lineage-backend"
+_SPEC = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs"
+_LIFECYCLE_SPEC = (
+    "https://openlineage.io/spec/facets/1-0-1/LifecycleStateChangeDatasetFacet.json"
+    "#/$defs/LifecycleStateChangeDatasetFacet"
+)
+
+
+def dataset_deletion(dataset: DatasetName, time: int) -> dict[str, object]:
+    facet = {"_producer": _PRODUCER, "_schemaURL": _LIFECYCLE_SPEC, "lifecycleStateChange": DROP}
+    dropped = _spelling_of(dataset)._asdict() | {"facets": {"lifecycleStateChange": facet}}
+    return _event("DatasetEvent", time) | {"dataset": dropped}
+
+
+def job_deletion(job: JobName, time: int) -> dict[str, object]:
+    facet = {"_producer": _PRODUCER, "_schemaURL": f"{_SPEC}/JobFacet"}
+    return _event("JobEvent", time) | {"job": job._asdict() | {"facets": {JOB_DELETED: facet}}}
+
+
+def _event(kind: str, time: int) -> dict[str, object]:
+    return {"eventTime": format_time(time), "producer": _PRODUCER, "schemaURL": f"{_SPEC}/{kind}"}
+
+
+def _spelling_of(dataset: DatasetName) -> DatasetName:
+    """A path can end in a space, which survives trimming only with its slash beside it."""
+    spellings = (
+        DatasetName(namespace, name)
+        for namespace in (dataset.namespace, f"{dataset.namespace}/")
+        for name in (dataset.name, f"{dataset.name}/", f"/{dataset.name}/")
+    )
+    return next((each for each in spellings if dataset_name(*each) == dataset), dataset)

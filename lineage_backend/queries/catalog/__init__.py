@@ -1,1 +1,0 @@
-"""Namespaces, datasets, versions, jobs and runs, with their facets."""

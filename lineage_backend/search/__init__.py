@@ -1,0 +1,1 @@
+"""Finds datasets, jobs, dashboards, users and features, and keeps the search index current."""

@@ -1,0 +1,69 @@
+"""Writes the entries that events, loads and edits have marked stale.
+
+Marking is all that those pay for search. The server catches up when idle, and so does each
+question that reads entries, before it does: so no answer is behind an acknowledged write.
+"""
+
+from lineage_backend.amundsen.resources import LISTED, Resource
+from lineage_backend.search import words
+from lineage_backend.search.documents import Searchable, searchables
+from lineage_backend.store import search_index
+from lineage_backend.store.database import Database
+from lineage_backend.store.generations import View, lock_store, read_generations
+from lineage_backend.store.search_index import SearchDocument
+
+# Each step holds the write lock, so it is kept short.
+_ENTRIES_AT_ONCE = 200
+
+
+def catch_up(database: Database) -> None:
+    while step(database):
+        pass
+
+
+def step(database: Database) -> bool:
+    """Write some stale entries. Return whether more may be left."""
+    if not search_index.stale(View(database, read_generations(database).answering()), 1):
+        return False
+    return database.transact(lambda held: write_some(View(held, lock_store(held).answering())))
+
+
+def write_some(view: View) -> bool:
+    """As `step`, for a caller who holds the write lock."""
+    stale = search_index.stale(view, _ENTRIES_AT_ONCE)
+    found = {
+        view.ids.entry(Resource(label, document.key)): _entry(document)
+        for label in LISTED
+        for document in searchables(view, label, (r.key for r in stale if r.label == label))
+    }
+    fresh = {resource: found.get(view.ids.entry(resource)) for resource in stale}
+    search_index.replace(view, fresh)
+    # An owner whom only an event names is a user for as long as they own something.
+    owners = {
+        Resource("User", owner)
+        for resource, entry in fresh.items()
+        for owner in set(stale[resource]).symmetric_difference(entry.owners if entry else ())
+    }
+    search_index.mark_stale(view, owners)
+    return len(stale) == _ENTRIES_AT_ONCE or bool(owners)
+
+
+def _entry(document: Searchable) -> SearchDocument:
+    notes, name = document.notes, document.names[0]
+    tags = sorted(notes.shown_tags)
+    facets = document.facets | {"key": [document.key], "tag": tags, "badges": list(notes.badges)}
+    badges = sorted(document.part_badges.union(notes.badges.items()))
+    others = [notes.description, *tags, *(badge for badge, _ in badges)]
+    return SearchDocument(
+        names=[each.lower() for each in document.names],
+        name_words=words.indexed([name, words.joined(name)]),
+        place_words=words.indexed(document.place),
+        other_words=words.indexed([*others, *(t for ts in document.parts.values() for t in ts)]),
+        facets=sorted({words.facet(f, value) for f, values in facets.items() for value in values}),
+        tags=tags,
+        badges=[text for badge in badges for text in badge],
+        owners=sorted(notes.owners),
+        reads=sum(notes.reads.values()),
+        readers=len(notes.reads),
+        hidden_since=document.hidden_since,
+    )

@@ -1,1 +1,0 @@
-"""The Neo4j that the service fetches and runs for itself."""
