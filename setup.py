@@ -34,6 +34,7 @@ setup(
         "jgo>=3,<4",
         # Amundsen's own schemas do not import under marshmallow 4.
         "marshmallow>=3.26,<4",
+        "more-itertools>=10,<12",
         "msgspec>=0.19,<1",
         "neo4j>=6,<7",
         "neo4j-rust-ext>=6,<7",
@@ -42,6 +43,8 @@ setup(
         "psutil>=6,<8",
         "requests>=2.32,<3",
         "rich>=14,<16",
+        "tenacity>=9,<10",
+        "xopen>=2.1,<3",
     ],
     extras_require={
         "test": [

@@ -1,9 +1,9 @@
 // Returns the summaries of the statements about $pair from $since on, leaving out the ids in $except.
 // Of later ones that say the same, such as a row of failures, only the latest is returned.
-MATCH (statement)-[said:STATES]->()
-USING INDEX SEEK said:STATES(pair, time)
-WHERE said.pair = $pair AND said.time >= $since
-  AND (said.has_columns OR NOT $with_columns) AND NOT statement.id IN $except
-WITH said.digest AS digest, max(said.time) AS latest, collect(said) AS alike
-UNWIND [said IN alike WHERE said.time IN [latest, $since]] AS said
-RETURN startNode(said).summary
+MATCH (statement)-[stated:STATES]->()
+USING INDEX SEEK stated:STATES(pair, time)
+WHERE stated.pair = $pair AND stated.time >= $since
+  AND (stated.has_columns OR NOT $with_columns) AND NOT statement.id IN $except
+WITH stated.digest AS digest, max(stated.time) AS latest, collect(stated) AS alike
+UNWIND [stated IN alike WHERE stated.time IN [latest, $since]] AS stated
+RETURN startNode(stated).summary

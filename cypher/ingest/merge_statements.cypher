@@ -48,11 +48,11 @@ CALL (statement, row) {
   CREATE (statement)-[:IMPLIES]->(dataset)
 }
 CALL (statement, row) {
-  UNWIND row.STATES AS said
-  MATCH (pair:Pair {id: said.pair})
+  UNWIND row.STATES AS stated
+  MATCH (pair:Pair {id: stated.pair})
   CREATE (statement)-[:STATES {
-    pair: said.pair, time: said.time, settled: said.settled, has_columns: said.has_columns,
-    digest: said.digest
+    pair: stated.pair, time: stated.time, settled: stated.settled, has_columns: stated.has_columns,
+    digest: stated.digest
   }]->(pair)
 }
 CALL (statement, row) {

@@ -1,5 +1,5 @@
 // $rows: [statement, properties]: what a changed statement now says of a pair.
 UNWIND $rows AS row
 MATCH (statement:Statement {id: row[0]}), (pair:Pair {id: row[1].pair})
-MERGE (statement)-[said:STATES]->(pair)
-SET said += row[1]
+MERGE (statement)-[stated:STATES]->(pair)
+SET stated += row[1]

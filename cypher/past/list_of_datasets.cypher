@@ -9,8 +9,8 @@ CALL (id) {
   RETURN version.statement AS statement
   UNION
   MATCH (dataset:Dataset {id: id})
-  UNWIND [(dataset)<-[:DESCRIBES]-(said) WHERE said.time > $since AND said.time <= $until | said] AS said
-  WITH said ORDER BY said.time DESC, said.id DESC LIMIT $limit
-  RETURN said.id AS statement
+  UNWIND [(dataset)<-[:DESCRIBES]-(found) WHERE found.time > $since AND found.time <= $until | found] AS found
+  WITH found ORDER BY found.time DESC, found.id DESC LIMIT $limit
+  RETURN found.id AS statement
 }
 RETURN id, statement

@@ -8,10 +8,10 @@ CALL (id) {
   WITH run ORDER BY run.job DESC, run.time DESC, run.run_id DESC LIMIT $limit
   RETURN run.id AS statement
   UNION
-  MATCH (said:Statement)
-  USING INDEX SEEK said:Statement(settled_job, time)
-  WHERE said.settled_job = id AND said.time > $since AND said.time <= $until
-  WITH said ORDER BY said.settled_job DESC, said.time DESC, said.id DESC LIMIT $limit
-  RETURN said.id AS statement
+  MATCH (found:Statement)
+  USING INDEX SEEK found:Statement(settled_job, time)
+  WHERE found.settled_job = id AND found.time > $since AND found.time <= $until
+  WITH found ORDER BY found.settled_job DESC, found.time DESC, found.id DESC LIMIT $limit
+  RETURN found.id AS statement
 }
 RETURN id, statement

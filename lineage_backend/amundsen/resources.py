@@ -11,6 +11,9 @@ from lineage_backend.naming.keys import split_key
 # The labels of the resources that have a page, and that search finds.
 LISTED = ("Table", "Dashboard", "User", "Feature")
 
+# Who stated an edge.
+Origin = Literal["events", "databuilder"]
+
 EditField = Literal["description", "tag", "badge", "owner", "follow", "profile"]
 
 

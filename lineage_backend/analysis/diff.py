@@ -14,14 +14,12 @@ from lineage_backend.analysis.observations import (
 )
 from lineage_backend.analysis.references import JobReference, NodeReference, RunReference
 from lineage_backend.core.errors import BadInput
-from lineage_backend.core.retention import RetentionSettings
-from lineage_backend.core.times import format_time, parse_time
+from lineage_backend.core.times import IsoTime, format_time, parse_time
 from lineage_backend.lineage.graph import LineageQuery, lineage_of
 from lineage_backend.model.edges import PairSummary, folded
 from lineage_backend.model.statements import Statement
-from lineage_backend.naming.keys import column_key
 from lineage_backend.naming.names import DatasetName, column_identity
-from lineage_backend.openlineage.events import ColumnEdge
+from lineage_backend.openlineage.facets.column_lineage import ColumnEdge
 from lineage_backend.store.generations import View
 from lineage_backend.store.graph import SIDES, Side
 from lineage_backend.store.past import Past, Period
@@ -51,8 +49,8 @@ class DiffEntry(Struct, frozen=True):
 
 class Diff(Struct, frozen=True):
     root: NodeReference
-    start: str
-    end: str
+    start: IsoTime
+    end: IsoTime
     changes: list[DiffEntry]
     truncated: bool
 
@@ -64,20 +62,18 @@ class _Names:
         self._key, self._known = past.view.ids.rules.key, past.summaries(datasets)
 
     def of(self, dataset: DatasetName, column: str | None = None) -> NodeReference:
-        if column is None:
-            return NodeReference(self._key(dataset), *dataset)
         known = self._known.get(dataset)
-        spelled = (known.profile.columns if known and known.profile else {}).get(column, column)
-        return NodeReference(column_key(self._key(dataset), spelled), *dataset, spelled)
+        spellings = known.metadata.columns if known and known.metadata else {}
+        return NodeReference.to(
+            self._key(dataset), dataset, column and spellings.get(column, column)
+        )
 
 
-def diff_of(
-    view: View, question: LineageQuery, period: Period, retention: RetentionSettings
-) -> Diff:
+def diff_of(view: View, query: LineageQuery, period: Period) -> Diff:
     if period.since > period.until:
         raise BadInput("from: must not be later than `to`")
-    asked = question._replace(include_deleted=True)
-    graphs = [lineage_of(view, asked._replace(as_of=time), retention) for time in period]
+    asked = query._replace(include_deleted=True)
+    graphs = [lineage_of(view, asked._replace(as_of=time)) for time in period]
     nodes, past = [node for graph in graphs for node in graph.nodes], Past(view)
     inner: dict[Side, set[DatasetName]] = {
         side: {
@@ -114,14 +110,18 @@ def _datasets(
     past: Past, datasets: set[DatasetName], period: Period, names: _Names
 ) -> Iterator[DiffEntry]:
     before = past.drops(datasets, period.since)
-    for name, life in past.drops(datasets, period.until).items():
+    for name, lifecycle in past.drops(datasets, period.until).items():
         was_deleted = name in before and before[name].deleted
-        if life.deleted != was_deleted and life.current and (said := past.with_stamp(life.current)):
+        if (
+            lifecycle.deleted != was_deleted
+            and lifecycle.current
+            and (statement := past.with_stamp(lifecycle.current))
+        ):
             yield DiffEntry(
                 "dataset",
-                "removed" if life.deleted else "added",
+                "removed" if lifecycle.deleted else "added",
                 names.of(name),
-                RunReference.of(said),
+                RunReference.of(statement),
             )
 
 
@@ -165,17 +165,17 @@ def _edges(
     pairs = {p for side in SIDES for p in past.pairs(side, map(past.view.ids.dataset, inner[side]))}
     before, after = (pairs_at(past, pairs, time) for time in (period.since, period.until))
     changed = {p for p in pairs if _standing(before[p].summary) != _standing(after[p].summary)}
-    turns = past.turns(changed, period)
+    turning_points = past.turning_points(changed, period)
     for pair in changed:
         old, new = before[pair].summary, after[pair].summary
-        doers, standing = _last_changed_by(old, turns[pair], past), _standing(new)
+        changed_by, standing = _last_changed_by(old, turning_points[pair], past), _standing(new)
         for edge in _standing(old) ^ standing:
             source = edge.source if isinstance(edge, ColumnEdge) else edge
             if pair.output not in inner["upstream"] and source not in inner["downstream"]:
                 continue
             change: Literal["added", "removed"] = "added" if edge in standing else "removed"
-            doer = doers.get((edge, edge in standing))
-            by = RunReference.of(doer) if doer else _retired_by(old, new, past, period)
+            cause = changed_by.get((edge, edge in standing))
+            by = RunReference.of(cause) if cause else _retired_by(old, new, past, period)
             if isinstance(edge, ColumnEdge):
                 target = names.of(pair.output, edge.target_column)
                 yield DiffEntry(
@@ -198,19 +198,23 @@ def _last_changed_by(
     summary: PairSummary, statements: list[Statement], past: Past
 ) -> dict[tuple[_Edge, bool], Statement]:
     """Return the last statement to add each edge, under True, and to remove it, under False."""
-    doers: dict[tuple[_Edge, bool], Statement] = {}
+    changed_by: dict[tuple[_Edge, bool], Statement] = {}
     standing = _standing(summary)
     for statement in statements:
         summary = folded(summary, [statement], past.order)
         before, standing = standing, _standing(summary)
-        doers |= {(edge, edge in standing): statement for edge in before ^ standing}
-    return doers
+        changed_by |= {(edge, edge in standing): statement for edge in before ^ standing}
+    return changed_by
 
 
 def _retired_by(old: PairSummary, new: PairSummary, past: Past, period: Period) -> RunReference:
     """An edge that none of its pair's statements removed went with a DROP, or with its job."""
     dropped, deleted = new.retirement
-    if dropped and dropped != old.retirement.output_dropped and (said := past.with_stamp(dropped)):
-        return RunReference.of(said)
+    if (
+        dropped
+        and dropped != old.retirement.output_dropped
+        and (statement := past.with_stamp(dropped))
+    ):
+        return RunReference.of(statement)
     job = JobReference(*new.pair.job) if new.pair.job else None
     return RunReference(format_time(period.until if deleted is None else deleted), job, None, None)

@@ -5,21 +5,24 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lineage_backend.amundsen.resources import linked
 from lineage_backend.analysis import reach
 from lineage_backend.analysis.references import NodeReference
 from lineage_backend.catalog.dashboards import dashboards_with_keys
-from lineage_backend.catalog.facets import FacetLoader
+from lineage_backend.catalog.dataset import Dataset
+from lineage_backend.catalog.datasets import datasets_with_keys
+from lineage_backend.catalog.jobs import brief_jobs
 from lineage_backend.catalog.lookup import DatasetReference, Root, find_root
-from lineage_backend.catalog.tables import Table, tables_with_keys
 from lineage_backend.core.errors import UnknownName
-from lineage_backend.core.times import SECOND, format_optional_time
+from lineage_backend.core.times import SECOND, IsoTime, format_optional_time
 from lineage_backend.lineage.graph import Graph
-from lineage_backend.lineage.paths import Path, spread
+from lineage_backend.lineage.paths import NodePath, paths_from_roots, titles
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.keys import split_key
 from lineage_backend.naming.names import DatasetName, JobName, column_identity
+from lineage_backend.openlineage.facets.ownership import OWNERSHIP, owner_names
 from lineage_backend.store import lookup
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
@@ -32,7 +35,7 @@ _LAST_SECOND = 253_402_300_799
 
 
 class Affected(Struct, frozen=True):
-    """It is not `certain` if column lineage is missing on the way."""
+    """It is not `certain` if column lineage is missing on the path. `columns` are of a dataset."""
 
     kind: Kind
     key: str | None
@@ -42,7 +45,7 @@ class Affected(Struct, frozen=True):
     certain: bool
     distance: int
     owners: list[str]
-    last_used: str | None
+    last_used: IsoTime | None
     path: list[str]
     columns: list[str] = []
 
@@ -54,19 +57,19 @@ class Impact(Struct, frozen=True):
 
 
 class _Hit(NamedTuple):
-    way: Path
+    path: NodePath
     certain: bool
 
     @property
     def rank(self) -> tuple[bool, int]:
-        return not self.certain, self.way.distance
+        return not self.certain, self.path.distance
 
 
 class _Reach(NamedTuple):
     """`tables` has the root's too. A job's hit is that of what it reads."""
 
     tables: dict[str, _Hit]
-    columns: dict[str, Path]
+    columns: dict[str, NodePath]
     jobs: list[tuple[JobName, _Hit]]
     truncated: bool
 
@@ -77,13 +80,13 @@ def impact_of(view: View, reference: DatasetReference, limit: int) -> Impact:
     found = (_of_column if is_column else _of_table)(view, root, limit)
     if root.dataset.key not in found.tables:
         raise UnknownName("name: the dataset was removed while the question was answered.")
-    start = found.tables[root.dataset.key].way.node
+    start = found.tables[root.dataset.key].path.node
     alive = {
         k: hit
         for k, hit in found.tables.items()
-        if not hit.way.node.deleted or k == root.dataset.key
+        if not hit.path.node.deleted or k == root.dataset.key
     }
-    tables = {table.key: table for table in tables_with_keys(view, alive)}
+    tables = {table.key: table for table in datasets_with_keys(view, alive)}
     readers = _readers(view, [table.name for table in tables.values()])
     affected = [
         *_data(found, alive, tables, readers, start.key, is_column),
@@ -107,30 +110,26 @@ def _of_table(view: View, root: Root, limit: int) -> _Reach:
     names = lookup.column_names(view, root.dataset)
     ids = [view.ids.column_of(root.id, column_identity(name)) for name in names]
     columns = reach.downstream(view, ids, limit, columns=True, indirect=True)
-    tables = {key: _Hit(way, True) for key, way in _ways(graph).items()}
+    tables = {key: _Hit(path, True) for key, path in paths_from_roots(graph).items()}
     truncated = graph.truncated or columns.truncated
-    return _Reach(tables, _ways(columns), list(_on_edges(graph, tables)), truncated)
+    return _Reach(tables, paths_from_roots(columns), list(_on_edges(graph, tables)), truncated)
 
 
 def _of_column(view: View, root: Root, limit: int) -> _Reach:
     graph = reach.downstream(view, [root.id], limit, columns=True, indirect=True)
-    columns = _ways(graph)
+    columns = paths_from_roots(graph)
     tables = reach.by_table(columns.values())
-    doubt = reach.possibly_affected(view, tables, limit)
-    unsure = {key: _Hit(way, False) for key, way in doubt.ways.items()}
+    beyond = reach.possibly_affected(view, tables, limit)
+    unsure = {key: _Hit(path, False) for key, path in beyond.paths.items()}
     jobs = [
-        *_on_edges(graph, {key: _Hit(way, True) for key, way in columns.items()}),
-        *((edge.job, _Hit(tables[edge.source], False)) for edge in doubt.edges if edge.job),
-        *_on_edges(doubt.graph, unsure),
+        *_on_edges(graph, {key: _Hit(path, True) for key, path in columns.items()}),
+        *((edge.job, _Hit(tables[edge.source], False)) for edge in beyond.edges if edge.job),
+        *_on_edges(beyond.graph, unsure),
     ]
-    sure = {key: _Hit(way, True) for key, way in tables.items()}
+    sure = {key: _Hit(path, True) for key, path in tables.items()}
     if root.dataset.key in sure:
         sure[root.dataset.key] = _Hit(columns[graph.nodes[0].key], True)
-    return _Reach(unsure | sure, columns, jobs, graph.truncated or doubt.graph.truncated)
-
-
-def _ways(graph: Graph) -> dict[str, Path]:
-    return spread(reach.from_roots(graph), graph.nodes, graph.edges)
+    return _Reach(unsure | sure, columns, jobs, graph.truncated or beyond.graph.truncated)
 
 
 def _on_edges(graph: Graph, hits: dict[str, _Hit]) -> Iterator[tuple[JobName, _Hit]]:
@@ -141,7 +140,7 @@ def _on_edges(graph: Graph, hits: dict[str, _Hit]) -> Iterator[tuple[JobName, _H
     for edge in graph.edges:
         if edge.source in hits and edge.target in leading:
             yield from (
-                (JobName(j.namespace, j.name), hits[edge.source]) for j in edge.evidence.jobs
+                (JobName(j.namespace, j.name), hits[edge.source]) for j in edge.details.jobs
             )
 
 
@@ -162,107 +161,76 @@ def _dead_ends(
 ) -> Iterator[tuple[JobName, _Hit]]:
     """Yield the jobs that read a table and make no edge of it, such as tests and exports."""
     for hit in tables.values():
-        dataset = hit.way.node.dataset
-        for said in readers[dataset]:
+        dataset = hit.path.node.dataset
+        for statement in readers[dataset]:
             if (
-                said.job
-                and said.settled
-                and not any(dataset in each.sources for each in said.lineage.values())
+                statement.job
+                and statement.settled
+                and not any(dataset in each.sources for each in statement.lineage.values())
             ):
-                yield said.job, hit._replace(certain=not is_column)
+                yield statement.job, hit._replace(certain=not is_column)
 
 
 def _data(
     found: _Reach,
     alive: dict[str, _Hit],
-    tables: dict[str, Table],
+    tables: dict[str, Dataset],
     readers: dict[DatasetName, list[Statement]],
     root: str,
     is_column: bool,
 ) -> Iterator[Affected]:
     columns = defaultdict(list)
-    for key, way in sorted(found.columns.items()):
-        if way.previous:
-            columns[split_key(key)[0]].append(way)
+    for key, path in sorted(found.columns.items()):
+        if path.previous:
+            columns[split_key(key)[0]].append(path)
     for key, table in tables.items():
-        (way, certain), owners = alive[key], sorted(table.notes.owners)
-        used = format_optional_time(
-            max((said.stamp.time for said in readers[table.name]), default=None)
-        )
-        if way.node.key != root:
-            names = [each.node.column or "" for each in columns[key]]
-            yield Affected(
-                "dataset",
-                key,
-                *table.name,
-                None,
-                certain,
-                way.distance,
-                owners,
-                used,
-                way.titles,
-                names,
-            )
-        for each in columns[key] if is_column else ():
-            node = each.node
-            yield Affected(
-                "column",
-                node.key,
-                *table.name,
-                node.column,
-                True,
-                each.distance,
-                owners,
-                used,
-                each.titles,
-            )
+        owners = sorted(table.annotations.owners)
+        used = max((statement.stamp.time for statement in readers[table.name]), default=None)
+        if alive[key].path.node.key != root:
+            row = _affected("dataset", key, table.name, alive[key], owners, used)
+            yield replace(row, columns=[path.node.column or "" for path in columns[key]])
+        for path in columns[key] if is_column else ():
+            row = _affected("column", path.node.key, table.name, _Hit(path, True), owners, used)
+            yield replace(row, column=path.node.column)
 
 
 def _jobs(view: View, hits: Iterable[tuple[JobName, _Hit]]) -> Iterator[Affected]:
     best: dict[JobName, _Hit] = {}
-    for name, hit in sorted(hits, key=lambda each: (each[1].rank, each[1].way.node.key)):
+    for name, hit in sorted(hits, key=lambda each: (each[1].rank, each[1].path.node.key)):
         best.setdefault(name, hit)
-    known, loader = read_summaries(view, jobs=best).jobs, FacetLoader(view)
-    about = {name: loader.describe(job.facets, only=["ownership"]) for name, job in known.items()}
-    loader.load()
-    for name, job in known.items():
-        (way, certain), owners = best[name], about[name].owner_names
-        ran = format_optional_time(job.latest_run.time if job.latest_run else None)
-        yield Affected(
-            "job",
-            None,
-            *name,
-            None,
-            certain,
-            way.distance + 1,
-            owners,
-            ran,
-            [*way.titles, name.name],
-        )
+    for name, job in brief_jobs(view, best, only=[OWNERSHIP]).items():
+        ran = job.summary.latest_run.time if job.summary.latest_run else None
+        yield _affected("job", None, name, best[name], owner_names(job.facets), ran)
 
 
 def _dashboards(
-    view: View, hits: dict[str, _Hit], tables: dict[str, Table], is_column: bool
+    view: View, hits: dict[str, _Hit], tables: dict[str, Dataset], is_column: bool
 ) -> Iterator[Affected]:
     """Databuilder says which tables a dashboard reads, and not which columns."""
-    ways: dict[str, Path] = {}
+    paths: dict[str, NodePath] = {}
     for key in sorted(tables, key=lambda key: (hits[key].rank, key)):
         for node in linked(tables[key].links, "TABLE_OF_DASHBOARD", "Dashboard"):
-            ways.setdefault(node.key, hits[key].way)
-    for dashboard in dashboards_with_keys(view, ways):
-        summary, way = dashboard.summary, ways[dashboard.node.key]
-        ran = summary.last_successful_run_timestamp
-        yield Affected(
-            kind="dashboard",
-            key=summary.uri,
-            namespace=summary.group_name,
-            name=summary.name,
-            column=None,
-            certain=not is_column,
-            distance=way.distance + 1,
-            owners=sorted(dashboard.notes.owners),
-            last_used=format_optional_time(
-                ran * SECOND if ran and 0 < ran < _LAST_SECOND else None
-            ),
-            path=[*way.titles, summary.name],
-        )
+            paths.setdefault(node.key, hits[key].path)
+    for dashboard in dashboards_with_keys(view, paths):
+        summary, hit = dashboard.summary, _Hit(paths[dashboard.node.key], not is_column)
+        seconds = summary.last_successful_run_timestamp
+        ran = seconds * SECOND if seconds and 0 < seconds < _LAST_SECOND else None
+        name, owners = (summary.group_name, summary.name), sorted(dashboard.annotations.owners)
+        yield _affected("dashboard", summary.uri, name, hit, owners, ran)
+
+
+def _affected(
+    kind: Kind,
+    key: str | None,
+    name: tuple[str, str],
+    hit: _Hit,
+    owners: list[str],
+    used: int | None,
+) -> Affected:
+    """A job or a dashboard lies one hop past the dataset that it reads."""
+    distance, path = hit.path.distance, titles(hit.path)
+    if kind in ("job", "dashboard"):
+        distance, path = distance + 1, [*path, name[1]]
+    return Affected(
+        kind, key, *name, None, hit.certain, distance, owners, format_optional_time(used), path
+    )

@@ -4,24 +4,30 @@ import math
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from lineage_backend.catalog.facets import Description, FacetLoader, Field
+from lineage_backend.catalog.facets import FacetLoader
 from lineage_backend.model.facet_locations import latest_locations
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName, column_identity
-from lineage_backend.openlineage.descriptive_facets import ASSERTIONS, COUNTS
+from lineage_backend.openlineage.facets.data_quality_assertions import ASSERTIONS
+from lineage_backend.openlineage.facets.data_quality_metrics import COLUMN_METRICS
+from lineage_backend.openlineage.facets.reading import Facets, SomeFacets
+from lineage_backend.openlineage.facets.schema import SCHEMA, SCHEMA_FIELDS, SchemaField
+from lineage_backend.openlineage.facets.statistics import COUNTS, counts_of
 from lineage_backend.store.past import Past, Period
 
-_FACETS = ("schema", ASSERTIONS, *COUNTS)
+_FACETS: SomeFacets = [SCHEMA, ASSERTIONS, *COUNTS]
 # A job may report these only on what it reads, as tests do.
-_CHECKS = (ASSERTIONS, "dataQualityMetrics")
+_CHECKS = (ASSERTIONS.name, COLUMN_METRICS.name)
 
-SchemaFields = dict[str, Field]
+SchemaFields = dict[str, SchemaField]
 
 
 class Observation(NamedTuple):
+    """What one statement reported about one dataset that it read or wrote."""
+
     statement: Statement
     is_write: bool
-    about: Description
+    facets: Facets
 
     @property
     def time(self) -> int:
@@ -30,19 +36,19 @@ class Observation(NamedTuple):
     @property
     def schema(self) -> SchemaFields:
         """By identity; empty if the statement gave none."""
-        return {column_identity(field.name): field for field in self.about.fields(self.about)}
+        return {column_identity(field.name): field for field in self.facets[SCHEMA_FIELDS]}
 
     @property
     def rows(self) -> float | None:
-        count = self.about.statistics.row_count
+        count = counts_of(self.facets).rows
         return count if count is not None and abs(count) < 2**63 and math.isfinite(count) else None
 
 
 class ColumnChange(NamedTuple):
     """One that is added has no `before`, and one that is removed no `after`."""
 
-    before: Field | None
-    after: Field | None
+    before: SchemaField | None
+    after: SchemaField | None
 
 
 def observations(
@@ -52,7 +58,7 @@ def observations(
     users, today = past.users(datasets), past.summaries(datasets)
     jobs = {name: set(users[name].writers) for name in datasets}
     for name, summary in today.items():
-        is_checked = summary.profile and not summary.profile.facets.keys().isdisjoint(_CHECKS)
+        is_checked = summary.metadata and not summary.metadata.facets.keys().isdisjoint(_CHECKS)
         if is_checked or not users[name].writers:
             jobs[name] |= users[name].readers
     own = past.of_datasets(datasets, period, limit)
@@ -62,9 +68,11 @@ def observations(
     )
     found = {}
     for name in datasets:
-        said = {s.stamp: s for s in own[name] + [s for job in jobs[name] for s in of_jobs[job]]}
+        by_stamp = {s.stamp: s for s in own[name] + [s for job in jobs[name] for s in of_jobs[job]]}
         found[name] = [
-            seen for stamp in sorted(said) if (seen := _observation(said[stamp], name, loader))
+            seen
+            for stamp in sorted(by_stamp)
+            if (seen := _observation(by_stamp[stamp], name, loader))
         ]
     loader.load()
     return found
@@ -72,7 +80,7 @@ def observations(
 
 def with_schemas(seen: list[Observation]) -> list[Observation]:
     """A writer knows a table better than a reader, who may list only what it reads."""
-    given = [each for each in seen if "schema" in each.about.facets and each.schema]
+    given = [each for each in seen if each.schema]
     return [each for each in given if each.is_write and each.statement.settled] or [
         each for each in given if not each.is_write
     ]
@@ -88,11 +96,13 @@ def column_changes(before: Observation | None, after: Observation) -> Iterator[C
             yield ColumnChange(was, now)
 
 
-def _observation(said: Statement, name: DatasetName, loader: FacetLoader) -> Observation | None:
-    is_write = name in said.writes or name in said.versions
-    if not (is_write or name in said.reads):
+def _observation(
+    statement: Statement, name: DatasetName, loader: FacetLoader
+) -> Observation | None:
+    is_write = name in statement.writes or name in statement.versions
+    if not (is_write or name in statement.reads):
         return None
-    places = latest_locations(
-        said.run.input_facets().get(name, {}), said.run.output_facets().get(name, {})
+    locations = latest_locations(
+        statement.run.input_facets().get(name, {}), statement.run.output_facets().get(name, {})
     )
-    return Observation(said, is_write, loader.describe(places, only=_FACETS))
+    return Observation(statement, is_write, loader.add(locations, only=_FACETS))

@@ -4,11 +4,14 @@ from msgspec import Struct
 
 from lineage_backend.analysis.observations import Observation, observations, with_schemas
 from lineage_backend.analysis.references import JobReference, NodeReference, RunReference
-from lineage_backend.catalog.facets import FacetLoader
+from lineage_backend.catalog.dataset import Dataset
+from lineage_backend.catalog.datasets import dataset_with_key
 from lineage_backend.catalog.lookup import DatasetReference, find_root
-from lineage_backend.catalog.tables import Table, table_called
+from lineage_backend.catalog.runs import brief_runs
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.naming.names import column_identity
+from lineage_backend.openlineage.facets.error_message import ERROR_MESSAGE
+from lineage_backend.openlineage.facets.sql import SQL
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
 
@@ -52,25 +55,19 @@ class Overview(Struct, frozen=True):
 
 
 def overview_of(view: View, reference: DatasetReference, as_of: int | None) -> Overview:
-    table, past = table_called(view, find_root(view, reference).dataset.key), Past(view)
+    table, past = dataset_with_key(view, find_root(view, reference).dataset.key), Past(view)
     name, period = table.name, Period(END_OF_TIME if as_of is None else as_of)
     seen = observations(past, [name], period, _SHOWN)[name]
     of_writers = past.of_jobs(past.users([name])[name].writers, period, _SHOWN).values()
-    said = (s for some in of_writers for s in some if name in s.writes or not s.writes)
-    latest, loader = sorted(said, key=lambda s: s.stamp, reverse=True)[:_SHOWN], FacetLoader(view)
-    about = [
-        loader.describe(d.run_facets | d.job_facets, only=["sql", "errorMessage"])
-        for d in (each.run.summary.details for each in latest)
-    ]
-    loader.load()
-    queries = {
-        s.job: a.sql for s, a in zip(latest[::-1], about[::-1], strict=True) if s.job and a.sql
-    }
+    writes = (s for some in of_writers for s in some if name in s.writes or not s.writes)
+    latest = sorted(writes, key=lambda s: s.stamp, reverse=True)[:_SHOWN]
+    runs = brief_runs(view, latest, only=[SQL, ERROR_MESSAGE], with_job_facets=True)
+    queries = {job: sql for r in runs[::-1] if (job := r.statement.job) and (sql := r.facets[SQL])}
     return Overview(
         dataset=NodeReference(table.key, *name),
-        description=table.notes.description,
-        owners=sorted(table.notes.owners),
-        tags=sorted(table.notes.shown_tags),
+        description=table.annotations.description,
+        owners=sorted(table.annotations.owners),
+        tags=sorted(table.annotations.shown_tags),
         columns=_columns(table, [] if as_of is None else with_schemas(seen)),
         versions=[
             VersionFacts(RunReference.of(each.statement), each.statement.versions[name], each.rows)
@@ -78,18 +75,18 @@ def overview_of(view: View, reference: DatasetReference, as_of: int | None) -> O
             if name in each.statement.versions
         ][:_SHOWN],
         runs=[
-            RunFacts(RunReference.of(s), a.error)
-            for s, a in zip(latest, about, strict=True)
-            if s.state
+            RunFacts(RunReference.of(run.statement), run.facets[ERROR_MESSAGE])
+            for run in runs
+            if run.statement.state
         ],
         sql=[Query(JobReference(*job), text) for job, text in sorted(queries.items())],
     )
 
 
-def _columns(table: Table, past_schemas: list[Observation]) -> list[ColumnFacts]:
+def _columns(table: Dataset, past_schemas: list[Observation]) -> list[ColumnFacts]:
     today = {
         column_identity(c.name): ColumnFacts(
-            c.name, c.type, c.notes.description, sorted(c.notes.badges)
+            c.name, c.type, c.annotations.description, sorted(c.annotations.badges)
         )
         for c in table.columns
     }
@@ -98,8 +95,11 @@ def _columns(table: Table, past_schemas: list[Observation]) -> list[ColumnFacts]
     unknown = ColumnFacts("", None, None, [])
     return [
         ColumnFacts(
-            field.name, str(field.type) if field.type else None, notes.description, notes.tags
+            field.name,
+            str(field.type) if field.type else None,
+            annotations.description,
+            annotations.tags,
         )
         for identity, field in past_schemas[-1].schema.items()
-        for notes in [today.get(identity, unknown)]
+        for annotations in [today.get(identity, unknown)]
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineage_backend.lineage.graph import Graph, graph_around
-from lineage_backend.lineage.paths import Path, spread
+from lineage_backend.lineage.paths import NodePath, extended, shortest_paths
 from lineage_backend.naming.keys import split_key
 from lineage_backend.store.generations import View
 from lineage_backend.store.graph import EdgeFilter, EdgeWithoutColumns, edges_without_columns
@@ -18,7 +18,7 @@ class PossiblyAffected(NamedTuple):
 
     edges: list[EdgeWithoutColumns]
     graph: Graph
-    ways: dict[str, Path]
+    paths: dict[str, NodePath]
 
 
 def downstream(
@@ -27,21 +27,19 @@ def downstream(
     return graph_around(view, ids, ["downstream"], 0, EdgeFilter(limit, indirect), columns=columns)
 
 
-def from_roots(graph: Graph) -> list[Path]:
-    return [Path(node) for node in graph.nodes if node.downstream_level == 0]
-
-
-def by_table(columns: Iterable[Path]) -> dict[str, Path]:
-    """Return the shortest of the ways to each table's columns."""
-    tables: dict[str, Path] = {}
-    for way in sorted(columns, key=lambda way: (way.distance, way.node.key)):
-        tables.setdefault(split_key(way.node.key)[0], way)
+def by_table(columns: Iterable[NodePath]) -> dict[str, NodePath]:
+    """Return the shortest of the paths to each table's columns."""
+    tables: dict[str, NodePath] = {}
+    for path in sorted(columns, key=lambda path: (path.distance, path.node.key)):
+        tables.setdefault(split_key(path.node.key)[0], path)
     return tables
 
 
-def possibly_affected(view: View, tables: dict[str, Path], limit: int) -> PossiblyAffected:
-    blind = edges_without_columns(view, tables)
-    graph = downstream(view, sorted({view.ids.key(e.target) for e in blind}), limit, columns=False)
+def possibly_affected(view: View, tables: dict[str, NodePath], limit: int) -> PossiblyAffected:
+    unmapped = edges_without_columns(view, tables)
+    graph = downstream(
+        view, sorted({view.ids.key(e.target) for e in unmapped}), limit, columns=False
+    )
     nodes = {node.key: node for node in graph.nodes}
-    starts = [tables[e.source].on_to(nodes[e.target]) for e in blind if e.target in nodes]
-    return PossiblyAffected(blind, graph, spread(starts, graph.nodes, graph.edges))
+    starts = [extended(tables[e.source], nodes[e.target]) for e in unmapped if e.target in nodes]
+    return PossiblyAffected(unmapped, graph, shortest_paths(starts, graph))

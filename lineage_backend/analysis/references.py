@@ -4,9 +4,10 @@ from typing import Self
 
 from msgspec import Struct
 
-from lineage_backend.core.times import format_time
+from lineage_backend.core.times import IsoTime, format_time
 from lineage_backend.lineage.graph import GraphNode
 from lineage_backend.model.statements import Statement
+from lineage_backend.naming.keys import column_key
 from lineage_backend.naming.names import DatasetName
 
 
@@ -22,13 +23,9 @@ class NodeReference(Struct, frozen=True, order=True):
     def of(cls, node: GraphNode) -> Self:
         return cls(node.key, node.namespace, node.name, node.column)
 
-    @property
-    def dataset(self) -> DatasetName:
-        return DatasetName(self.namespace, self.name)
-
-    @property
-    def title(self) -> str:
-        return self.name if self.column is None else f"{self.name} / {self.column}"
+    @classmethod
+    def to(cls, table_key: str, dataset: DatasetName, column: str | None = None) -> Self:
+        return cls(table_key if column is None else column_key(table_key, column), *dataset, column)
 
 
 class JobReference(Struct, frozen=True):
@@ -39,12 +36,14 @@ class JobReference(Struct, frozen=True):
 class RunReference(Struct, frozen=True):
     """A statement. A job event has no `run_id`, and a dataset event no `job` either."""
 
-    time: str
+    time: IsoTime
     job: JobReference | None
     run_id: str | None
     state: str | None
 
     @classmethod
-    def of(cls, said: Statement) -> Self:
-        job = JobReference(*said.job) if said.job else None
-        return cls(format_time(said.stamp.time), job, said.stamp.run_id or None, said.state)
+    def of(cls, statement: Statement) -> Self:
+        job = JobReference(*statement.job) if statement.job else None
+        return cls(
+            format_time(statement.stamp.time), job, statement.stamp.run_id or None, statement.state
+        )

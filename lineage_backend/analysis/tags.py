@@ -7,19 +7,20 @@ from msgspec import Struct
 
 from lineage_backend.analysis import reach
 from lineage_backend.analysis.references import NodeReference
-from lineage_backend.catalog.facets import FacetLoader
-from lineage_backend.catalog.tables import tables_with_keys
+from lineage_backend.catalog.datasets import datasets_with_keys
+from lineage_backend.catalog.facets import load_facets
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.lineage.graph import Graph, GraphEdge
-from lineage_backend.lineage.paths import Path, spread
+from lineage_backend.lineage.paths import NodePath, extended, paths_from_roots, titles
 from lineage_backend.naming.names import DatasetName, column_identity
-from lineage_backend.openlineage.events import ColumnEdge
+from lineage_backend.openlineage.facets.column_lineage import COLUMN_MASKING, ColumnEdge
+from lineage_backend.openlineage.facets.lineage import LINEAGE_MASKING
 from lineage_backend.store import search_index
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past
 
-_FACETS = ("columnLineage", "lineage")
+_MASKING = (COLUMN_MASKING, LINEAGE_MASKING)
 _SUGGESTED = 20
 
 
@@ -41,12 +42,14 @@ class Tagged(Struct, frozen=True):
 def trace_tag(view: View, tag: str, limit: int) -> Tagged:
     graph = reach.downstream(view, _tagged_columns(view, tag), limit, columns=True)
     masks, nodes = _masking(view, graph), {node.key: node for node in graph.nodes}
-    open_edges = (edge for edge in graph.edges if (edge.source, edge.target) not in masks)
-    ways = spread(reach.from_roots(graph), graph.nodes, open_edges)
-    stops = {t: ways[s].on_to(nodes[t]) for s, t in sorted(masks) if s in ways and t not in ways}
-    doubt = reach.possibly_affected(view, reach.by_table(ways.values()), limit)
-    columns, masked, unknown = (_listed(each.values()) for each in (ways, stops, doubt.ways))
-    return Tagged(tag, columns, masked, unknown, graph.truncated or doubt.graph.truncated)
+    open_edges = [edge for edge in graph.edges if (edge.source, edge.target) not in masks]
+    paths = paths_from_roots(graph._replace(edges=open_edges))
+    stops = {
+        t: extended(paths[s], nodes[t]) for s, t in sorted(masks) if s in paths and t not in paths
+    }
+    beyond = reach.possibly_affected(view, reach.by_table(paths.values()), limit)
+    columns, masked, unknown = (_listed(each.values()) for each in (paths, stops, beyond.paths))
+    return Tagged(tag, columns, masked, unknown, graph.truncated or beyond.graph.truncated)
 
 
 def _tagged_columns(view: View, tag: str) -> list[str]:
@@ -55,9 +58,9 @@ def _tagged_columns(view: View, tag: str) -> list[str]:
     names = [n for n in known if wanted in (n.casefold(), *n.casefold().partition("=")[::2])]
     columns = [
         view.ids.column_of(table.id, column_identity(column.name))
-        for table in tables_with_keys(view, search_index.tables_with_badges(view, names))
+        for table in datasets_with_keys(view, search_index.tables_with_badges(view, names))
         for column in table.columns
-        if not column.notes.badges.keys().isdisjoint(names)
+        if not column.annotations.badges.keys().isdisjoint(names)
     ]
     if not columns:
         others = [name for name in known if name not in names][:_SUGGESTED]
@@ -67,19 +70,19 @@ def _tagged_columns(view: View, tag: str) -> list[str]:
 
 def _masking(view: View, graph: Graph) -> set[tuple[str, str]]:
     """Return the edges that every standing statement of every job marks as masking."""
-    nodes, past, loader = {node.key: node for node in graph.nodes}, Past(view), FacetLoader(view)
+    nodes, past = {node.key: node for node in graph.nodes}, Past(view)
     outputs = {view.ids.dataset(nodes[edge.target].dataset) for edge in graph.edges}
-    said = [
-        (pair, each, loader.describe(each.run.output_facets().get(pair.output, {}), only=_FACETS))
-        for pair, statements in past.standing(past.pairs("upstream", outputs), END_OF_TIME).items()
-        for each in statements
-    ]
-    loader.load()
+    by_pair = past.standing(past.pairs("upstream", outputs), END_OF_TIME)
+    standing = [(pair, statement) for pair, listed in by_pair.items() for statement in listed]
+    locations = (each.run.output_facets().get(pair.output, {}) for pair, each in standing)
     verdicts: dict[tuple[DatasetName, ColumnEdge], set[bool]] = defaultdict(set)
-    for pair, statement, about in said:
+    for (pair, statement), facets in zip(
+        standing, load_facets(view, locations, _MASKING), strict=True
+    ):
+        marked = [each for facet in _MASKING for each in facets[facet]]
         masked = {
             edge._replace(source=statement.run.meant_by(view.ids.rules.meant_by(edge.source)))
-            for edge in about.masked_edges
+            for edge in {edge for edge, _ in marked} - {edge for edge, masks in marked if not masks}
         }
         for edge in statement.lineage[pair].columns:
             verdicts[pair.output, edge].add(edge in masked)
@@ -92,11 +95,16 @@ def _masking(view: View, graph: Graph) -> set[tuple[str, str]]:
     return {(edge.source, edge.target) for edge in graph.edges if is_masked(edge)}
 
 
-def _listed(ways: Iterable[Path]) -> list[TaggedNode]:
+def _listed(paths: Iterable[NodePath]) -> list[TaggedNode]:
     return [
         TaggedNode(
-            node.key, node.namespace, node.name, node.column, distance=way.distance, path=way.titles
+            node.key,
+            node.namespace,
+            node.name,
+            node.column,
+            distance=path.distance,
+            path=titles(path),
         )
-        for way in sorted(ways, key=lambda way: (way.distance, way.node.key))
-        if not (node := way.node).deleted
+        for path in sorted(paths, key=lambda path: (path.distance, path.node.key))
+        if not (node := path.node).deleted
     ]

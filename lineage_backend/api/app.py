@@ -7,30 +7,36 @@ from flask import Flask, Response
 from flask_smorest import Api
 from flask_swagger_ui import get_swaggerui_blueprint
 
-from lineage_backend.api.admin import doctor, health, metrics, replay, upkeep
-from lineage_backend.api.amundsen import edits, home, pages, users
+from lineage_backend.api.admin import backup, doctor, forwarding, health, metrics, prune, replay
+from lineage_backend.api.amundsen import dashboards, edits, features, home, tables, users
 from lineage_backend.api.amundsen import lineage as amundsen_lineage
 from lineage_backend.api.amundsen import search as amundsen_search
+from lineage_backend.api.amundsen.common import TableKeyConverter
 from lineage_backend.api.amundsen.forwarding import forward_to
 from lineage_backend.api.amundsen.metadata_service import UpstreamMetadataService
-from lineage_backend.api.amundsen.routing import TableKeyConverter
 from lineage_backend.api.body import discard_unread
-from lineage_backend.api.marquez import datasets, jobs, lineage, paths, runs, search, terms
+from lineage_backend.api.marquez import datasets, jobs, lineage, namespaces, paths, runs, search
 from lineage_backend.api.middleware.access import needs, require_keys
-from lineage_backend.api.middleware.errors import ErrorSchema, register_error_handlers
+from lineage_backend.api.middleware.errors import Error, register_error_handlers
 from lineage_backend.api.middleware.other_sites import refuse_other_sites
 from lineage_backend.api.middleware.overload import shed_overload
 from lineage_backend.api.middleware.request_log import log_requests
 from lineage_backend.api.native import analysis, databuilder, events, graph, page
+from lineage_backend.api.schemas import schema_of
 from lineage_backend.api.service import EXTENSION, Service
 from lineage_backend.api.settings import AppSettings
 from lineage_backend.ingest.writer import Writer
 from lineage_backend.store.database import Database, QueryDeadline
 from lineage_backend.store.generations import Reader
 
+_NATIVE = (events, graph, analysis, databuilder)
+_AMUNDSEN = (amundsen_lineage, tables, dashboards, features, edits, users, home, amundsen_search)
+_MARQUEZ = (namespaces, datasets, jobs, runs, lineage, search)
+_ADMIN = (replay, doctor, prune, backup, forwarding, health, metrics)
+
 
 class _Api(Api):  # type: ignore[misc]
-    ERROR_SCHEMA = ErrorSchema
+    ERROR_SCHEMA = schema_of(Error)
 
 
 def create_app(database: Database, settings: AppSettings | None = None) -> Flask:
@@ -49,12 +55,14 @@ def create_app(database: Database, settings: AppSettings | None = None) -> Flask
     )
     _guard(app, settings)
     url, limits = settings.amundsen_metadata_url, settings.limits
-    theirs = UpstreamMetadataService(url, has_keys=bool(settings.keys)) if url else None
-    if theirs:
-        forward_to(app, theirs)
-    reader = Reader(database, partial(QueryDeadline, database, limits.query_seconds))
+    upstream = UpstreamMetadataService(url, has_keys=bool(settings.keys)) if url else None
+    if upstream:
+        forward_to(app, upstream)
+    reader = Reader(
+        database, partial(QueryDeadline, database, limits.query_seconds), settings.retention
+    )
     app.extensions[EXTENSION] = Service(
-        database, reader, Writer(database, limits), limits, settings.retention, theirs
+        database, reader, Writer(database, limits), limits, upstream
     )
     app.wsgi_app = paths.keeping_escaped_slashes(app.wsgi_app)  # type: ignore[assignment]
     app.url_map.converters.update(
@@ -65,11 +73,8 @@ def create_app(database: Database, settings: AppSettings | None = None) -> Flask
     app.url_map.merge_slashes = False
 
     api = _Api(app)
-    catalog = (terms, datasets, jobs, runs, lineage, search)
-    amundsen = (amundsen_lineage, pages, edits, users, home, amundsen_search, databuilder)
-    operations = (replay, doctor, upkeep, health, metrics)
-    for audience in (events, graph, analysis, *amundsen, *catalog, *operations):
-        api.register_blueprint(audience.blueprint)
+    for module in (*_NATIVE, *_AMUNDSEN, *_MARQUEZ, *_ADMIN):
+        api.register_blueprint(module.routes)
     app.register_blueprint(page.blueprint)
     swagger = {"app_name": "lineage-backend", "layout": "BaseLayout", "validatorUrl": None}
     app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", swagger))
@@ -92,7 +97,7 @@ def _guard(app: Flask, settings: AppSettings) -> None:
     app.after_request(discard_unread)
 
     @app.after_request
-    def keep_to_itself(reply: Response) -> Response:
+    def add_security_headers(reply: Response) -> Response:
         reply.headers["X-Content-Type-Options"] = "nosniff"
         reply.headers["X-Frame-Options"] = "DENY"
         return reply

@@ -1,8 +1,6 @@
 """A request's body, unpacked and within the size limit."""
 
-import gzip
 import time
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -14,10 +12,10 @@ from flask import Response, request
 from werkzeug.exceptions import ClientDisconnected, UnsupportedMediaType
 
 from lineage_backend.api.service import service
+from lineage_backend.core.decoding import unpacked
 from lineage_backend.core.errors import BadInput, TooLarge
 from lineage_backend.core.limits import Limits, set_by
 from lineage_backend.ingest.writer import LARGE_BODY
-from lineage_backend.openlineage.documents import GZIP_MAGIC
 
 _Shape = TypeVar("_Shape")
 _DISCARD_S = 5
@@ -70,15 +68,13 @@ def _received(limits: Limits) -> Iterator[tuple[IO[bytes], int]]:
     with SpooledTemporaryFile(LARGE_BODY) as sent:
         with _silence_ends_after(limits.wait_seconds):
             size = _copy(_read_sent, sent, limits.body_mb, "body_mb")
-        is_packed = sent.read(len(GZIP_MAGIC)) == GZIP_MAGIC or encoding != "identity"
-        sent.seek(0)
-        if not is_packed:
+        if (content := unpacked(sent, is_gzip=encoding != "identity")) is sent:
             yield sent, size
             return
-        with SpooledTemporaryFile(LARGE_BODY) as unpacked:
-            read = partial(_read_unpacked, gzip.GzipFile(fileobj=sent, mode="rb"))
+        with SpooledTemporaryFile(LARGE_BODY) as copy:
+            read = partial(_read_unpacked, content)
             limit = "unpacked_mb" if limits.unpacked_mb else "body_mb"
-            yield unpacked, _copy(read, unpacked, getattr(limits, limit), limit)
+            yield copy, _copy(read, copy, getattr(limits, limit), limit)
 
 
 def _copy(read: Callable[[], bytes], file: IO[bytes], most_mb: int, limit: str) -> int:
@@ -101,8 +97,8 @@ def _read_sent() -> bytes:
         raise BadInput("body: cut short or stalled, or its chunks are malformed") from None
 
 
-def _read_unpacked(packed: gzip.GzipFile) -> bytes:
+def _read_unpacked(packed: IO[bytes]) -> bytes:
     try:
         return packed.read(LARGE_BODY)
-    except (OSError, EOFError, zlib.error) as error:
+    except Exception as error:
         raise BadInput(f"body: not valid gzip: {error}") from None

@@ -10,8 +10,8 @@ from werkzeug.exceptions import InternalServerError
 from lineage_backend.api.amundsen.metadata_service import UpstreamMetadataService
 from lineage_backend.core.errors import TooLarge
 from lineage_backend.core.limits import Limits
-from lineage_backend.core.retention import RetentionSettings
 from lineage_backend.ingest.writer import Writer
+from lineage_backend.lineage.graph import Graph, LineageQuery, lineage_of
 from lineage_backend.openlineage.events import Event
 from lineage_backend.search import indexing
 from lineage_backend.store.database import Database
@@ -29,8 +29,7 @@ class Service:
     reader: Reader
     writer: Writer
     limits: Limits
-    retention: RetentionSettings
-    own_service: UpstreamMetadataService | None = None
+    metadata_service: UpstreamMetadataService | None = None
 
     def ask(
         self,
@@ -40,15 +39,18 @@ class Service:
     ) -> _Answer:
         return self.reader.read(lambda view: question(view, *details, **named))
 
-    def ask_entries(
+    def ask_search(
         self,
         question: Callable[Concatenate[View, _Details], _Answer],
         *details: _Details.args,
         **named: _Details.kwargs,
     ) -> _Answer:
-        """Ask what search's entries answer, once they are up to date."""
+        """Bring the search index up to date, and then ask."""
         indexing.catch_up(self.database)
         return self.ask(question, *details, **named)
+
+    def lineage(self, query: LineageQuery) -> Graph:
+        return self.reader.read(lambda view: lineage_of(view, query), lambda graph: graph.live)
 
     def store(self, event: Event) -> None:
         if failure := self.writer.write([event]).get(event.id):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from lineage_backend.core.limits import DEFAULT_LIMITS, Limits
-from lineage_backend.core.retention import RetentionSettings
+from lineage_backend.core.retention import DEFAULT_RETENTION, RetentionSettings
 from lineage_backend.core.roles import Keys
 
 
@@ -12,7 +12,7 @@ class AppSettings:
     """`hosts` are the public names that a server with no keys answers to; None is any."""
 
     limits: Limits = DEFAULT_LIMITS
-    retention: RetentionSettings = field(default_factory=RetentionSettings)
+    retention: RetentionSettings = DEFAULT_RETENTION
     amundsen_metadata_url: str | None = None
     keys: Keys = field(default_factory=Keys)
     hosts: tuple[str, ...] | None = ()

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lineage_backend.amundsen.resources import Edit, Link, linked
-from lineage_backend.catalog.shapes import ProgrammaticDescription
+from lineage_backend.naming.names import column_identity
 
 DEFAULT_TAG = "default"
 # As in Amundsen's own service.
@@ -41,15 +41,16 @@ class Annotations(Struct, frozen=True):
             owners=other.owners | self.owners,
         )
 
-    def edited(self, edits: Iterable[Edit]) -> "Annotations":
+    def edited(self, edits: Iterable[Edit], column: str | None = None) -> "Annotations":
         """`edits` has the latest last. Taking a description away shows the one beneath it."""
-        latest = {(edit.field, edit.name): edit.value for edit in edits}
+        identity = column and column_identity(column)
+        latest = {(edit.field, edit.name): edit.value for edit in edits if edit.column == identity}
         if not latest:
             return self
 
         def changed(field: str, known: dict[str, str]) -> dict[str, str]:
-            said = known | {name: value for (of, name), value in latest.items() if of == field}
-            return {name: value for name, value in said.items() if value is not None}
+            merged = known | {name: value for (of, name), value in latest.items() if of == field}
+            return {name: value for name, value in merged.items() if value is not None}
 
         return replace(
             self,
@@ -79,9 +80,3 @@ def loaded_annotations(links: list[Link]) -> Annotations:
             if link.type == "READ_BY" and link.to.key.strip()
         },
     )
-
-
-def programmatic_descriptions(links: list[Link]) -> list[ProgrammaticDescription]:
-    said = (node.properties for node in linked(links, "DESCRIPTION", "Programmatic_Description"))
-    texts = ((each.text("description_source"), each.text("description")) for each in said)
-    return [ProgrammaticDescription(*t) for t in sorted((s, t) for s, t in texts if s and t)]

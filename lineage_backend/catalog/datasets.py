@@ -1,89 +1,137 @@
-"""A dataset with its latest facets."""
+"""Reads datasets from the store.
 
-import uuid
-from collections.abc import Iterable, Sequence
+Amundsen's keys lead to all that is known of a dataset. Marquez's routes show events alone, so
+the functions that take a namespace or names leave out loads and edits.
+"""
+
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from lineage_backend.catalog.facets import Description, FacetLoader, Field
+from lineage_backend.amundsen.resources import Resource, standing_nodes
+from lineage_backend.catalog.dataset import Dataset
+from lineage_backend.catalog.facets import FacetLoader, load_facets
+from lineage_backend.catalog.lookup import DatasetReference, by_name, current_key, find_root
+from lineage_backend.catalog.namespaces import find_namespace
 from lineage_backend.core.errors import UnknownName
-from lineage_backend.model.dataset_metadata import DatasetMetadata
+from lineage_backend.core.pages import Listing, Page
 from lineage_backend.model.datasets import DatasetSummary
-from lineage_backend.model.facet_locations import FacetLocations
-from lineage_backend.model.lifecycle import LifecycleState
-from lineage_backend.model.statements import Statement
-from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.descriptive_facets import Transformation
-from lineage_backend.store import statements
+from lineage_backend.naming.keys import table_key
+from lineage_backend.naming.names import DatasetName, is_location
+from lineage_backend.openlineage.facets.schema import SCHEMA
+from lineage_backend.openlineage.facets.statistics import COUNTS, Counts, counts_of
+from lineage_backend.store import catalog, edits, loaded, lookup, statements
 from lineage_backend.store.generations import View
-from lineage_backend.store.ids import version_uuid
+from lineage_backend.store.ids import resource_id
+from lineage_backend.store.lookup import DatasetNode, JobStatus
 from lineage_backend.store.summaries import read_summaries
 
 
-class Input(NamedTuple):
-    dataset: DatasetName
-    name: str
-    transformation: Transformation
+class DatasetUsage(NamedTuple):
+    """Every column that a dataset has had, and every job that has read or written it."""
+
+    node: DatasetNode
+    columns: list[str]
+    readers: list[JobStatus]
+    writers: list[JobStatus]
 
 
-class ColumnInputs(NamedTuple):
-    name: str
-    transformation: Transformation
-    inputs: list[Input]
+def dataset_with_key(view: View, key: str) -> Dataset:
+    if found := datasets_with_keys(view, [find_root(view, DatasetReference(key=key)).dataset.key]):
+        return found[0]
+    raise UnknownName(f"key: no dataset has the key {key!r}.")
 
 
-class Dataset(NamedTuple):
-    name: DatasetName
-    key: str
-    profile: DatasetMetadata
-    life: LifecycleState
-    maker: Statement | None
-    about: Description
-    schema: Description
-    lineage: Sequence[ColumnInputs] = ()
+def datasets_known_as(view: View, keys: Iterable[str]) -> list[Dataset]:
+    """Also follow the keys that datasets have had before."""
+    wanted = list(keys)
+    current = {dataset.id for dataset in lookup.with_keys(view, wanted)}
+    found = (key if view.ids.key(key) in current else current_key(view, key) for key in wanted)
+    return datasets_with_keys(view, filter(None, found))
 
-    @property
-    def state(self) -> str | None:
-        return self.maker.versions.get(self.name) if self.maker else None
 
-    @property
-    def latest_write(self) -> FacetLocations:
-        return self.maker.run.output_facets().get(self.name, {}) if self.maker else {}
+def datasets_with_keys(view: View, keys: Iterable[str]) -> list[Dataset]:
+    """Return those that exist, in the order asked."""
+    stored = [(node, summary) for node, summary in lookup.with_summaries(view, keys) if node.key]
+    known = _from_events(view, [summary for _, summary in stored if summary])
+    datasets = [known.get(n.full_name) or Dataset(n.id, n.key, n.full_name) for n, _ in stored]
+    for dataset, (node, _) in zip(datasets, stored, strict=True):
+        # Databuilder may spell the key otherwise.
+        dataset.key = node.key
+    parts = loaded.lineage(view.runner, (dataset.loaded_id for dataset in datasets))
+    links = loaded.links(view.runner, (node.id for listed in parts.values() for node, _ in listed))
+    written = edits.of(view.runner, {dataset.id: _every_key(view, dataset) for dataset in datasets})
+    for dataset in datasets:
+        dataset.nodes, dataset.links_by_node = standing_nodes(parts[dataset.loaded_id]), links
+        dataset.edits = written[dataset.id]
+    return datasets
 
-    @property
-    def fields(self) -> list[Field]:
-        return self.about.fields(self.schema)
 
-    @property
-    def version(self) -> uuid.UUID | None:
-        return version_uuid(self.name, self.life.current) if self.life.current else None
+def dataset_named(view: View, namespace: str, name: str) -> Dataset:
+    wanted = by_name(view, namespace, name).full_name
+    if found := datasets_named(view, [wanted]):
+        return found[wanted]
+    raise UnknownName(f"name: no dataset {wanted.name!r} in the namespace {wanted.namespace!r}.")
 
 
 def datasets_named(view: View, names: Iterable[DatasetName]) -> dict[DatasetName, Dataset]:
-    stored = list(read_summaries(view, datasets=names).datasets.values())
-    return {dataset.name: dataset for dataset in described_datasets(view, stored)}
+    return _from_events(view, read_summaries(view, datasets=names).datasets.values())
 
 
-def dataset_named(view: View, name: DatasetName) -> Dataset:
-    if not (found := datasets_named(view, [name])):
-        raise UnknownName(f"name: no dataset {name.name!r} in the namespace {name.namespace!r}.")
-    return found[name]
+def datasets_in(view: View, namespace: str, page: Page) -> Listing[Dataset]:
+    term = find_namespace(view, namespace, of_datasets=True)
+    datasets = _from_events(view, catalog.datasets(view, term.name, page))
+    return Listing(list(datasets.values()), term.datasets)
 
 
-def described_datasets(view: View, listed: Sequence[DatasetSummary]) -> list[Dataset]:
-    current = {d.name: view.ids.statement(d.life.current) for d in listed if d.life.current}
-    makers, loader = statements.with_ids(view, current.values()), FacetLoader(view)
+def usage_of(view: View, reference: DatasetReference) -> DatasetUsage:
+    node = find_root(view, reference).dataset
+    jobs = lookup.readers_and_writers(view, node.id)
+    return DatasetUsage(node, lookup.column_names(view, node), *jobs)
 
-    def dataset(summary: DatasetSummary, profile: DatasetMetadata) -> Dataset:
-        return Dataset(
-            name=summary.name,
+
+def latest_counts(view: View, dataset: Dataset) -> Counts:
+    """Take the counts of the latest write, or else those that a reader reported."""
+    written = dataset.last_change.run.output_facets() if dataset.last_change else {}
+    counts = counts_of(*load_facets(view, [written.get(dataset.name, {})], only=COUNTS))
+    return counts_of(dataset.facets) if counts == Counts() else counts
+
+
+def schema_descriptions(view: View, datasets: Iterable[Dataset]) -> dict[str, str | None]:
+    """Return the description that databuilder gave each dataset's schema, by the dataset's key."""
+    ids = {
+        d.key: resource_id(Resource("Description", f"{d.key.rpartition('/')[0]}/_description"))
+        for d in datasets
+    }
+    nodes = loaded.nodes(view.runner, ids.values())
+    return {key: nodes[i].properties.text("description") for key, i in ids.items() if i in nodes}
+
+
+def _from_events(view: View, listed: Collection[DatasetSummary]) -> dict[DatasetName, Dataset]:
+    current = {
+        d.name: view.ids.statement(d.lifecycle.current) for d in listed if d.lifecycle.current
+    }
+    changes, loader = statements.with_ids(view, current.values()), FacetLoader(view)
+    datasets = {
+        summary.name: Dataset(
+            id=view.ids.dataset(summary.name),
             key=view.ids.rules.key(summary.name),
-            profile=profile,
-            life=summary.life,
-            maker=makers.get(current.get(summary.name, "")),
-            about=loader.describe(profile.facets),
-            schema=loader.describe({"schema": profile.schema} if profile.schema else {}),
+            name=summary.name,
+            in_events=True,
+            metadata=metadata,
+            lifecycle=summary.lifecycle,
+            last_change=changes.get(current.get(summary.name, "")),
+            facets=loader.add(metadata.facets),
+            schema=loader.add({SCHEMA.name: metadata.schema} if metadata.schema else {}),
         )
-
-    datasets = [dataset(summary, profile) for summary in listed if (profile := summary.profile)]
+        for summary in listed
+        if (metadata := summary.metadata)
+    }
     loader.load()
     return datasets
+
+
+def _every_key(view: View, dataset: Dataset) -> list[Resource]:
+    """People may have written on a location's page before a table claimed it."""
+    others = dataset.metadata.other_names
+    merged = (o for o in others if is_location(o) or view.ids.rules.meant_by(o) == dataset.name)
+    return [*dataset.edit_keys, *(Resource("Table", table_key(other)) for other in merged)]

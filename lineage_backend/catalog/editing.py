@@ -6,10 +6,9 @@ import msgspec
 
 from lineage_backend.amundsen.resources import LISTED, Edit, Resource
 from lineage_backend.catalog.annotations import Annotations
+from lineage_backend.catalog.datasets import dataset_with_key
 from lineage_backend.catalog.loaded_resources import resource_with_key
-from lineage_backend.catalog.shapes import User
-from lineage_backend.catalog.tables import table_called
-from lineage_backend.catalog.users import known_users, user_page
+from lineage_backend.catalog.users import User, known_users, user_page
 from lineage_backend.core.errors import BadInput
 from lineage_backend.naming.names import DatasetName, column_identity
 from lineage_backend.store import edits, search_index
@@ -26,21 +25,21 @@ class EditTarget(NamedTuple):
 
 
 class _Found(NamedTuple):
-    notes: Annotations
+    annotations: Annotations
     keys: list[Resource]
     dataset: DatasetName | None = None
     column: str | None = None
 
 
-def annotations_of(view: View, subject: EditTarget) -> Annotations:
-    return _find(view, subject).notes
+def annotations_of(view: View, target: EditTarget) -> Annotations:
+    return _find(view, target).annotations
 
 
-def write(subject: EditTarget, edit: Edit, transaction: Runner) -> None:
+def write(target: EditTarget, edit: Edit, transaction: Runner) -> None:
     if edit.field != "description" and not edit.name.strip():
         raise BadInput(f"{edit.field}: must not be empty")
     generations = lock_store(transaction)
-    found = _find(View(transaction, generations.answering()), subject)
+    found = _find(View(transaction, generations.answering()), target)
     _store(transaction, generations, found, edit._replace(column=found.column))
 
 
@@ -60,15 +59,15 @@ def put_user(given: User, transaction: Runner) -> tuple[User, bool]:
     return user_page(view, key), is_new
 
 
-def _find(view: View, subject: EditTarget) -> _Found:
-    if subject.label != "Table":
-        notes = resource_with_key(view, subject.label, subject.key).notes
-        return _Found(notes, [Resource(subject.label, subject.key)])
-    table = table_called(view, subject.key)
-    if subject.column is None:
-        return _Found(table.notes, table.own_keys, table.name)
-    column = table.column(subject.column)
-    return _Found(column.notes, table.own_keys, table.name, column_identity(column.name))
+def _find(view: View, target: EditTarget) -> _Found:
+    if target.label != "Table":
+        annotations = resource_with_key(view, target.label, target.key).annotations
+        return _Found(annotations, [Resource(target.label, target.key)])
+    table = dataset_with_key(view, target.key)
+    if target.column is None:
+        return _Found(table.annotations, table.edit_keys, table.name)
+    column = table.column(target.column)
+    return _Found(column.annotations, table.edit_keys, table.name, column_identity(column.name))
 
 
 def _store(transaction: Runner, generations: Generations, found: _Found, edit: Edit) -> None:

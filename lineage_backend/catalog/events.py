@@ -2,10 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from lineage_backend.catalog.pages import Listing
-from lineage_backend.openlineage.parse import first_id_at, stored_value
+from lineage_backend.core.pages import Listing, Page
+from lineage_backend.openlineage.events import first_id_at
+from lineage_backend.openlineage.parse import stored_value
 from lineage_backend.store import event_log
-from lineage_backend.store.catalog import Page
 from lineage_backend.store.database import Runner
 from lineage_backend.store.event_log import END, Span
 

@@ -1,21 +1,21 @@
 """A job, with what it reads and writes today."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
-from lineage_backend.catalog.facets import Description, FacetLoader
+from lineage_backend.catalog.facets import load_facets
 from lineage_backend.catalog.namespaces import find_namespace
-from lineage_backend.catalog.pages import Listing
-from lineage_backend.catalog.runs import Run, described_runs, job_version_of
+from lineage_backend.catalog.runs import Run, detailed_runs, job_version_of
 from lineage_backend.core.errors import UnknownName
-from lineage_backend.core.retention import RetentionSettings
+from lineage_backend.core.pages import Listing, Page
 from lineage_backend.model.edges import Retirement
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.store import catalog, statements
-from lineage_backend.store.catalog import Page
+from lineage_backend.openlineage.facets.reading import Facets, SomeFacets
+from lineage_backend.store import catalog, lookup, statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.summaries import read_summaries
 
@@ -23,24 +23,28 @@ _LATEST_RUNS = 10
 
 
 class JobDatasets(NamedTuple):
-    inputs: list[DatasetName]
-    outputs: list[DatasetName]
-    version: uuid.UUID | None
+    """What a job reads and writes today."""
+
+    inputs: Sequence[DatasetName] = ()
+    outputs: Sequence[DatasetName] = ()
+    version: uuid.UUID | None = None
+
+    @property
+    def used(self) -> set[DatasetName]:
+        return {*self.inputs, *self.outputs}
 
 
 class Job(NamedTuple):
-    summary: JobSummary
-    about: Description
-    work: JobDatasets
-    latest_runs: list[Run]
+    """`brief_jobs` leaves `datasets` and `latest_runs` empty, and `detailed_jobs` fills them."""
 
-    @property
-    def latest_run(self) -> Run | None:
-        return self.latest_runs[0] if self.latest_runs else None
+    summary: JobSummary
+    facets: Facets
+    datasets: JobDatasets = JobDatasets()
+    latest_runs: Sequence[Run] = ()
 
     @property
     def parent(self) -> JobName | None:
-        parent = self.latest_run and self.latest_run.parent
+        parent = self.latest_runs[0].parent if self.latest_runs else None
         return parent.job if parent else None
 
 
@@ -55,81 +59,97 @@ def find_job(view: View, namespace: str, name: str) -> JobSummary:
     raise UnknownName(f"job: no job {name!r} in the namespace {namespace!r}.")
 
 
-def job_named(view: View, namespace: str, name: str, retention: RetentionSettings) -> Job:
-    return described_jobs(view, [find_job(view, namespace, name)], retention)[0]
+def job_named(view: View, namespace: str, name: str) -> Job:
+    return detailed_jobs(view, [find_job(view, namespace, name)])[0]
 
 
-def jobs_in(
-    view: View, namespace: str | None, states: list[str], page: Page, retention: RetentionSettings
-) -> Listing[Job]:
+def jobs_in(view: View, namespace: str | None, states: list[str], page: Page) -> Listing[Job]:
     """`states` are those of the latest run; with none, every job is listed."""
     within = None if namespace is None else find_namespace(view, namespace)
     if states:
         listed, total = catalog.jobs_in_states(view, within, states, page)
     else:
         listed, total = catalog.jobs(view, within, page)
-    return Listing(described_jobs(view, listed, retention), total)
+    return Listing(detailed_jobs(view, listed), total)
 
 
-def runs_of(
-    view: View, namespace: str, name: str, page: Page, retention: RetentionSettings
-) -> Listing[Run]:
+def runs_of(view: View, namespace: str, name: str, page: Page) -> Listing[Run]:
     job = find_job(view, namespace, name)
     [listed] = statements.runs_of(view, [job.name], page)
-    return Listing(described_runs(view, listed, retention), job.runs)
+    return Listing(detailed_runs(view, listed), job.runs)
 
 
-def described_jobs(
+def jobs_using(
+    view: View, dataset_id: str, limit: int, only: SomeFacets
+) -> tuple[list[Job], list[Job]]:
+    """Return the jobs that only read a dataset and those that write it, the latest first."""
+    readers, writers = lookup.readers_and_writers(view, dataset_id)
+    sides = [
+        [JobName(*job[:2]) for job in sorted(side, key=lambda job: -(job.time or 0))[:limit]]
+        for side in (sorted(set(readers) - set(writers)), writers)
+    ]
+    jobs = brief_jobs(view, chain(*sides), only)
+    reading, writing = ([jobs[name] for name in side if name in jobs] for side in sides)
+    return reading, writing
+
+
+def brief_jobs(view: View, names: Iterable[JobName], only: SomeFacets) -> dict[JobName, Job]:
+    stored = read_summaries(view, jobs=names).jobs.values()
+    facets = load_facets(view, (job.facets for job in stored), only)
+    return {job.summary.name: job for job in map(Job, stored, facets)}
+
+
+def detailed_jobs(
     view: View,
     listed: Sequence[JobSummary],
-    retention: RetentionSettings,
     runs: int = _LATEST_RUNS,
-    known_work: dict[JobName, JobDatasets] | None = None,
+    known: dict[JobName, JobDatasets] | None = None,
 ) -> list[Job]:
     latest = statements.runs_of(view, [job.name for job in listed], Page(runs))
-    described = iter(described_runs(view, [run for some in latest for run in some], retention))
-    loader, work = FacetLoader(view), known_work or datasets_of_jobs(view, listed)
-    jobs = [
-        Job(job, loader.describe(job.facets), work[job.name], [next(described) for _ in some])
-        for job, some in zip(listed, latest, strict=True)
+    detailed = iter(detailed_runs(view, list(chain(*latest))))
+    facets = load_facets(view, (job.facets for job in listed))
+    datasets = known or datasets_of_jobs(view, listed)
+    return [
+        Job(job, own_facets, datasets[job.name], list(islice(detailed, len(own_runs))))
+        for job, own_facets, own_runs in zip(listed, facets, latest, strict=True)
     ]
-    loader.load()
-    return jobs
 
 
 def datasets_of_jobs(view: View, jobs: Sequence[JobSummary]) -> dict[JobName, JobDatasets]:
-    """A job's work is that of its latest settled statement with a dataset, and of a later run.
+    """Take those of a job's latest settled statement that names a dataset, and of a later run.
 
     The standing sources of those outputs count as inputs, so that this agrees with the graph.
     """
     current = _current_statements(view, jobs)
-    wanted = [Pair(job, o) for job, some in current.items() for said in some for o in said.writes]
+    wanted = [
+        Pair(job, o) for job, listed in current.items() for each in listed for o in each.writes
+    ]
     pairs = read_summaries(view, pairs=wanted).pairs
 
-    def work(job: JobName) -> JobDatasets:
+    def datasets_of(job: JobName) -> JobDatasets:
         inputs, outputs = set[DatasetName](), set[DatasetName]()
-        for said in current[job]:
-            inputs |= said.reads
-            for output in said.writes:
+        for statement in current[job]:
+            inputs |= statement.reads
+            for output in statement.writes:
                 pair = pairs.get(Pair(job, output))
-                if not (pair and pair.retirement.covers(said.stamp)):
+                if not (pair and pair.retirement.covers(statement.stamp)):
                     outputs.add(output)
                     inputs.update(pair.source_times() if pair else ())
         version = job_version_of(current[job][0]) if current[job] else None
         return JobDatasets(sorted(inputs), sorted(outputs), version)
 
-    return {job: work(job) for job in current}
+    return {job: datasets_of(job) for job in current}
 
 
 def _current_statements(view: View, jobs: Sequence[JobSummary]) -> dict[JobName, list[Statement]]:
     settled = {s.job: s for s in statements.latest_settled(view, (job.name for job in jobs))}
     run_ids = (view.ids.run(job.latest_run.run_id) for job in jobs if job.latest_run)
-    last_runs = {said.job: said for said in statements.with_ids(view, run_ids).values()}
+    last_runs = {each.job: each for each in statements.with_ids(view, run_ids).values()}
 
     def current(job: JobSummary) -> list[Statement]:
         first, run = settled.get(job.name), last_runs.get(job.name)
         later = run if run and (first is None or run.stamp > first.stamp) else None
         deletion = Retirement(job_deleted=job.deleted_until)
-        return [said for said in (first, later) if said and not deletion.covers(said.stamp)]
+        return [each for each in (first, later) if each and not deletion.covers(each.stamp)]
 
     return {job.name: current(job) for job in jobs}

@@ -14,7 +14,7 @@ from lineage_backend.store.ids import resource_id
 class LoadedResource(NamedTuple):
     node: LoadedNode
     links: list[Link]
-    notes: Annotations
+    annotations: Annotations
 
 
 def loaded_resources(view: View, nodes: Iterable[LoadedNode]) -> list[LoadedResource]:

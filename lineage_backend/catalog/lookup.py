@@ -1,22 +1,17 @@
 """From what a user typed to one dataset or column."""
 
-from collections.abc import Callable, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
-from lineage_backend.core.errors import BadInput, UnknownName
+from lineage_backend.core.errors import BadInput, UnknownDataset, UnknownName
 from lineage_backend.naming.keys import split_key, unescaped
 from lineage_backend.naming.names import DatasetName, column_identity, dataset_name
+from lineage_backend.naming.near_matches import near_matches
 from lineage_backend.store import lookup
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import Ids
 from lineage_backend.store.lookup import DatasetNode, Match
-
-_NEAR_MATCHES = 5
-_CANDIDATES = 50
-_LEAST_LIKENESS = 0.6
-# Comparing costs the square of the length, and names differ most at their ends.
-_COMPARED_TAIL = 100
 
 
 class DatasetReference(NamedTuple):
@@ -68,7 +63,7 @@ def find_root(view: View, reference: DatasetReference) -> Root:
         if found := lookup.find_column(view, dataset, column_identity(spelling)):
             return Root(found, dataset)
     names = lookup.column_names(view, dataset)
-    near = _nearest(column, [(name, name) for name in names])
+    near = near_matches(column, [(name, name) for name in names])
     raise UnknownName(f"column: {dataset.key} has no column {column!r}.", near)
 
 
@@ -83,15 +78,15 @@ def _find_dataset(view: View, reference: DatasetReference) -> tuple[DatasetNode,
     if reference.find and (dataset := _by_name_alone(view, text)):
         return dataset, None
     field, asked = ("key", "key") if reference.key else ("find", "key or name")
-    near = _near_matches(view, text, lambda found: found.key if "://" in text else found.name)
-    raise UnknownName(f"{field}: no dataset has the {asked} {text!r}.", near)
+    raise UnknownDataset(
+        f"{field}: no dataset has the {asked} {text!r}.", text, is_key="://" in text
+    )
 
 
 def by_name(view: View, namespace: str, name: str) -> DatasetNode:
     if dataset := named(view, namespace, name):
         return dataset
-    near = _near_matches(view, name, lambda found: found.name)
-    raise UnknownName(f"name: no dataset {name!r} in the namespace {namespace!r}.", near)
+    raise UnknownDataset(f"name: no dataset {name!r} in the namespace {namespace!r}.", name)
 
 
 def named(view: View, namespace: str, name: str) -> DatasetNode | None:
@@ -107,6 +102,13 @@ def by_key(view: View, key: str) -> DatasetNode | None:
     if exact := lookup.with_keys(view, [key]):
         return exact[0]
     return _loosely(view, "key", key, lambda found: (found.key,), (key,))
+
+
+def current_key(view: View, key: str) -> str | None:
+    """Return None unless the key leads to exactly one dataset."""
+    with suppress(BadInput):
+        return found.key if (found := by_key(view, key)) else None
+    return None
 
 
 def _loosely(
@@ -146,25 +148,3 @@ def _single(field: str, name: str, matches: list[Match]) -> DatasetNode:
         hint = "give a namespace, or a key" if field == "find" else "give the key of one"
         raise BadInput(f"{field}: {len(found)} datasets are named {name!r}; {hint}: {keys}")
     return found[0]
-
-
-def _near_matches(view: View, text: str, compared: Callable[[DatasetNode], str]) -> list[str]:
-    tail = text.strip().lower()[-24:]
-    fragments = [tail[start : start + 3] for start in range(max(1, len(tail) - 2))]
-    candidates = lookup.with_fragments(view, fragments, _CANDIDATES)
-    return _nearest(text, [(compared(dataset), dataset.key) for dataset in candidates])
-
-
-def _nearest(text: str, candidates: Sequence[tuple[str, str]]) -> list[str]:
-    """Rank (name, label) by the name's likeness to the text, and return labels."""
-    wanted = text.strip().lower()[-_COMPARED_TAIL:]
-
-    def likeness(name: str) -> float:
-        whole = name.lower()[-_COMPARED_TAIL:]
-        # People often leave out the database and the schema.
-        forms = (whole, whole.replace("/", ".").rpartition(".")[2])
-        ratio = max(SequenceMatcher(None, wanted, form).ratio() for form in forms)
-        return max(ratio, _LEAST_LIKENESS) if wanted in whole else ratio
-
-    ranked = sorted((-likeness(name), label) for name, label in candidates)
-    return [label for score, label in ranked if -score >= _LEAST_LIKENESS][:_NEAR_MATCHES]

@@ -6,23 +6,26 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
-from lineage_backend.catalog.facets import Description, FacetLoader
+from lineage_backend.catalog.facets import FacetLoader, load_facets
 from lineage_backend.core.errors import UnknownName
-from lineage_backend.core.retention import RetentionSettings
+from lineage_backend.core.pages import Page
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.model.facet_locations import FacetLocations
 from lineage_backend.model.order import Stamp
 from lineage_backend.model.runs import RunSummary
 from lineage_backend.model.statements import RUNNING, Statement
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.openlineage.descriptive_facets import ASSERTIONS, COUNTS, RunLink
+from lineage_backend.openlineage.facets.data_quality_assertions import ASSERTIONS
+from lineage_backend.openlineage.facets.parent import RunLink, parent_of
+from lineage_backend.openlineage.facets.reading import Facets, SomeFacets
+from lineage_backend.openlineage.facets.statistics import COUNTS
 from lineage_backend.store import statements
-from lineage_backend.store.catalog import Page
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import stable_uuid, version_uuid
 
 # Parents can form a loop, or a chain as long as a job that starts its own next run.
 _MOST_ANCESTORS = 20
+_RUN_RESULTS = {facet.name for facet in COUNTS} | {ASSERTIONS.name}
 
 
 class RunDataset(NamedTuple):
@@ -30,7 +33,7 @@ class RunDataset(NamedTuple):
 
     dataset: DatasetName
     made_by: Stamp | None
-    about: Description
+    facets: Facets
 
     @property
     def version(self) -> uuid.UUID:
@@ -44,16 +47,18 @@ class RelatedRun(NamedTuple):
 
 @dataclass
 class Run:
+    """`brief_runs` fills the first two fields, and `detailed_runs` all of them."""
+
     statement: Statement
-    about: Description
-    inputs: list[RunDataset]
-    outputs: list[RunDataset]
-    silent: bool
+    facets: Facets
+    inputs: Sequence[RunDataset] = ()
+    outputs: Sequence[RunDataset] = ()
+    silent: bool = False
     root: RelatedRun | None = None
 
     @property
     def parent(self) -> RelatedRun | None:
-        return _related(self.about.parent)
+        return _related(parent_of(self.facets))
 
     @property
     def summary(self) -> RunSummary:
@@ -61,8 +66,8 @@ class Run:
 
     @property
     def duration_ms(self) -> int | None:
-        started, ending = self.summary.started, self.summary.ending
-        return (ending.time - started) // 1000 if ending and started is not None else None
+        started, ended = self.summary.started, self.summary.ended
+        return None if started is None or ended is None else (ended - started) // 1000
 
 
 def job_version_of(statement: Statement) -> uuid.UUID:
@@ -78,49 +83,56 @@ def find_run(view: View, run_id: str) -> Statement:
     return found[wanted]
 
 
-def run_with_id(view: View, run_id: str, retention: RetentionSettings) -> Run:
-    return described_runs(view, [find_run(view, run_id)], retention)[0]
+def run_with_id(view: View, run_id: str) -> Run:
+    return detailed_runs(view, [find_run(view, run_id)])[0]
 
 
-def children_of(view: View, run_id: str, page: Page, retention: RetentionSettings) -> list[Run]:
+def children_of(view: View, run_id: str, page: Page) -> list[Run]:
     """A parent that has sent no event of its own still has its children."""
     if not (children := statements.children_of(view, run_id.lower(), page)) and not page.offset:
         find_run(view, run_id)
-    return described_runs(view, children, retention)
+    return detailed_runs(view, children)
 
 
-def unfinished(
-    view: View, page: Page, retention: RetentionSettings, *, only_silent: bool
+def unfinished(view: View, page: Page, *, only_silent: bool) -> list[Run]:
+    heard_before = view.retention.silent_before() if only_silent else END_OF_TIME
+    return detailed_runs(view, statements.unfinished(view, heard_before, page))
+
+
+def brief_runs(
+    view: View,
+    listed: Sequence[Statement],
+    only: SomeFacets,
+    *,
+    with_job_facets: bool = False,
 ) -> list[Run]:
-    heard_before = retention.silent_before() if only_silent else END_OF_TIME
-    return described_runs(view, statements.unfinished(view, heard_before, page), retention)
+    details = (statement.run.summary.details for statement in listed)
+    locations = (d.run_facets | d.job_facets if with_job_facets else d.run_facets for d in details)
+    return list(map(Run, listed, load_facets(view, locations, only)))
 
 
-def described_runs(
-    view: View, listed: Sequence[Statement], retention: RetentionSettings
-) -> list[Run]:
-    loader, silent_before = FacetLoader(view), retention.silent_before()
+def detailed_runs(view: View, listed: Sequence[Statement]) -> list[Run]:
+    loader, silent_before = FacetLoader(view), view.retention.silent_before()
 
-    def use(
+    def used(
         dataset: DatasetName, made_by: Stamp | None, facets: dict[DatasetName, FacetLocations]
     ) -> RunDataset:
-        return RunDataset(
-            dataset, made_by, loader.describe(_about_the_run(facets.get(dataset, {})))
-        )
+        return RunDataset(dataset, made_by, loader.add(_of_this_run(facets.get(dataset, {}))))
 
     runs = []
-    for said, read in zip(listed, statements.versions_read(view, listed), strict=True):
-        as_input, as_output = said.run.input_facets(), said.run.output_facets()
-        written = sorted(said.writes | said.versions.keys())
+    for statement, read in zip(listed, statements.versions_read(view, listed), strict=True):
+        as_input, as_output = statement.run.input_facets(), statement.run.output_facets()
+        written = sorted(statement.writes | statement.versions.keys())
         runs.append(
             Run(
-                statement=said,
-                about=loader.describe(said.run.summary.details.run_facets),
-                inputs=[use(name, made_by, as_input) for name, made_by in read.items()],
+                statement=statement,
+                facets=loader.add(statement.run.summary.details.run_facets),
+                inputs=[used(name, made_by, as_input) for name, made_by in read.items()],
                 outputs=[
-                    use(n, said.stamp if n in said.versions else None, as_output) for n in written
+                    used(n, statement.stamp if n in statement.versions else None, as_output)
+                    for n in written
                 ],
-                silent=said.state == RUNNING and said.stamp.time < silent_before,
+                silent=statement.state == RUNNING and statement.stamp.time < silent_before,
             )
         )
     loader.load()
@@ -128,26 +140,24 @@ def described_runs(
     return runs
 
 
-def facets_of(view: View, run_id: str, *, of_job: bool) -> Description:
-    details, loader = find_run(view, run_id).run.summary.details, FacetLoader(view)
-    description = loader.describe(details.job_facets if of_job else details.run_facets)
-    loader.load()
-    return description
+def facets_of(view: View, run_id: str, *, of_job: bool) -> Facets:
+    details = find_run(view, run_id).run.summary.details
+    return load_facets(view, [details.job_facets if of_job else details.run_facets])[0]
 
 
-def _about_the_run(facets: FacetLocations) -> FacetLocations:
+def _of_this_run(facets: FacetLocations) -> FacetLocations:
     """Some producers put counts and checks among the facets that describe the dataset itself."""
     return {
-        name: place
-        for name, place in facets.items()
-        if place.section != "facets" or name in (*COUNTS, ASSERTIONS)
+        name: location
+        for name, location in facets.items()
+        if location.section != "facets" or name in _RUN_RESULTS
     }
 
 
 def _find_roots(view: View, runs: list[Run]) -> None:
     """Climb on from what the `parent` facet says: a job knows only what its launcher told it."""
     for run in runs:
-        run.root = _related(run.about.parent and run.about.parent.root) or run.parent
+        run.root = _related(parent_of(run.facets).root) or run.parent
     climbing = [(run, run.root) for run in runs if run.root]
     for _ in range(_MOST_ANCESTORS):
         stored = statements.with_ids(view, (view.ids.run(root.id) for _, root in climbing))

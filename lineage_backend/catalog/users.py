@@ -3,16 +3,38 @@
 from collections.abc import Iterable
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from lineage_backend.amundsen.resources import LoadedNode, Resource, linked
-from lineage_backend.catalog.shapes import User
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.store import edits, loaded, search_index
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import resource_id
 
 _NOT_TEXT = ("is_active", "other_key_values")
+
+
+class User(Struct, frozen=True):
+    """With the fields of Amundsen's model."""
+
+    user_id: str | None = None
+    email: str | None = None
+    first_name: str | None = None
+    last_name: str | None = None
+    full_name: str | None = None
+    display_name: str | None = None
+    is_active: bool = True
+    github_username: str | None = None
+    team_name: str | None = None
+    slack_id: str | None = None
+    employee_type: str | None = None
+    manager_fullname: str | None = None
+    manager_email: str | None = None
+    manager_id: str | None = None
+    role_name: str | None = None
+    profile_url: str | None = None
+    other_key_values: dict[str, str] | None = {}
 
 
 def users_called(view: View, keys: Iterable[str]) -> dict[str, User]:
@@ -53,13 +75,13 @@ def user_page(view: View, key: str) -> User:
 
 
 def _user(key: str, node: LoadedNode | None, profiles: list[str]) -> User:
-    said: dict[str, object] = {}
+    given: dict[str, object] = {}
     if node:
-        said = {f: node.properties.text(f) for f in User.__struct_fields__ if f not in _NOT_TEXT}
-        said["is_active"] = node.properties.flag("is_active") is not False
+        given = {f: node.properties.text(f) for f in User.__struct_fields__ if f not in _NOT_TEXT}
+        given["is_active"] = node.properties.flag("is_active") is not False
     for profile in profiles:
-        said |= {f: v for f, v in msgspec.json.decode(profile).items() if v not in (None, "")}
-    user = msgspec.convert(said, User)
+        given |= {f: v for f, v in msgspec.json.decode(profile).items() if v not in (None, "")}
+    user = msgspec.convert(given, User)
     email = (user.email or "").strip() or key
     full_name = user.full_name or " ".join(filter(None, (user.first_name, user.last_name))) or None
     shown = (user.display_name or full_name or "").strip() or email

@@ -3,18 +3,19 @@
 import gzip
 import os
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
+from more_itertools import constrained_batches
 from rich.console import Console
 
+from lineage_backend.cli.connection import client_options
 from lineage_backend.cli.replay import replay_all
-from lineage_backend.cli.settings import config_option, setting
+from lineage_backend.cli.settings import setting
 from lineage_backend.cli.terminal import counted
 from lineage_backend.cli.upload import upload
 from lineage_backend.client import backup_files
-from lineage_backend.client.connection import OUTAGE_PATIENCE_S, Client, client_option
+from lineage_backend.client.connection import OUTAGE_PATIENCE_S, Client
 from lineage_backend.core.errors import BadInput, LineageError
 
 _ROUTE = "/api/v1/restore"
@@ -23,8 +24,7 @@ _CHUNK_BYTES = 512 << 10
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@client_option
-@config_option
+@client_options
 def backup(file: Path, client: Client) -> None:
     """Save the events, people's edits and databuilder's loads in FILE, as gzip.
 
@@ -49,8 +49,7 @@ def backup(file: Path, client: Client) -> None:
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @setting("--merge", is_flag=True, help="Add to a store that is not empty, or finish a restore.")
-@client_option
-@config_option
+@client_options
 def restore(file: Path, merge: bool, client: Client) -> None:
     """Put a backup into a running server whose store is empty."""
     contents, store = _checked(file, str(file)), client.json(client.call("GET", _ROUTE), "empty")
@@ -59,7 +58,7 @@ def restore(file: Path, merge: bool, client: Client) -> None:
     if store["key_rules"] != contents.header.key_rules:
         had = contents.header.key_rules or "none"
         click.echo(f"Warning: the server has other key rules than the backup had: {had}", err=True)
-    for chunk in _chunks(backup_files.record_lines(file)):
+    for chunk in constrained_batches(backup_files.record_lines(file), _CHUNK_BYTES, strict=False):
         client.call("POST", _ROUTE, data=b"[%s]" % b",".join(chunk), patience_s=OUTAGE_PATIENCE_S)
     if contents.records:
         replay_all(client)
@@ -82,16 +81,3 @@ def _checked(file: Path, called: str) -> backup_files.Contents:
 def _described(contents: backup_files.Contents) -> str:
     events, rows = counted(contents.events, "event"), counted(contents.records, "row")
     return f"{events} and {rows} of loads and edits"
-
-
-def _chunks(lines: Iterator[bytes]) -> Iterator[list[bytes]]:
-    chunk: list[bytes] = []
-    size = 0
-    for line in lines:
-        if chunk and size + len(line) > _CHUNK_BYTES:
-            yield chunk
-            chunk, size = [], 0
-        chunk.append(line)
-        size += len(line)
-    if chunk:
-        yield chunk

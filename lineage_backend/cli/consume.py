@@ -9,12 +9,14 @@ import click
 import msgspec
 
 from lineage_backend.cli import server_options as shared
+from lineage_backend.cli.connection import client_option
 from lineage_backend.cli.settings import KAFKA, config_option, flagless_setting, setting
 from lineage_backend.cli.values import WORDS
-from lineage_backend.client.connection import Client, client_option
+from lineage_backend.client.connection import Client
 from lineage_backend.connectors.kafka.properties import Properties, flattened, from_lines
-from lineage_backend.core.errors import BadInput, TooLarge
-from lineage_backend.openlineage.documents import JsonDocument, decode_text
+from lineage_backend.core.decoding import read_text
+from lineage_backend.core.errors import BadInput
+from lineage_backend.openlineage.documents import JsonDocument
 
 
 @click.command()
@@ -56,7 +58,7 @@ def _properties(brokers: list[str] | None, file: Path | None) -> Properties:
     except msgspec.DecodeError:
         raise click.UsageError("kafka: must be a section, or a JSON object") from None
     try:
-        found |= from_lines(decode_text(file.read_bytes())) if file else {}
+        found |= from_lines(read_text(file)) if file else {}
     except (BadInput, OSError) as error:
         raise click.UsageError(f"--kafka-config: {file}: {error}") from None
     if brokers:
@@ -67,12 +69,4 @@ def _properties(brokers: list[str] | None, file: Path | None) -> Properties:
 
 
 def _post(client: Client, documents: Sequence[JsonDocument]) -> dict[int, str]:
-    try:
-        report = client.post_batch(document.text for document in documents)
-    except TooLarge as error:
-        if len(documents) == 1:
-            return {0: str(error)}
-        half = len(documents) // 2
-        later = _post(client, documents[half:])
-        return _post(client, documents[:half]) | {half + i: why for i, why in later.items()}
-    return {failure["index"]: failure["reason"] for failure in report.get("failed_events", [])}
+    return client.post_events([document.text for document in documents])[0]

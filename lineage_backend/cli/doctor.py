@@ -8,9 +8,10 @@ from typing import Any
 import click
 import msgspec
 
-from lineage_backend.cli.settings import KEY_RULES, config_option, flagless_setting, setting
+from lineage_backend.cli.connection import client_options
+from lineage_backend.cli.settings import KEY_RULES, flagless_setting, setting
 from lineage_backend.cli.terminal import counted, printable
-from lineage_backend.client.connection import Client, client_option
+from lineage_backend.client.connection import Client
 from lineage_backend.core.errors import LineageError
 from lineage_backend.naming.key_rules import parse_rules
 
@@ -21,8 +22,7 @@ _ANY_SEARCH = {"searchTerm": "", "pageIndex": 0, "resultsPerPage": 1, "resources
 @click.command()
 @setting("--frontend-url", metavar="URL", help="Also check that this frontend reaches the server.")
 @setting("--only-rules", is_flag=True, help="Print the missing rules alone, as TOML.")
-@client_option
-@config_option
+@client_options
 def doctor(client: Client, frontend_url: str | None, only_rules: bool) -> None:
     """Check the set-up, and print the key rules that would join databuilder's tables to events'.
 
@@ -87,8 +87,8 @@ def _of_frontend(url: str) -> Iterator[_Finding]:
             works = frontend.json(frontend.call(method, path, json=body), "msg")["msg"] == "Success"
         except LineageError:
             works = False
-        said = "works" if works else "fails, or no frontend answers there"
-        yield works, f"The frontend at {frontend.url}: its {variable} {said}."
+        outcome = "works" if works else "fails, or no frontend answers there"
+        yield works, f"The frontend at {frontend.url}: its {variable} {outcome}."
 
 
 def _as_toml(missing: dict[str, Any]) -> Iterator[str]:

@@ -2,9 +2,10 @@
 
 import click
 
-from lineage_backend.cli.settings import config_option, setting
+from lineage_backend.cli.connection import client_options
+from lineage_backend.cli.settings import setting
 from lineage_backend.cli.terminal import printable
-from lineage_backend.client.connection import Client, client_option
+from lineage_backend.client.connection import Client
 
 _ROUTE = "/api/v1/forwarding"
 
@@ -12,8 +13,7 @@ _ROUTE = "/api/v1/forwarding"
 @click.command()
 @setting("--skip", metavar="TARGET", help="Give up the event that this target is stuck at.")
 @setting("--forget", metavar="TARGET", help="Stop keeping events for this target.")
-@client_option
-@config_option
+@client_options
 def forwarding(client: Client, **actions: str | None) -> None:
     """Show how far each target of --forward has got."""
     for action, name in actions.items():

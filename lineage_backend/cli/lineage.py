@@ -7,9 +7,11 @@ import msgspec
 from click.core import ParameterSource
 
 from lineage_backend.cli import drawing
-from lineage_backend.cli.settings import config_option, setting
+from lineage_backend.cli.connection import client_options
+from lineage_backend.cli.settings import setting
 from lineage_backend.cli.values import MOMENT, choice
-from lineage_backend.client.connection import Client, client_option
+from lineage_backend.client.connection import Client
+from lineage_backend.client.graph_reply import GraphReply
 
 _DRAWINGS = {"tree": drawing.as_tree, "dot": drawing.as_dot, "mermaid": drawing.as_mermaid}
 
@@ -27,8 +29,7 @@ _DRAWINGS = {"tree": drawing.as_tree, "dot": drawing.as_dot, "mermaid": drawing.
 @setting("--include-retired", is_flag=True, help="Add every edge that was ever stated.")
 @setting("--limit", type=click.IntRange(min=1), default=10_000, help="The most nodes to show.")
 @setting("--format", "style", type=choice("json", *_DRAWINGS), default="tree")
-@client_option
-@config_option
+@client_options
 def lineage(name: str, namespace: str | None, style: str, client: Client, **walk: object) -> None:
     """Print the lineage of NAME: a dataset's name, or an Amundsen key."""
     root = {"namespace": namespace, "name": name} if namespace else {"find": name}
@@ -36,7 +37,7 @@ def lineage(name: str, namespace: str | None, style: str, client: Client, **walk
     if style == "json":
         click.echo(json.dumps(reply, indent=2))
     else:
-        click.echo("\n".join(_DRAWINGS[style](msgspec.convert(reply, drawing.Graph))))
+        click.echo("\n".join(_DRAWINGS[style](msgspec.convert(reply, GraphReply))))
     if reply["truncated"]:
         click.echo(f"Only the nearest {walk['limit']} nodes are shown; raise --limit.", err=True)
     levels = {

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 from rich.console import Console
 
-from lineage_backend.cli.settings import config_option
+from lineage_backend.cli.connection import client_options
 from lineage_backend.cli.terminal import counted, printable
 from lineage_backend.cli.upload import upload
-from lineage_backend.client.connection import Client, client_option
+from lineage_backend.client.connection import Client
 from lineage_backend.client.event_files import SUFFIXES, files_in, read_events
 
 
@@ -20,8 +20,7 @@ from lineage_backend.client.event_files import SUFFIXES, files_in, read_events
     required=True,
     type=click.Path(exists=True, allow_dash=True, path_type=Path),
 )
-@client_option
-@config_option
+@client_options
 def load(files: tuple[Path, ...], client: Client) -> None:
     """Post events from NDJSON, a JSON array, one event, a folder, .gz, or - for standard input.
 

@@ -5,19 +5,18 @@ import json
 import click
 from rich.console import Console
 
-from lineage_backend.cli.progress import progress_bar
-from lineage_backend.cli.settings import config_option, setting
-from lineage_backend.cli.terminal import counted
+from lineage_backend.cli.connection import client_options
+from lineage_backend.cli.settings import setting
+from lineage_backend.cli.terminal import counted, progress_bar
 from lineage_backend.cli.values import MOMENT
-from lineage_backend.client.connection import Client, client_option
+from lineage_backend.client.connection import Client
 from lineage_backend.core.errors import LineageError
 
 
 @click.command()
 @setting("--older-than", type=MOMENT, required=True, help="An age such as 90d, or a time.")
 @setting("--dry-run", is_flag=True, help="Count, and remove nothing.")
-@client_option
-@config_option
+@client_options
 def prune(older_than: str, dry_run: bool, client: Client) -> None:
     """Remove the old runs and events that later ones repeat. No current lineage changes.
 

@@ -6,10 +6,9 @@ from typing import Any
 import click
 from rich.console import Console
 
-from lineage_backend.cli.progress import progress_bar
-from lineage_backend.cli.settings import config_option
-from lineage_backend.cli.terminal import counted
-from lineage_backend.client.connection import OUTAGE_PATIENCE_S, Client, client_option
+from lineage_backend.cli.connection import client_options
+from lineage_backend.cli.terminal import counted, progress_bar
+from lineage_backend.client.connection import OUTAGE_PATIENCE_S, Client
 from lineage_backend.core.errors import LineageError
 
 _GO_ON = "Nothing is lost: run `lineage-backend replay` again to go on."
@@ -17,8 +16,7 @@ _LINE_EVERY_S = 5
 
 
 @click.command()
-@client_option
-@config_option
+@client_options
 def replay(client: Client) -> None:
     """Rebuild all that is derived from the stored events.
 
@@ -43,10 +41,10 @@ def _finish(client: Client, state: dict[str, Any]) -> int:
     with progress_bar(console) as bar:
         task = bar.add_task("Replaying", total=None)
         while state["phase"] != "done":
-            said = _described(state)
-            bar.update(task, description=said, completed=state["replayed"], total=state["events"])
+            line = _described(state)
+            bar.update(task, description=line, completed=state["replayed"], total=state["events"])
             if not console.is_terminal and time.monotonic() > last_line + _LINE_EVERY_S:
-                console.out(said, highlight=False)
+                console.out(line, highlight=False)
                 last_line = time.monotonic()
             state = _post(client, "/api/v1/replay/step")
     return int(state["replayed"])

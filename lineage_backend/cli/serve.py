@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import platformdirs
 
+from lineage_backend.cli.connection import DEFAULT_URL, local_url
 from lineage_backend.cli.server_options import (
     external_neo4j_in,
     external_neo4j_options,
@@ -27,7 +28,6 @@ from lineage_backend.cli.settings import (
     several,
 )
 from lineage_backend.cli.values import MEMORY_SIZE, WEB_ADDRESS, WORDS, Parsed, words
-from lineage_backend.client.connection import DEFAULT_URL, local_url
 from lineage_backend.connectors.forwarding.targets import parse_targets
 from lineage_backend.core.errors import BadInput
 from lineage_backend.core.loopback import is_loopback_host

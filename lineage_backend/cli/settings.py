@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import tomllib
 from collections.abc import Callable
 from difflib import get_close_matches
@@ -11,8 +10,8 @@ from typing import Any, TypeVar, cast
 
 import click
 
+from lineage_backend.core.decoding import read_text
 from lineage_backend.core.errors import BadInput
-from lineage_backend.openlineage.documents import decode_text
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 5002
@@ -77,8 +76,7 @@ def _use_file(context: click.Context, parameter: click.Parameter, file: Path | N
 
 def _read(file: Path, options: dict[str, click.Option]) -> dict[str, str]:
     settings: dict[str, str] = {}
-    text = re.sub("\r\n?", "\n", decode_text(file.read_bytes()))
-    for spelling, value in tomllib.loads(text).items():
+    for spelling, value in tomllib.loads(read_text(file)).items():
         key = _key(spelling)
         if key in _SECTIONS and not isinstance(value, str):
             value = json.dumps([value] if isinstance(value, dict) else value, default=str)

@@ -1,20 +1,21 @@
 """Posts the events of files in batches, and says which the server refused."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from multiprocessing.pool import AsyncResult, ThreadPool
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from more_itertools import constrained_batches
 from rich.console import Console
 from rich.progress import Progress
 
-from lineage_backend.cli.progress import progress_bar
-from lineage_backend.cli.terminal import counted, printable
-from lineage_backend.client.connection import OUTAGE_PATIENCE_S, Client
+from lineage_backend.cli.terminal import counted, printable, progress_bar
+from lineage_backend.client.connection import OUTAGE_PATIENCE_S, BatchOutcome, Client
 from lineage_backend.client.event_files import STANDARD_INPUT
 from lineage_backend.client.scanner import ScannedEvent
-from lineage_backend.core.errors import BadInput, LineageError, TooLarge
+from lineage_backend.core.errors import BadInput, LineageError
 
 _BATCH_EVENTS = 500
 _BATCH_CHARACTERS = 4 << 20
@@ -39,17 +40,12 @@ def upload(client: Client, files: list[Path], read: Reader, console: Console) ->
     return work.loaded, work.faults
 
 
-class _Placed(NamedTuple):
+class _FileEvent(NamedTuple):
     file: Path
     found: ScannedEvent
 
     def __str__(self) -> str:
         return f"{self.file}:{self.found.line}: event {self.found.number}"
-
-
-class _Sent(NamedTuple):
-    batch: list[_Placed]
-    report: AsyncResult[dict[str, Any]]
 
 
 class _Upload:
@@ -64,61 +60,38 @@ class _Upload:
     def send_all(self, files: list[Path]) -> None:
         if STANDARD_INPUT not in files:
             self._progress.update(self._task, total=sum(file.stat().st_size for file in files))
-        under_way: deque[_Sent] = deque()
-        for batch in self._batches(files):
+        events = chain.from_iterable(map(self._events, files))
+        limits = _BATCH_CHARACTERS, _BATCH_EVENTS, lambda event: len(event.found.text)
+        under_way: deque[tuple[Sequence[_FileEvent], AsyncResult[BatchOutcome]]] = deque()
+        for batch in constrained_batches(events, *limits, strict=False):
             if len(under_way) == _BATCHES_AT_ONCE:
-                self._settle(under_way.popleft())
-            under_way.append(self._send(batch))
+                self._await_reply(*under_way.popleft())
+            given = [event.found.text for event in batch], OUTAGE_PATIENCE_S
+            under_way.append((batch, self._senders.apply_async(self._client.post_events, given)))
         for sent in under_way:
-            self._settle(sent)
+            self._await_reply(*sent)
 
-    def _batches(self, files: list[Path]) -> Iterator[list[_Placed]]:
-        batch: list[_Placed] = []
-        characters = 0
-        for event in (event for file in files for event in self._events(file)):
-            batch.append(event)
-            characters += len(event.found.text)
-            if len(batch) >= _BATCH_EVENTS or characters >= _BATCH_CHARACTERS:
-                yield batch
-                batch, characters = [], 0
-        if batch:
-            yield batch
-
-    def _events(self, file: Path) -> Iterator[_Placed]:
+    def _events(self, file: Path) -> Iterator[_FileEvent]:
         is_empty = True
         try:
             for found in self._read(file, lambda size: self._progress.advance(self._task, size)):
                 is_empty = False
                 if found.fault:
-                    self._fault(f"{_Placed(file, found)}: {found.fault}")
+                    self._fault(f"{_FileEvent(file, found)}: {found.fault}")
                 else:
-                    yield _Placed(file, found)
+                    yield _FileEvent(file, found)
         except BadInput as error:
             self._fault(f"{file}: {error}")
         else:
             if is_empty:
                 self._say(f"{file}: warning: holds no events")
 
-    def _send(self, batch: list[_Placed]) -> _Sent:
-        given = [event.found.text for event in batch], OUTAGE_PATIENCE_S
-        return _Sent(batch, self._senders.apply_async(self._client.post_batch, given))
-
-    def _settle(self, sent: _Sent) -> None:
-        batch = sent.batch
-        try:
-            report = sent.report.get()
-        except TooLarge as error:
-            if len(batch) == 1:
-                self._fault(f"{batch[0]}: {error}")
-            else:
-                self._settle(self._send(batch[: len(batch) // 2]))
-                self._settle(self._send(batch[len(batch) // 2 :]))
-            return
-        for warning in report.get("warnings", []):
-            self._say(f"{batch[warning['index']]}: warning: {warning['message']}")
-        failed = report.get("failed_events", [])
-        for failure in failed:
-            self._fault(f"{batch[failure['index']]}: {failure['reason']}")
+    def _await_reply(self, batch: Sequence[_FileEvent], sent: AsyncResult[BatchOutcome]) -> None:
+        failed, warnings = sent.get()
+        for index, warning in warnings:
+            self._say(f"{batch[index]}: warning: {warning}")
+        for index, reason in failed.items():
+            self._fault(f"{batch[index]}: {reason}")
         self.loaded += len(batch) - len(failed)
         self._progress.update(self._task, description=counted(self.loaded, "event"))
 

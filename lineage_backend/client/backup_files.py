@@ -1,16 +1,15 @@
 """Reads a backup's file, gzip or not."""
 
-import gzip
-import zlib
+import codecs
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+from lineage_backend.client.event_files import opened
 from lineage_backend.client.scanner import ScannedEvent
 from lineage_backend.core.errors import BadInput
-from lineage_backend.openlineage.documents import GZIP_MAGIC
 from lineage_backend.store.backup_records import (
     EVENT_END,
     EVENT_START,
@@ -70,15 +69,10 @@ def events_in(file: Path, advance: Callable[[int], None]) -> Iterator[ScannedEve
 
 
 def _lines(file: Path, advance: Callable[[int], None]) -> Iterator[bytes]:
-    with file.open("rb") as data:
-        read = 0
+    with opened(file, advance) as data:
         try:
-            for line in (
-                gzip.GzipFile(fileobj=data) if data.peek(2).startswith(GZIP_MAGIC) else data
-            ):
-                advance(data.tell() - read)
-                read = data.tell()
-                if text := line.removeprefix(b"\xef\xbb\xbf").strip():
+            for line in data:
+                if text := line.removeprefix(codecs.BOM_UTF8).strip():
                     yield text + b"\n"
-        except (OSError, EOFError, zlib.error) as error:
+        except Exception as error:
             raise BadInput(f"cannot be read to its end: {error}") from None

@@ -1,29 +1,23 @@
-"""The commands' connection to a running server."""
+"""A connection to a running server."""
 
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-import click
 import requests
+from tenacity import RetryCallState, Retrying, retry_if_result, stop_before_delay
 
-from lineage_backend.cli.settings import DEFAULT_HOST, DEFAULT_PORT, flagless_setting, setting
 from lineage_backend.core.errors import LineageError, TooLarge, Unavailable
 from lineage_backend.core.loopback import is_loopback
 
 OUTAGE_PATIENCE_S = 30
+_BATCH = "/api/v1/lineage/batch"
 _TIMEOUT_S = (10, 300)
 _ERRORS = {413: TooLarge} | dict.fromkeys([429, 502, 503, 504], Unavailable)
 
 
-def local_url(host: str, port: object) -> str:
-    """Return where a server that listens on `host` is reached from its own machine."""
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-DEFAULT_URL = local_url(DEFAULT_HOST, DEFAULT_PORT)
+# Why each event that failed did so, and the warnings. Both go by the event's index.
+BatchOutcome = tuple[dict[int, str], list[tuple[int, str]]]
 
 
 class Client:
@@ -38,35 +32,42 @@ class Client:
     def call(
         self, method: str, path: str, *, patience_s: float = 0, **details: Any
     ) -> requests.Response:
-        """Come back as `Retry-After` asks, for up to `patience_s`. Any other error is raised."""
-        deadline = time.monotonic() + patience_s
-        while True:
-            try:
-                reply = self._session.request(
-                    method, self.url + path, timeout=_TIMEOUT_S, **details
-                )
-            except requests.RequestException as error:
-                raise Unavailable(
-                    f"No answer from {self.url} ({_root_cause(error)}). "
-                    "Start `lineage-backend serve`, or name your server with --url."
-                ) from None
-            if reply.ok:
-                return reply
-            wait = reply.headers.get("Retry-After", "")
-            if not wait.isdecimal() or time.monotonic() + int(wait) > deadline:
-                raise _ERRORS.get(reply.status_code, LineageError)(self._message(reply))
-            time.sleep(max(int(wait), 1))
-
-    def post_batch(self, texts: Iterable[str], patience_s: float = 0) -> dict[str, Any]:
-        """Return the report, which is empty if all went well."""
-        reply = self.call(
-            "POST",
-            "/api/v1/lineage/batch",
-            patience_s=patience_s,
-            data=f"[{','.join(texts)}]".encode(),
-            headers={"Content-Type": "application/json"},
+        """Try again as `Retry-After` asks, for up to `patience_s`. Any other error is raised."""
+        retrying = Retrying(
+            retry=retry_if_result(lambda reply: not reply.ok and _retry_after(reply) is not None),
+            wait=lambda state: max(_retry_after(_last_reply(state)) or 0, 1),
+            stop=stop_before_delay(patience_s),
+            retry_error_callback=_last_reply,
         )
-        return {} if reply.status_code == 204 else self.json(reply, "summary")
+        try:
+            reply = retrying(
+                self._session.request, method, self.url + path, timeout=_TIMEOUT_S, **details
+            )
+        except requests.RequestException as error:
+            raise Unavailable(
+                f"No answer from {self.url} ({_root_cause(error)}). "
+                "Start `lineage-backend serve`, or name your server with --url."
+            ) from None
+        if not reply.ok:
+            raise _ERRORS.get(reply.status_code, LineageError)(self._message(reply))
+        return reply
+
+    def post_events(
+        self, texts: Sequence[str], patience_s: float = 0, first: int = 0
+    ) -> BatchOutcome:
+        """A batch that is too large for the server is sent in halves. Indexes start at `first`."""
+        body, headers = f"[{','.join(texts)}]".encode(), {"Content-Type": "application/json"}
+        try:
+            reply = self.call("POST", _BATCH, patience_s=patience_s, data=body, headers=headers)
+        except TooLarge as error:
+            if not (half := len(texts) // 2):
+                return {first: str(error)}, []
+            a = self.post_events(texts[:half], patience_s, first)
+            b = self.post_events(texts[half:], patience_s, first + half)
+            return a[0] | b[0], a[1] + b[1]
+        report = {} if reply.status_code == 204 else self.json(reply, "summary")
+        failed = {first + each["index"]: each["reason"] for each in report.get("failed_events", [])}
+        return failed, [(first + w["index"], w["message"]) for w in report.get("warnings", [])]
 
     def stream(self, method: str, path: str, **details: Any) -> Iterator[bytes]:
         with self.call(method, path, stream=True, **details) as reply:
@@ -93,31 +94,13 @@ class Client:
             return str(error)
 
 
-def client_option(command: Callable[..., None]) -> Callable[..., None]:
-    return setting(
-        "--url",
-        "client",
-        metavar="URL",
-        default=_own_server,
-        show_default=DEFAULT_URL,
-        callback=_connect,
-        help="The server.",
-    )(command)
+def _retry_after(reply: requests.Response) -> int | None:
+    seconds = reply.headers.get("Retry-After", "")
+    return int(seconds) if seconds.isdecimal() else None
 
 
-def _own_server() -> str:
-    host, port = flagless_setting("host"), flagless_setting("port")
-    return local_url(host or DEFAULT_HOST, port or DEFAULT_PORT)
-
-
-def _connect(context: click.Context, parameter: click.Parameter, url: str) -> Client:
-    key = (flagless_setting("api_key") or "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise click.UsageError("api_key: must be one line of ASCII")
-    try:
-        return Client(url, key)
-    except ValueError as error:
-        raise click.BadParameter(str(error), context, parameter) from None
+def _last_reply(state: RetryCallState) -> Any:
+    return state.outcome and state.outcome.result()
 
 
 def _with_key(key: str, request: requests.PreparedRequest) -> requests.PreparedRequest:

@@ -1,22 +1,18 @@
 """Opens event files as people save them: gzip, any UTF, any line ending."""
 
-import gzip
 import io
-import json
 import sys
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from lineage_backend.client.scanner import ScannedEvent, scan
+from lineage_backend.core.decoding import as_text, unpacked
 from lineage_backend.core.errors import BadInput
-from lineage_backend.openlineage.documents import GZIP_MAGIC
 
 STANDARD_INPUT = Path("-")
 SUFFIXES = (".json", ".ndjson", ".jsonl")
-_HEAD = 4
 
 
 def files_in(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -41,40 +37,36 @@ def read_events(file: Path, advance: Callable[[int], None]) -> Iterator[ScannedE
             while size > 0 and not fault and (line := text.readline()):
                 lines.append(line)
                 size -= len(line)
-        except (OSError, EOFError, zlib.error, UnicodeError) as error:
+        except Exception as error:
             fault = error
         return lines
 
-    try:
-        with nullcontext(sys.stdin.buffer) if file == STANDARD_INPUT else file.open("rb") as data:
-            text = _as_text(data, advance)
-            yield from scan(read_lines)
-    except (OSError, EOFError, zlib.error) as error:
-        fault = error
+    with ExitStack() as stack:
+        try:
+            text = as_text(stack.enter_context(opened(file, advance)), errors="surrogateescape")
+        except Exception as error:
+            fault = error
+        yield from scan(read_lines)
     if fault:
         raise BadInput(f"cannot be read to its end: {getattr(fault, 'strerror', None) or fault}")
 
 
-def _as_text(data: BinaryIO, advance: Callable[[int], None]) -> io.TextIOWrapper:
-    raw = _Peeked(data, advance)
-    if raw.head.startswith(GZIP_MAGIC):
-        raw = _Peeked(gzip.GzipFile(fileobj=io.BufferedReader(raw)), lambda _: None)
-    encoding = json.detect_encoding(raw.head)
-    return io.TextIOWrapper(io.BufferedReader(raw), encoding, errors="surrogateescape")
+@contextmanager
+def opened(file: Path, advance: Callable[[int], None]) -> Iterator[IO[bytes]]:
+    """Open a file or standard input, decompressed. `advance` is told of the bytes read."""
+    with nullcontext(sys.stdin.buffer) if file == STANDARD_INPUT else file.open("rb") as data:
+        yield unpacked(io.BufferedReader(_Counted(data, advance)))
 
 
-class _Peeked(io.RawIOBase):
-    """A stream whose first bytes are known, even if it is a pipe."""
-
-    def __init__(self, stream: BinaryIO | gzip.GzipFile, advance: Callable[[int], None]) -> None:
-        self.head = self._unread = stream.read(_HEAD)
+class _Counted(io.RawIOBase):
+    def __init__(self, stream: IO[bytes], advance: Callable[[int], None]) -> None:
         self._stream, self._advance = stream, advance
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        data, self._unread = self._unread or self._stream.read1(len(buffer)), b""  # type: ignore[union-attr]
+        data = self._stream.read(len(buffer))
         buffer[: len(data)] = data
         self._advance(len(data))
         return len(data)

@@ -20,12 +20,20 @@ class Conflict(LineageError):
 
 
 class UnknownName(LineageError):
-    """No such dataset or column."""
+    """No such dataset, column, job or other resource."""
 
     def __init__(self, message: str, near_matches: Sequence[str] = ()) -> None:
         hint = f" Near matches: {', '.join(near_matches)}" if near_matches else ""
         super().__init__(message + hint)
         self.near_matches = list(near_matches)
+
+
+class UnknownDataset(UnknownName):
+    """The API searches for near matches of `asked`, once no transaction is waiting on that."""
+
+    def __init__(self, message: str, asked: str, *, is_key: bool = False) -> None:
+        super().__init__(message)
+        self.asked, self.is_key = asked, is_key
 
 
 class Unavailable(LineageError):

@@ -17,3 +17,6 @@ class RetentionSettings:
 
     def silent_before(self, as_of: int | None = None) -> int:
         return (now() if as_of is None else as_of) - self.silent_after_minutes * MINUTE
+
+
+DEFAULT_RETENTION = RetentionSettings()

@@ -2,11 +2,17 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+from msgspec import Meta
 
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
 DAY = 24 * 60 * MINUTE
 END_OF_TIME = 2**62
+
+# A time in a reply.
+IsoTime = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -24,11 +30,11 @@ def parse_time(text: str) -> int:
     return (utc - _EPOCH) // _MICROSECOND
 
 
-def format_time(time: int) -> str:
+def format_time(time: int) -> IsoTime:
     return (_EPOCH + time * _MICROSECOND).isoformat().replace("+00:00", "Z")
 
 
-def format_optional_time(time: int | None) -> str | None:
+def format_optional_time(time: int | None) -> IsoTime | None:
     return None if time is None else format_time(time)
 
 

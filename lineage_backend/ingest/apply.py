@@ -60,25 +60,27 @@ class _Derivation:
     def __init__(self, view: View, batch: Batch, most_edges: int | None = None) -> None:
         self._view, self._batch, self._most_edges = view, batch, most_edges
         self._order = event_order(view.runner, batch.texts)
-        self._stale_profiles: set[DatasetName] = set()
+        self._stale_metadata: set[DatasetName] = set()
 
     def run(self, known_runs: dict[str, ResolvedRun]) -> None:
         moved = self._apply_events(known_runs)
         for followers in history.following(self._view, moved):
             self._follow(followers, moved)
-        if self._stale_profiles:
-            self._rebuild_profiles()
+        if self._stale_metadata:
+            self._rebuild_metadata()
 
     def _apply_events(self, known_runs: dict[str, ResolvedRun]) -> _Owners:
         """Return the locations that have a new owner."""
         changes, batch = Changes(self._view), self._batch
-        consequences = SummaryUpdates(self._view, self._order, changes, batch)
+        updates = SummaryUpdates(self._view, self._order, changes, batch)
         known = {
             e: known_runs.get(self._view.ids.statement_of(batch.events[e])) for e in batch.runs
         }
         merged = {
-            first: runs.merge(said, old.summary, self._order) if (old := known[first]) else said
-            for first, said in batch.runs.items()
+            first: runs.merge(summary, old.summary, self._order)
+            if (old := known[first])
+            else summary
+            for first, summary in batch.runs.items()
         }
         for first, summary in merged.items():
             self._check_size(known[first], summary)
@@ -86,10 +88,10 @@ class _Derivation:
         for first, summary in merged.items():
             revision = self._revision(known[first], runs.resolve(summary, owners))
             set_statement(changes, revision, batch.logged[first])
-            consequences.add_revision(revision)
+            updates.add_revision(revision)
         for event_id in batch.new_ids:
             changes.add("number_events", event_id)
-        self._stale_profiles |= consequences.work_out()
+        self._stale_metadata |= updates.collect()
         changes.write()
         return moved
 
@@ -115,25 +117,25 @@ class _Derivation:
 
     def _follow(self, followers: list[ResolvedRun], moved: _Owners) -> None:
         changes = Changes(self._view)
-        consequences = SummaryUpdates(self._view, self._order, changes, Batch((), NO_RULES))
+        updates = SummaryUpdates(self._view, self._order, changes, Batch((), NO_RULES))
         for old in followers:
             taken = {name: moved[name] for name in old.summary.unclaimed if name in moved}
             if (new := runs.resolve(old.summary, old.aliases | taken)) != old:
                 revision = self._revision(old, new)
                 set_statement(changes, revision, ())
-                consequences.add_revision(revision)
-        self._stale_profiles |= consequences.work_out()
+                updates.add_revision(revision)
+        self._stale_metadata |= updates.collect()
         changes.write()
 
-    def _rebuild_profiles(self) -> None:
+    def _rebuild_metadata(self) -> None:
         """Last, since until now some edge may still have needed a column that goes."""
         changes = Changes(self._view)
-        stale = summaries.read_summaries(self._view, datasets=self._stale_profiles).datasets
+        stale = summaries.read_summaries(self._view, datasets=self._stale_metadata).datasets
         for name, old in stale.items():
             implied = None
             for part in history.implying(self._view, name):
-                said = (statement_of(run, self._order).implied[name] for run in part)
-                implied = reduce(dataset_metadata.merged_if_any, said, implied)
+                parts = (statement_of(run, self._order).implied[name] for run in part)
+                implied = reduce(dataset_metadata.merged_if_any, parts, implied)
             set_dataset(changes, old, replace(old, implied=implied))
         changes.write()
 

@@ -50,9 +50,9 @@ class Batch:
     def _add_to_catalog(self, event: Event, named: dataset_metadata.MetadataByDataset) -> None:
         for term, seen in terms.terms_in(event, named):
             self.terms[term] = terms.merged_term(self.terms.get(term), seen)
-        for name, profile in named.items():
+        for name, metadata in named.items():
             if not is_location(name):
                 known = self.named.get(name)
-                self.named[name] = merged(known, profile) if known else profile
+                self.named[name] = merged(known, metadata) if known else metadata
         if event.job:
             self.job_events[event.job.name].append(event)

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from lineage_backend.amundsen.load_rows import Chunk, Removal
 from lineage_backend.amundsen.resources import LAST_LOAD, LoadedNode, Resource
 from lineage_backend.core.errors import Conflict
 from lineage_backend.core.times import SECOND, now
+from lineage_backend.core.walk import Path, walk
 from lineage_backend.ingest.loaded_lineage import add_to_graph
 from lineage_backend.store import loaded, search_index
 from lineage_backend.store.database import Database, Runner
@@ -16,7 +19,7 @@ from lineage_backend.store.loaded import Kind, LinkId, Values
 
 _REMOVED_AT_ONCE = 1000
 _TAG = "published_tag"
-# A resource's entry shows its parts, and the nodes that it shares with others.
+# A resource's search document shows its parts, and the nodes that it shares with others.
 _PARTS = frozenset({"Description", "Column", "Query", "Chart"})
 _SHARED = frozenset({"Tag", "Badge", "Dashboardgroup", "Feature_Group"})
 _LINKS_TO_RESOURCE = (
@@ -25,14 +28,12 @@ _LINKS_TO_RESOURCE = (
 )
 
 
-class LoadResult(NamedTuple):
-    """`changed` counts the rows that said something new, more than a new tag."""
-
-    changed: int
+class LoadResult(Struct):
+    changed: Annotated[int, Meta(description="Rows that changed anything but their tag.")]
     warnings: list[str]
 
 
-class Staleness(NamedTuple):
+class Staleness(Struct):
     kind: Kind
     name: str
     total: int
@@ -69,18 +70,18 @@ def load(chunk: Chunk, transaction: Runner) -> LoadResult:
         loaded.merge_nodes(transaction, [*nodes, stamp])
         loaded.merge_links(transaction, {k: {**v, "@time": now()} for k, v in links.items()})
 
-    reworded = [n for n in nodes if n.id in given and _has_new_properties(old.get(n.id), n)]
+    updated = [n for n in nodes if n.id in given and _has_new_properties(old.get(n.id), n)]
     relinked = [
         k
         for k, v in links.items()
         if k not in old_links or _changed_properties(old_links[k], v) - {_TAG}
     ]
     # A column's row can show which table it is of, where a link's key left that in doubt.
-    placed = [*reworded, *(old[node.id] for node in reworded if node.id in old)]
-    placed += [new[end] for link in links if link.type == "HAS_DOWNSTREAM" for end in link[:2]]
+    in_graph = [*updated, *(old[node.id] for node in updated if node.id in old)]
+    in_graph += [new[end] for link in links if link.type == "HAS_DOWNSTREAM" for end in link[:2]]
     linked = [new[end] for link in relinked for end in link[:2]]
-    _derive(transaction, generations, placed, _resources_showing(transaction, reworded, linked))
-    return LoadResult(len(reworded) + len(relinked), _warnings(new.values()))
+    _derive(transaction, generations, in_graph, _resources_showing(transaction, updated, linked))
+    return LoadResult(len(updated) + len(relinked), _warnings(new.values()))
 
 
 def remove_stale(database: Database, removal: Removal) -> list[Staleness]:
@@ -111,36 +112,44 @@ def _remove_some(target: Staleness, tag: str, transaction: Runner) -> bool:
         ends = [link.to for listed in links.values() for link in listed]
     else:
         ends = loaded.delete_stale_links(transaction, target.name, tag, _REMOVED_AT_ONCE)
-    wholes = _resources_showing(transaction, gone, ends)
+    shown_in = _resources_showing(transaction, gone, ends)
     loaded.delete_nodes(transaction, (node.id for node in gone))
     loaded.delete_loose_ends(transaction, (node.id for node in ends))
-    _derive(transaction, generations, [*gone, *ends], wholes)
+    _derive(transaction, generations, [*gone, *ends], shown_in)
     return bool(gone or ends)
 
 
 def _derive(
-    transaction: Runner, generations: Generations, placed: list[LoadedNode], wholes: set[Resource]
+    transaction: Runner,
+    generations: Generations,
+    in_graph: list[LoadedNode],
+    shown_in: set[Resource],
 ) -> None:
-    tables = {r for node in placed if (r := node.resource) and r.label == "Table"}
+    tables = {r for node in in_graph if (r := node.resource) and r.label == "Table"}
     for generation in generations.both():
         view = View(transaction, generation)
         add_to_graph(view, tables)
-        search_index.mark_stale(view, wholes | tables)
+        search_index.mark_stale(view, shown_in | tables)
 
 
 def _resources_showing(
     runner: Runner, changed: list[LoadedNode], linked: list[LoadedNode]
 ) -> set[Resource]:
-    """Return the resources whose entries show these nodes, or a link of these."""
+    """Return the resources whose search documents show these nodes, or a link of these."""
     found = {node.id: node for node in [*changed, *linked]}
-    parts = {node.id for node in changed if node.label in _SHARED}
-    parts |= {node.id for node in found.values() if node.label in _PARTS and not node.resource}
-    while parts:
-        links = loaded.links(runner, parts, _LINKS_TO_RESOURCE)
-        reached = {link.to.id: link.to for listed in links.values() for link in listed}
-        parts = {i for i, n in reached.items() if i not in found and n.label in _PARTS}
-        parts -= {i for i, node in reached.items() if node.resource}
-        found |= reached
+
+    def is_part(node: LoadedNode) -> bool:
+        return node.label in _PARTS and not node.resource
+
+    def larger_parts(ids: list[str], _: int) -> dict[str, list[str]]:
+        links = loaded.links(runner, ids, _LINKS_TO_RESOURCE)
+        found.update((link.to.id, link.to) for listed in links.values() for link in listed)
+        return {
+            i: [link.to.id for link in listed if is_part(link.to)] for i, listed in links.items()
+        }
+
+    starts = [*(n for n in changed if n.label in _SHARED), *filter(is_part, found.values())]
+    walk((Path(node.id) for node in starts), larger_parts)
     return {resource for node in found.values() if (resource := node.resource)}
 
 

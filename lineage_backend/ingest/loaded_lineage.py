@@ -26,11 +26,7 @@ def add_to_graph(view: View, tables: Iterable[Resource]) -> None:
         for near in neighbours
         if all(ends := (_id_of(view.ids, node), _id_of(view.ids, near.node)))
     }
-    ids = [row["id"] for row in rows]
-    view.run("projection/clear", ids=ids)
-    view.run("projection/merge_tables", rows=rows)
-    view.run("projection/merge_edges", rows=sorted(edges))
-    view.run("projection/remove_unnamed", ids=ids)
+    loaded.replace_in_graph(view, rows, sorted(edges))
 
 
 def add_page_to_graph(view: View, after: str) -> str | None:
@@ -42,7 +38,7 @@ def add_page_to_graph(view: View, after: str) -> str | None:
 
 
 def _table_row(ids: Ids, key: str, parts: list[TablePart]) -> dict[str, object]:
-    # The last has the say in how a key or a column is spelled.
+    # The last decides how a key or a column is spelled.
     nodes = sorted(standing_nodes(parts), key=lambda n: (n.is_loaded, n.label == "Table", n.key))
     named = [found for node in nodes if (found := node.table_and_column)]
     row: dict[str, object] = {"id": ids.key(key), "key": key, "loose_key": ids.loose(key)}

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from lineage_backend.core.errors import Conflict
 from lineage_backend.ingest.repeats import Repeat, Repeats
 from lineage_backend.model.statements import Statement
-from lineage_backend.openlineage.parse import first_id_at, parse_stored
+from lineage_backend.openlineage.events import first_id_at
+from lineage_backend.openlineage.parse import parse_stored
 from lineage_backend.store import event_log, pruning, statements, summaries
 from lineage_backend.store.changes.catalog import set_dataset, set_job
 from lineage_backend.store.changes.pending import Changes
@@ -83,7 +84,7 @@ def _removable(view: View, repeated: list[Repeat]) -> dict[str, Statement]:
     found = statements.with_ids(view, (each.statement for each in repeated))
     made = {name for statement in found.values() for name in statement.versions}
     datasets = summaries.read_summaries(view, datasets=made).datasets.values()
-    needed = {dataset.life.retired for dataset in datasets}
+    needed = {dataset.lifecycle.retired for dataset in datasets}
     return {each: statement for each, statement in found.items() if statement.stamp not in needed}
 
 
@@ -93,8 +94,8 @@ def _lower_counts(view: View, gone: Iterable[Statement]) -> None:
     runs = Counter(statement.job for statement in listed if statement.job and statement.state)
     known = summaries.read_summaries(view, datasets=versions, jobs=runs)
     for name, dataset in known.datasets.items():
-        life = replace(dataset.life, versions=dataset.life.versions - versions[name])
-        set_dataset(changes, dataset, replace(dataset, life=life))
+        lifecycle = replace(dataset.lifecycle, versions=dataset.lifecycle.versions - versions[name])
+        set_dataset(changes, dataset, replace(dataset, lifecycle=lifecycle))
     for job_name, job in known.jobs.items():
         set_job(changes, job, replace(job, runs=job.runs - runs[job_name]))
     changes.write()

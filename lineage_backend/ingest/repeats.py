@@ -5,13 +5,14 @@ A statement is a repeat if a later one, begun after its end, is made of like eve
 A heartbeat is a repeat if its run's next event is alike, and it is not the run's first.
 """
 
+import json
 from hashlib import blake2b
 from typing import NamedTuple
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from lineage_backend.openlineage.documents import canonical_text, stored_document
+from lineage_backend.openlineage.documents import canonical_text
 from lineage_backend.openlineage.events import Event, EventType
 
 
@@ -41,7 +42,7 @@ class _Reading:
         """Return the id of its event if that is a repeated heartbeat."""
         events, self.instant = self.instant, []
         if len(events) > 1:
-            events.sort(key=lambda each: (each.type, canonical_text(stored_document(each.text))))
+            events.sort(key=lambda each: (each.type, canonical_text(json.loads(each.text))))
         likeness, ids = _digest(b"".join(e.likeness for e in events)), [e.id for e in events]
         is_repeat = likeness == self._next and [e.type for e in events] == [EventType.RUNNING]
         if not is_repeat:
@@ -84,7 +85,7 @@ class Repeats:
 
 def _likeness(event: Event) -> bytes:
     run = event.run and (event.run.parent_id is None, event.run.facets)
-    sides = [[replace(m, wordings={}) for m in side] for side in (event.inputs, event.outputs)]
+    sides = [[replace(m, facet_digests={}) for m in side] for side in (event.inputs, event.outputs)]
     return _digest(msgpack.encode([event.type, run, event.job, sides], order="deterministic"))
 
 

@@ -4,13 +4,15 @@ Each step is one transaction and the store knows where the work stands, so any s
 the next, and a replay that is interrupted has spoiled nothing.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from lineage_backend.ingest import loaded_lineage
 from lineage_backend.ingest.apply import apply_stored
-from lineage_backend.ingest.writer import CHARACTERS_PER_TRANSACTION, EVENTS_PER_TRANSACTION
+from lineage_backend.ingest.writer import EVENTS_PER_TRANSACTION, in_transactions
 from lineage_backend.naming.key_rules import NO_RULES, KeyRules
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.parse import parse_stored
@@ -34,7 +36,7 @@ _PAST_LOADS = event_log.END * 2
 _Indexer = Callable[[View], bool]
 
 
-class Progress(NamedTuple):
+class Progress(Struct, frozen=True):
     """`clearing` is the removal of the graph that a replay has replaced."""
 
     phase: Literal["building", "clearing", "done"]
@@ -124,16 +126,11 @@ def _next_ids(runner: Runner, state: Generations) -> list[str]:
     return event_log.event_ids(runner, Span(after=state.cursor or ""), EVENTS_PER_TRANSACTION)
 
 
-def _parsed(runner: Runner, ids: list[str], ahead: dict[str, Event]) -> list[Event]:
+def _parsed(runner: Runner, ids: list[str], ahead: dict[str, Event]) -> Sequence[Event]:
     """Return as many of the first events as fit a transaction."""
     texts = event_log.texts_of(runner, [each for each in ids if each not in ahead])
-    events, characters = [], 0
-    for event_id in ids:
-        events.append(ahead.get(event_id) or parse_stored(next(texts)[1]))
-        characters += len(events[-1].text)
-        if characters > CHARACTERS_PER_TRANSACTION:
-            break
-    return events
+    events = (ahead.get(each) or parse_stored(next(texts)[1]) for each in ids)
+    return next(in_transactions(events), ())
 
 
 def _progress(database: Database, state: Generations) -> Progress:

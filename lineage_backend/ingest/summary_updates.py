@@ -31,14 +31,14 @@ class SummaryUpdates:
 
     def add_revision(self, revision: Revision) -> None:
         both = list(filter(None, revision))
-        for dataset in {name for said in both for name in [*said.versions, *said.implied]}:
+        for dataset in {name for each in both for name in [*each.versions, *each.implied]}:
             self._by_dataset[dataset].append(revision)
-        for job in {said.job for said in both if said.job}:
+        for job in {each.job for each in both if each.job}:
             self._by_job[job].append(revision)
-        for pair in {pair for said in both for pair in said.lineage}:
+        for pair in {pair for each in both for pair in each.lineage}:
             self._by_pair[pair].append(revision)
 
-    def work_out(self) -> set[DatasetName]:
+    def collect(self) -> set[DatasetName]:
         """Collect the changes. Return the datasets whose implied profile must be rebuilt."""
         dataset_names = {*self._named, *self._by_dataset, *(p.output for p in self._by_pair)}
         job_names = {*self._job_events, *self._by_job}
@@ -67,7 +67,7 @@ class SummaryUpdates:
             (
                 n
                 for n, old in known.datasets.items()
-                if old.life.retired != datasets[n].life.retired
+                if old.lifecycle.retired != datasets[n].lifecycle.retired
             ),
             (
                 n
@@ -78,7 +78,7 @@ class SummaryUpdates:
         for pair, old_pair in (pairs | {each.pair: each for each in retiring}).items():
             output, job = datasets.get(pair.output), pair.job and revised_jobs.get(pair.job)
             retirement = Retirement(
-                output.life.retired if output else old_pair.retirement.output_dropped,
+                output.lifecycle.retired if output else old_pair.retirement.output_dropped,
                 job.deleted_until if job else old_pair.retirement.job_deleted,
             )
             self._pair(old_pair, retirement)
@@ -86,8 +86,8 @@ class SummaryUpdates:
 
     def _dataset(self, name: DatasetName, old: DatasetSummary | None) -> DatasetSummary:
         known, revisions = old or DatasetSummary(name), self._by_dataset.get(name, [])
-        life = known.life
-        if any(name in said.versions for revision in revisions for said in revision if said):
+        lifecycle = known.lifecycle
+        if any(name in each.versions for revision in revisions for each in revision if each):
             latest_other = partial(
                 history.latest_version,
                 self._view,
@@ -95,12 +95,12 @@ class SummaryUpdates:
                 order=self._order,
                 leaving_out=_stamps(revisions),
             )
-            life = revised_lifecycle(name, life, revisions, self._order, latest_other)
+            lifecycle = revised_lifecycle(name, lifecycle, revisions, self._order, latest_other)
         new = DatasetSummary(
             name,
             merged_if_any(known.named, self._named.get(name)),
             reduce(merged_if_any, (new.implied.get(name) for _, new in revisions), known.implied),
-            life,
+            lifecycle,
         )
         set_dataset(self._changes, old, new)
         return new

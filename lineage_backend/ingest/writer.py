@@ -3,11 +3,13 @@
 import logging
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
+
+from more_itertools import constrained_batches
 
 from lineage_backend.core.errors import TooLarge, Unavailable
 from lineage_backend.core.limits import DEFAULT_LIMITS, Limits, set_by
@@ -38,7 +40,7 @@ Failures = dict[str, Failure]
 
 
 class _Request(NamedTuple):
-    events: list[Event]
+    events: Sequence[Event]
     characters: int
     outcome: Future[Failures]
 
@@ -68,7 +70,8 @@ class Writer:
     def write(self, events: Sequence[Event]) -> Failures:
         """Return once the events are committed. After Unavailable, some of them may be."""
         failures: Failures = {}
-        for request in _requests(events):
+        for part in in_transactions(events):
+            request = _Request(part, sum(len(event.text) for event in part), Future())
             with self._arrival:
                 self._waiting.append(request)
                 self._arrival.notify()
@@ -98,7 +101,8 @@ class Writer:
             while self._waiting:
                 events += len(self._waiting[0].events)
                 characters += self._waiting[0].characters
-                if gathered and _is_too_much(events, characters):
+                is_full = events > EVENTS_PER_TRANSACTION or characters > CHARACTERS_PER_TRANSACTION
+                if gathered and is_full:
                     break
                 if (request := self._waiting.popleft()).outcome.set_running_or_notify_cancel():
                     gathered.append(request)
@@ -143,19 +147,7 @@ class Writer:
         return {}
 
 
-def _is_too_much(events: int, characters: int) -> bool:
-    return events > EVENTS_PER_TRANSACTION or characters > CHARACTERS_PER_TRANSACTION
-
-
-def _requests(events: Sequence[Event]) -> Iterator[_Request]:
+def in_transactions(events: Iterable[Event]) -> Iterator[Sequence[Event]]:
     """Cut events into parts that each fit a transaction."""
-    part: list[Event] = []
-    characters = 0
-    for event in events:
-        if part and _is_too_much(len(part) + 1, characters + len(event.text)):
-            yield _Request(part, characters, Future())
-            part, characters = [], 0
-        part.append(event)
-        characters += len(event.text)
-    if part:
-        yield _Request(part, characters, Future())
+    limits = CHARACTERS_PER_TRANSACTION, EVENTS_PER_TRANSACTION
+    return constrained_batches(events, *limits, get_len=lambda e: len(e.text), strict=False)

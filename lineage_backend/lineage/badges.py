@@ -4,10 +4,9 @@ from operator import itemgetter
 
 from lineage_backend.amundsen.resources import Resource
 from lineage_backend.catalog.annotations import Annotations
-from lineage_backend.catalog.tables import DELETED
+from lineage_backend.catalog.dataset import DELETED_BADGE
 from lineage_backend.lineage.graph import Graph, GraphNode
 from lineage_backend.naming.keys import split_key, table_key
-from lineage_backend.naming.names import column_identity
 from lineage_backend.store.badges_and_usage import BadgesAndUsage, read_badges_and_usage
 from lineage_backend.store.database import Runner
 from lineage_backend.store.ids import resource_id
@@ -17,7 +16,7 @@ NO_BADGES_OR_USAGE = BadgesAndUsage(0, {})
 
 def badges_and_usage_of(runner: Runner, graph: Graph) -> dict[str, BadgesAndUsage]:
     """Return them by key, for those around the root that have any. They are of no generation."""
-    nodes = [node for node in graph.nodes[1:] if graph.may_be_marked or node.deleted]
+    nodes = [node for node in graph.nodes[1:] if graph.has_loads_or_edits or node.deleted]
     ids = [_ids(node) for node in nodes]
     edited = {table for _, tables in ids for table in tables}
     stored, written = (
@@ -28,10 +27,11 @@ def badges_and_usage_of(runner: Runner, graph: Graph) -> dict[str, BadgesAndUsag
         edits = [edit for table in tables for edit in written.get(table, ())] if written else []
         if edits or node.deleted or own in stored:
             usage, badges = stored.get(own, NO_BADGES_OR_USAGE)
-            column = node.column and column_identity(node.column)
-            own_edits = (e for _, e in sorted(edits, key=itemgetter(0)) if e.column == column)
-            notes = Annotations(badges=(DELETED if node.deleted else {}) | badges)
-            found[node.key] = BadgesAndUsage(usage, notes.edited(own_edits).badges)
+            in_order = (edit for _, edit in sorted(edits, key=itemgetter(0)))
+            annotations = Annotations(badges=(DELETED_BADGE if node.deleted else {}) | badges)
+            found[node.key] = BadgesAndUsage(
+                usage, annotations.edited(in_order, node.column).badges
+            )
     return found
 
 

@@ -1,7 +1,7 @@
 """The graph around a dataset or a column."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from itertools import pairwise
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -10,14 +10,14 @@ from msgspec.structs import replace
 
 from lineage_backend.catalog.lookup import DatasetReference, RootIds, find_root, likely_root
 from lineage_backend.core.errors import UnknownName
-from lineage_backend.core.retention import RetentionSettings
 from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.core.walk import Path, walk
+from lineage_backend.lineage.bridges import VisibleEdges
 from lineage_backend.lineage.edge_details import EdgeDetails, details_of_edge, details_of_path
-from lineage_backend.lineage.walk import PairEdge, Terrain, Walk, nearest, walk
 from lineage_backend.naming.keys import column_key
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.store.generations import Generation, View
-from lineage_backend.store.graph import SIDES, EdgeFilter, Side, Subgraph
+from lineage_backend.store.graph import SIDES, EdgeFilter, PairEdge, Side, Subgraph
 from lineage_backend.store.past_graph import PastSubgraph
 
 DEFAULT_LIMIT = 10_000
@@ -42,8 +42,8 @@ class LineageQuery(NamedTuple):
     def sides(self) -> list[Side]:
         return [side for side in SIDES if self.direction in (side, "both")]
 
-    def hidden_until(self, retention: RetentionSettings) -> int | None:
-        return None if self.include_deleted else retention.hidden_until(self.as_of)
+    def hidden_until(self, view: View) -> int | None:
+        return None if self.include_deleted else view.retention.hidden_until(self.as_of)
 
 
 class GraphNode(Struct, frozen=True, gc=False):
@@ -65,51 +65,51 @@ class GraphEdge(Struct, frozen=True, gc=False):
 
     source: str
     target: str
-    evidence: EdgeDetails
+    details: EdgeDetails
     sides: tuple[Side, ...]
 
 
 class Graph(NamedTuple):
     """Nodes by distance and then key, so the root is first; edges by source and then target.
 
-    Nothing `may_be_marked` with a badge or a use until the store has a load or an edit.
+    Unless the store `has_loads_or_edits`, no node has a badge or a read count to look up.
     `live` is the generation that was live once all of it had been read.
     """
 
     nodes: list[GraphNode]
     edges: list[GraphEdge]
     truncated: bool
-    may_be_marked: bool
+    has_loads_or_edits: bool
     live: Generation | None
 
 
-def lineage_of(view: View, question: LineageQuery, retention: RetentionSettings) -> Graph:
+def lineage_of(view: View, query: LineageQuery) -> Graph:
     def around(root: RootIds) -> Subgraph:
-        hidden_until = question.hidden_until(retention)
-        sight = EdgeFilter(
-            question.limit,
-            question.include_indirect,
+        hidden_until = query.hidden_until(view)
+        edge_filter = EdgeFilter(
+            query.limit,
+            query.include_indirect,
             hidden_until,
             root.dataset,
-            since=question.since,
+            since=query.since,
         )
-        if question.as_of is None and not question.include_retired:
-            near = Subgraph(view, sight, columns=root.is_column)
+        if query.as_of is None and not query.include_retired:
+            near = Subgraph(view, edge_filter, columns=root.is_column)
         else:
-            kinds = {"columns": root.is_column, "include_retired": question.include_retired}
-            near = PastSubgraph(view, sight, question.until, **kinds)
-        near.learn(question.sides, [root.id], question.depth)
+            options = {"columns": root.is_column, "include_retired": query.include_retired}
+            near = PastSubgraph(view, edge_filter, query.until, **options)
+        near.fetch(query.sides, [root.id], query.depth)
         return near
 
     # Most questions spell their root exactly, and then looking it up would be a wasted round trip.
-    root = likely_root(view.ids, question.root)
+    root = likely_root(view.ids, query.root)
     if not (root and root.id in (near := around(root)).names and not near.is_claimed):
-        found = find_root(view, question.root)
+        found = find_root(view, query.root)
         root = RootIds(found.id, found.dataset.id)
         near = around(root)
     if root.id not in near.names:
         raise UnknownName("name: the dataset was removed while the question was answered.", [])
-    return _graph(near, [root.id], question.sides, question.depth)
+    return _graph(near, [root.id], query.sides, query.depth)
 
 
 def graph_around(
@@ -117,68 +117,77 @@ def graph_around(
     roots: list[str],
     sides: Sequence[Side],
     depth: int,
-    sight: EdgeFilter,
+    edge_filter: EdgeFilter,
     *,
     columns: bool,
 ) -> Graph:
-    near = Subgraph(view, sight, columns=columns)
-    near.learn(sides, roots, depth)
+    near = Subgraph(view, edge_filter, columns=columns)
+    near.fetch(sides, roots, depth)
     return _graph(near, roots, sides, depth)
 
 
 def _graph(near: Subgraph, roots: list[str], sides: Sequence[Side], depth: int) -> Graph:
-    limit, walks = near.sight.limit, {}
-    for side in sides:
-        terrain = Terrain(near.steps[side], near.hidden, partial(near.learn, [side]))
-        walks[side] = walk(roots, depth, limit, terrain)
-    distances, truncated = nearest(list(walks.values()), limit)
+    limit, followed = near.edge_filter.limit, {s: VisibleEdges(near, s, depth) for s in sides}
+    levels: dict[Side, dict[str, int]] = {side: {} for side in SIDES}
+    for side, edges in followed.items():
+        paths = walk(map(Path, roots), edges.neighbours_of, depth or None, limit).paths
+        levels[side] = {node: path.distance for node, path in paths.items()}
+    above, below = levels.values()
+    distances = above | {n: min(level, above.get(n, level)) for n, level in below.items()}
+    if truncated := len(distances) > limit:
+        distances = dict(sorted(distances.items(), key=lambda item: item[::-1])[:limit])
 
-    above, below = (walks[side].levels if side in walks else {} for side in SIDES)
     keys, ranked = {}, []
     for node, distance in distances.items():
         if name := near.names.get(node):
             key = name.table_key if name.column is None else column_key(name.table_key, name.column)
-            levels = above.get(node), below.get(node)
-            shown = GraphNode(
-                key, name.namespace, name.name, name.column, *levels, name.dropped is not None
-            )
+            state = above.get(node), below.get(node), name.dropped is not None
             keys[node] = key
-            ranked.append((distance, key, node, shown))
+            ranked.append(
+                (
+                    distance,
+                    key,
+                    node,
+                    GraphNode(key, name.namespace, name.name, name.column, *state),
+                )
+            )
     nodes = [shown for _, _, _, shown in sorted(ranked)]
-    return Graph(nodes, _edges(near, walks, keys), truncated, near.may_be_marked, near.live)
+    return Graph(nodes, _edges(near, followed, keys), truncated, near.has_loads_or_edits, near.live)
 
 
-def _edges(near: Subgraph, walks: dict[Side, Walk], keys: dict[str, str]) -> list[GraphEdge]:
+def _edges(
+    near: Subgraph, followed: dict[Side, VisibleEdges], keys: dict[str, str]
+) -> list[GraphEdge]:
     edges: dict[tuple[str, str], GraphEdge] = {}
-    for side, found in walks.items():
+    for side, visible in followed.items():
         is_upstream, sides = side == "upstream", (side,)
-        for node, other, evidence in _ways(near, found, keys, -1 if is_upstream else 1):
+        for node, other, details in _hops(near, visible, keys, side):
             ends = (other, node) if is_upstream else (node, other)
             known = edges.get(ends)
-            edges[ends] = (
-                replace(known, sides=SIDES) if known else GraphEdge(*ends, evidence, sides)
-            )
+            edges[ends] = replace(known, sides=SIDES) if known else GraphEdge(*ends, details, sides)
     # Two stable sorts of strings take a third of the time of one of tuples.
     return sorted(sorted(edges.values(), key=attrgetter("target")), key=attrgetter("source"))
 
 
-def _ways(
-    near: Subgraph, found: Walk, keys: dict[str, str], turn: int
+def _hops(
+    near: Subgraph, visible: VisibleEdges, keys: dict[str, str], side: Side
 ) -> Iterator[tuple[str, str, EdgeDetails]]:
-    """Yield the keys of the ends of each way. `turn` gives a bridge the direction of the data."""
+    """Yield the keys of both ends of each edge and bridge, in the direction of the walk."""
     shared: dict[PairEdge, EdgeDetails | None] = {}
-    for node, neighbours in found.direct.items():
+    for node, neighbours in visible.direct.items():
         key = keys.get(node)
-        for other, steps in neighbours.items() if key else ():
-            if len(steps) > 1:
-                evidence = details_of_path([steps], [], near.statuses)
-            elif not (evidence := shared.get(step := steps[0])):
-                evidence = shared[step] = details_of_edge(step, near.statuses.get(step.pair))
-            if key and evidence and other in keys:
-                yield key, keys[other], evidence
-    for node, bridges in found.bridges.items():
-        for other, bridge in bridges.items():
-            via = list(dict.fromkeys(near.names[each].table_key for each in bridge.via[::turn]))
-            evidence = details_of_path(bridge.edges[::turn], via, near.statuses)
-            if evidence and node in keys and other in keys:
-                yield keys[node], keys[other], evidence
+        for other, edges in neighbours.items() if key else ():
+            if len(edges) > 1:
+                details = details_of_path([edges], [], near.statuses)
+            elif not (details := shared.get(edge := edges[0])):
+                details = shared[edge] = details_of_edge(edge, near.statuses.get(edge.pair))
+            if key and details and other in keys:
+                yield key, keys[other], details
+    with_data = slice(None, None, -1 if side == "upstream" else 1)
+    for bridge in visible.bridges:
+        start, *hidden, end = bridge
+        hops = [near.edges[side][a][b] for a, b in pairwise(bridge)]
+        via = list(dict.fromkeys(near.names[node].table_key for node in hidden[with_data]))
+        details = details_of_path(hops[with_data], via, near.statuses)
+        if details and start in keys and end in keys:
+            yield keys[start], keys[end], details

@@ -1,51 +1,43 @@
-"""Shortest ways through a graph that was read with its deleted datasets."""
+"""Shortest paths through a graph that has been read."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable
+from operator import attrgetter
 
-from lineage_backend.analysis.references import NodeReference
-from lineage_backend.lineage.graph import GraphEdge, GraphNode
+from lineage_backend.core.walk import Path, walk
+from lineage_backend.lineage.graph import Graph, GraphNode
+from lineage_backend.store.graph import Side
 
-
-class Path(NamedTuple):
-    """A deleted node is bridged, so it adds nothing to `distance`."""
-
-    node: GraphNode
-    distance: int = 0
-    previous: "Path | None" = None
-
-    def on_to(self, node: GraphNode) -> "Path":
-        return Path(node, self.distance + (not node.deleted), self)
-
-    def back(self) -> Iterator[GraphNode]:
-        way: Path | None = self
-        while way:
-            yield way.node
-            way = way.previous
-
-    @property
-    def titles(self) -> list[str]:
-        return [NodeReference.of(node).title for node in self.back()][::-1]
+NodePath = Path[GraphNode]
 
 
-def spread(
-    starts: Iterable[Path],
-    nodes: Iterable[GraphNode],
-    edges: Iterable[GraphEdge],
+def shortest_paths(
+    starts: Iterable[NodePath],
+    graph: Graph,
+    side: Side = "downstream",
     *,
-    upstream: bool = False,
-) -> dict[str, Path]:
-    """Return a shortest way to each key that can be reached, the same one every time."""
-    by_key, onward = {node.key: node for node in nodes}, defaultdict(list)
-    for edge in edges:
-        near, far = (edge.target, edge.source) if upstream else (edge.source, edge.target)
-        onward[near].append(by_key[far])
-    ways: dict[str, Path] = {}
-    pending = deque(sorted(starts, key=lambda way: (way.distance, way.node.key)))
-    while pending:
-        way = pending.popleft()
-        if way.node.key not in ways or way.distance < ways[way.node.key].distance:
-            ways[way.node.key] = way
-            pending += map(way.on_to, onward[way.node.key])
-    return ways
+    count_deleted: bool = False,
+) -> dict[str, NodePath]:
+    """Return one path to each key that can be reached, the same one every time.
+
+    Lineage bridges deleted datasets, so by default a hop into one adds no distance.
+    """
+    nodes, onward = {node.key: node for node in graph.nodes}, defaultdict(list)
+    for edge in graph.edges:
+        near, far = (edge.target, edge.source) if side == "upstream" else (edge.source, edge.target)
+        onward[nodes[near]].append(nodes[far])
+    is_free = None if count_deleted else attrgetter("deleted")
+    found = walk(sorted(starts, key=attrgetter("node.key")), lambda *_: onward, is_free=is_free)
+    return {node.key: path for node, path in found.paths.items()}
+
+
+def paths_from_roots(graph: Graph) -> dict[str, NodePath]:
+    return shortest_paths((Path(node) for node in graph.nodes if node.downstream_level == 0), graph)
+
+
+def extended(path: NodePath, node: GraphNode) -> NodePath:
+    return Path(node, path.distance + (not node.deleted), path)
+
+
+def titles(path: NodePath) -> list[str]:
+    return [n.name if n.column is None else f"{n.name} / {n.column}" for n in path.nodes]

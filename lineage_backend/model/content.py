@@ -1,19 +1,16 @@
 """What some events of one run say about datasets, and how that adds up."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from operator import or_
 
 from msgspec import Struct
 
-from lineage_backend.model.order import Order, Stamp, Stamped
+from lineage_backend.model.order import Order, Stamp, Stamped, merged_by_key
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.events import (
-    DROP,
-    ColumnEdge,
-    ColumnLineage,
-    DeclaredLineage,
-    Event,
-    LifecycleChange,
-)
+from lineage_backend.openlineage.events import Event
+from lineage_backend.openlineage.facets.column_lineage import ColumnEdge, ColumnLineage
+from lineage_backend.openlineage.facets.lifecycle_state_change import DROP, LifecycleChange
+from lineage_backend.openlineage.facets.lineage import DeclaredLineage
 
 # In one event, the job's `lineage` facet has the last word.
 _AFTER_EVERY_DATASET = 2**30
@@ -48,8 +45,8 @@ class Content(Struct, frozen=True, array_like=True):
 def most_edges(content: Content) -> int:
     """Count the edges that the content can stand for, without making them."""
     columns = sum(map(len, content.outputs.values()))
-    said = [*content.declared_by_dataset.values(), *content.declared_by_job.values()]
-    declared = sum(len(d.sources) + len(d.columns or ()) for s in said if (d := s.value))
+    stamped = [*content.declared_by_dataset.values(), *content.declared_by_job.values()]
+    declared = sum(len(d.sources) + len(d.columns or ()) for s in stamped if (d := s.value))
     return len(content.inputs) * len(content.outputs) + columns + declared
 
 
@@ -66,8 +63,8 @@ def content_of(event: Event, stamp: Stamp) -> Content:
     changed = [i for i in event.inputs if i.change and i.change.state == DROP]
     changed += [o for o in event.outputs if o.change or o.change_deleted]
     return Content(
-        inputs=frozenset(mention.dataset for mention in event.inputs),
-        outputs=_edges_by_output((o.dataset, _edges(o.column_lineage)) for o in event.outputs),
+        inputs=frozenset(given.dataset for given in event.inputs),
+        outputs=merged_by_key(((o.dataset, _edges(o.column_lineage)) for o in event.outputs), or_),
         declared_by_dataset=by_dataset,
         declared_by_job=by_job,
         job_lineage_deleted=(
@@ -85,7 +82,7 @@ def content_of(event: Event, stamp: Stamp) -> Content:
 def added_up(a: Content, b: Content, order: Order) -> Content:
     return Content(
         inputs=a.inputs | b.inputs,
-        outputs=_edges_by_output([*a.outputs.items(), *b.outputs.items()]),
+        outputs=merged_by_key([*a.outputs.items(), *b.outputs.items()], or_),
         declared_by_dataset=order.latest_each(
             [*a.declared_by_dataset.items(), *b.declared_by_dataset.items()]
         ),
@@ -104,34 +101,34 @@ def resolved(content: Content, aliases: Aliases, order: Order) -> Content:
     def meant(name: DatasetName) -> DatasetName:
         return aliases.get(name, name)
 
-    def edges(said: frozenset[ColumnEdge]) -> frozenset[ColumnEdge]:
-        return frozenset(edge._replace(source=meant(edge.source)) for edge in said)
+    def edges(stated: frozenset[ColumnEdge]) -> frozenset[ColumnEdge]:
+        return frozenset(edge._replace(source=meant(edge.source)) for edge in stated)
 
-    def declaration(said: Declaration) -> Declaration:
+    def declaration(declared: Declaration) -> Declaration:
         return Declaration(
-            frozenset(map(meant, said.sources)), said.columns and edges(said.columns)
+            frozenset(map(meant, declared.sources)), declared.columns and edges(declared.columns)
         )
 
-    def declarations(said: Declarations) -> Declarations:
+    def declarations(declared: Declarations) -> Declarations:
         return order.latest_each(
             (meant(output), Stamped(each.stamp, each.value and declaration(each.value)))
-            for output, each in said.items()
+            for output, each in declared.items()
         )
 
-    def change(said: LifecycleChange | None) -> LifecycleChange | None:
-        return LifecycleChange(said.state, meant(said.previous)) if said and said.previous else said
+    def change(each: LifecycleChange | None) -> LifecycleChange | None:
+        return LifecycleChange(each.state, meant(each.previous)) if each and each.previous else each
 
     return Content(
         inputs=frozenset(map(meant, content.inputs)),
-        outputs=_edges_by_output((meant(o), edges(said)) for o, said in content.outputs.items()),
+        outputs=merged_by_key(((meant(o), edges(e)) for o, e in content.outputs.items()), or_),
         declared_by_dataset=declarations(content.declared_by_dataset),
         declared_by_job=declarations(content.declared_by_job),
         job_lineage_deleted=content.job_lineage_deleted,
         changes=order.latest_each(
-            (meant(name), Stamped(said.stamp, change(said.value)))
-            for name, said in content.changes.items()
+            (meant(name), Stamped(each.stamp, change(each.value)))
+            for name, each in content.changes.items()
         ),
-        schemas=order.latest_each((meant(name), said) for name, said in content.schemas.items()),
+        schemas=order.latest_each((meant(name), each) for name, each in content.schemas.items()),
     )
 
 
@@ -141,12 +138,3 @@ def _declaration(lineage: DeclaredLineage) -> Declaration:
 
 def _edges(lineage: ColumnLineage | None) -> frozenset[ColumnEdge]:
     return lineage.between_identities if lineage else frozenset()
-
-
-def _edges_by_output(
-    outputs: Iterable[tuple[DatasetName, frozenset[ColumnEdge]]],
-) -> dict[DatasetName, frozenset[ColumnEdge]]:
-    found: dict[DatasetName, frozenset[ColumnEdge]] = {}
-    for output, edges in outputs:
-        found[output] = found[output] | edges if output in found else edges
-    return found

@@ -12,9 +12,12 @@ from lineage_backend.model.facet_locations import (
     latest_locations,
     locations_in,
 )
+from lineage_backend.model.order import merged_by_key
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.events import ColumnLineage, DeclaredLineage, Event, EventDataset
-from lineage_backend.openlineage.mentions import SEARCHED_FACETS
+from lineage_backend.openlineage.events import Event, EventDataset
+from lineage_backend.openlineage.facets.column_lineage import ColumnLineage
+from lineage_backend.openlineage.facets.lineage import DeclaredLineage
+from lineage_backend.openlineage.facets.registry import SEARCHED
 
 
 class DatasetMetadata(Struct, frozen=True, array_like=True):
@@ -31,6 +34,8 @@ class DatasetMetadata(Struct, frozen=True, array_like=True):
         """Their spellings, by identity."""
         return spellings_in(self.spelled)
 
+
+NO_METADATA = DatasetMetadata(0, 0)
 
 MetadataByDataset = dict[DatasetName, DatasetMetadata]
 
@@ -59,38 +64,41 @@ def merged(a: DatasetMetadata, b: DatasetMetadata) -> DatasetMetadata:
     )
 
 
-def searchable(profile: DatasetMetadata) -> object:
+def searchable(metadata: DatasetMetadata) -> object:
     """Return a value that changes when the words that search finds the dataset by do."""
-    facets = (profile.schema, *map(profile.facets.get, SEARCHED_FACETS))
-    return [place and place.wording for place in facets], profile.columns, profile.other_names
+    facets = (metadata.schema, *map(metadata.facets.get, SEARCHED))
+    return (
+        [place and place.facet_digest for place in facets],
+        metadata.columns,
+        metadata.other_names,
+    )
 
 
 def merged_if_any(a: DatasetMetadata | None, b: DatasetMetadata | None) -> DatasetMetadata | None:
     return merged(a, b) if a and b else a or b
 
 
-def merged_by_dataset(profiles: Iterable[tuple[DatasetName, DatasetMetadata]]) -> MetadataByDataset:
-    found: MetadataByDataset = {}
-    for dataset, profile in profiles:
-        found[dataset] = merged(found[dataset], profile) if dataset in found else profile
-    return found
+def merged_by_dataset(
+    described: Iterable[tuple[DatasetName, DatasetMetadata]],
+) -> MetadataByDataset:
+    return merged_by_key(described, merged)
 
 
-def _described(mention: EventDataset, event: Event, own_section: str | None) -> DatasetMetadata:
+def _described(given: EventDataset, event: Event, io_section: str | None) -> DatasetMetadata:
     """Quality results come as input facets and describe the dataset; output facets, one write."""
-    facets = locations_in(mention.facets, event, "facets", mention.position)
-    for name, wording in mention.wordings.items():
-        facets[name] = replace(facets[name], wording=wording)
-    schema = facets["schema"] if mention.schema else None
-    if own_section and mention.own_facets:
-        facets |= locations_in(mention.own_facets, event, own_section, mention.position)
+    facets = locations_in(given.facets, event, "facets", given.position)
+    for name, facet_digest in given.facet_digests.items():
+        facets[name] = replace(facets[name], facet_digest=facet_digest)
+    schema = facets["schema"] if given.schema else None
+    if io_section and given.io_facets:
+        facets |= locations_in(given.io_facets, event, io_section, given.position)
     return DatasetMetadata(
         first_time=event.time,
         latest_time=event.time,
-        spelled=columns_of(mention.schema.columns, event.time) if mention.schema else (),
+        spelled=columns_of(given.schema.columns, event.time) if given.schema else (),
         facets=facets,
         schema=schema,
-        other_names=mention.other_names,
+        other_names=given.other_names,
     )
 
 
@@ -98,13 +106,13 @@ _Named = Iterator[tuple[DatasetName, dict[str, str]]]
 
 
 def _named_in_facets(event: Event) -> _Named:
-    for mention in event.inputs + event.outputs:
-        if mention.column_lineage:
-            yield from _in_column_lineage(mention.dataset, mention.column_lineage)
-        if mention.lineage:
-            yield from _in_declaration(mention.dataset, mention.lineage)
-        if mention.change and mention.change.previous:
-            yield mention.change.previous, {}
+    for given in event.inputs + event.outputs:
+        if given.column_lineage:
+            yield from _in_column_lineage(given.dataset, given.column_lineage)
+        if given.lineage:
+            yield from _in_declaration(given.dataset, given.lineage)
+        if given.change and given.change.previous:
+            yield given.change.previous, {}
     for output, lineage in event.job.lineage if event.job else ():
         yield from _in_declaration(output, lineage)
 

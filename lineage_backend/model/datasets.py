@@ -16,21 +16,25 @@ class DatasetSummary(Struct, frozen=True, array_like=True):
     name: DatasetName
     named: DatasetMetadata | None = None
     implied: DatasetMetadata | None = None
-    life: LifecycleState = LifecycleState()
+    lifecycle: LifecycleState = LifecycleState()
 
     @property
-    def profile(self) -> DatasetMetadata | None:
+    def metadata(self) -> DatasetMetadata | None:
         """None if nothing names the dataset any more: a location that a table has claimed."""
         return merged_if_any(self.named, self.implied)
 
 
-def updated_at(profile: DatasetMetadata, life: LifecycleState) -> int:
+def updated_at(metadata: DatasetMetadata, lifecycle: LifecycleState) -> int:
     """The event that ends a write need not name the dataset."""
-    return max(profile.latest_time, life.current.time) if life.current else profile.latest_time
+    return (
+        max(metadata.latest_time, lifecycle.current.time)
+        if lifecycle.current
+        else metadata.latest_time
+    )
 
 
 def retracts_metadata(dataset: DatasetName, revisions: Sequence[Revision]) -> bool:
-    profiles = (
+    described = (
         (old.implied.get(dataset), new.implied.get(dataset)) for old, new in revisions if old
     )
-    return any(merged_if_any(before, after) != after for before, after in profiles)
+    return any(merged_if_any(before, after) != after for before, after in described)

@@ -1,7 +1,7 @@
 """The edges of a pair: those of its latest settled statement, plus those of every later one.
 
 Put another way, an edge stands while the last statement to name it is not before the latest
-settled one. A `StandingEdges` keeps just that, so a new statement is applied without the pair's history.
+settled one. `StandingEdges` keeps just that, so a new statement needs none of the pair's history.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -13,7 +13,7 @@ from msgspec import Struct
 from lineage_backend.model.order import Order, Stamp, Stamped
 from lineage_backend.model.statements import Pair, Revision, Statement
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.events import ColumnEdge
+from lineage_backend.openlineage.facets.column_lineage import ColumnEdge
 
 Edge = TypeVar("Edge", bound=Hashable)
 
@@ -61,15 +61,15 @@ class PairSummary(Struct, frozen=True, array_like=True):
         """Return a value that stays the same if only the time of the latest statement changes."""
         return [
             [
-                (None if layer.stamp.time == track.last_seen else layer.stamp.time, layer.value)
-                for layer in track.layers
+                (None if layer.stamp.time == standing.last_seen else layer.stamp.time, layer.value)
+                for layer in standing.layers
                 if not self.retirement.covers(layer.stamp)
             ]
-            for track in (self.sources, self.columns)
+            for standing in (self.sources, self.columns)
         ]
 
-    def _times(self, track: StandingEdges[Edge]) -> dict[Edge, int]:
-        layers = (layer for layer in track.layers if not self.retirement.covers(layer.stamp))
+    def _times(self, standing: StandingEdges[Edge]) -> dict[Edge, int]:
+        layers = (layer for layer in standing.layers if not self.retirement.covers(layer.stamp))
         return {edge: layer.stamp.time for layer in layers for edge in layer.value}
 
 
@@ -99,9 +99,9 @@ def revised(
         return _StatedEdges(statement.stamp, statement.settled, statement.lineage[pair].sources)
 
     def columns(statement: Statement | None) -> _StatedEdges[ColumnEdge] | None:
-        if statement is None or not (said := statement.lineage.get(pair)) or not said.columns:
+        if statement is None or not (lineage := statement.lineage.get(pair)) or not lineage.columns:
             return None
-        return _StatedEdges(statement.stamp, statement.settled, said.columns)
+        return _StatedEdges(statement.stamp, statement.settled, lineage.columns)
 
     return PairSummary(
         pair,
@@ -118,46 +118,50 @@ def folded(summary: PairSummary, statements: Iterable[Statement], order: Order) 
 
 
 def _revised_edges(
-    track: StandingEdges[Edge],
-    said_by: Callable[[Statement | None], _StatedEdges[Edge] | None],
+    standing: StandingEdges[Edge],
+    edges_of: Callable[[Statement | None], _StatedEdges[Edge] | None],
     revisions: Sequence[Revision],
     order: Order,
     history: Callable[[], Iterable[Statement]],
 ) -> StandingEdges[Edge]:
     def fold(
-        start: StandingEdges[Edge], sayings: Iterable[_StatedEdges[Edge] | None]
+        start: StandingEdges[Edge], listed: Iterable[_StatedEdges[Edge] | None]
     ) -> StandingEdges[Edge]:
-        return reduce(lambda so_far, said: _add(so_far, said, order), filter(None, sayings), start)
+        return reduce(
+            lambda so_far, stated: _add(so_far, stated, order), filter(None, listed), start
+        )
 
-    changes = [(said_by(old), said_by(new)) for old, new in revisions]
-    track = fold(track, (new for _, new in changes))
-    if all(old is None or _is_covered(old, new, track, order) for old, new in changes):
-        return track
-    return fold(StandingEdges(), [*map(said_by, history()), *(new for _, new in changes)])
+    changes = [(edges_of(old), edges_of(new)) for old, new in revisions]
+    standing = fold(standing, (new for _, new in changes))
+    if all(old is None or _is_covered(old, new, standing, order) for old, new in changes):
+        return standing
+    return fold(StandingEdges(), [*map(edges_of, history()), *(new for _, new in changes)])
 
 
-def _add(track: StandingEdges[Edge], said: _StatedEdges[Edge], order: Order) -> StandingEdges[Edge]:
-    if track.settled and order.before(said.stamp, track.settled):
-        return track
-    newer = [layer for layer in track.layers if order.before(said.stamp, layer.stamp)]
-    older = () if said.settled else track.layers[len(newer) :]
+def _add(
+    standing: StandingEdges[Edge], stated: _StatedEdges[Edge], order: Order
+) -> StandingEdges[Edge]:
+    if standing.settled and order.before(stated.stamp, standing.settled):
+        return standing
+    newer = [layer for layer in standing.layers if order.before(stated.stamp, layer.stamp)]
+    older = () if stated.settled else standing.layers[len(newer) :]
     layers = [
         *newer,
-        Stamped(said.stamp, said.edges.difference(*(layer.value for layer in newer))),
-        *(Stamped(layer.stamp, layer.value - said.edges) for layer in older),
+        Stamped(stated.stamp, stated.edges.difference(*(layer.value for layer in newer))),
+        *(Stamped(layer.stamp, layer.value - stated.edges) for layer in older),
     ]
-    settled = said.stamp if said.settled else track.settled
+    settled = stated.stamp if stated.settled else standing.settled
     return StandingEdges(settled, tuple(layer for layer in layers if layer.value))
 
 
 def _is_covered(
     old: _StatedEdges[Edge],
     new: _StatedEdges[Edge] | None,
-    track: StandingEdges[Edge],
+    standing: StandingEdges[Edge],
     order: Order,
 ) -> bool:
     """Tell whether the track is what it would be had `old` never been said."""
-    if track.settled and order.before(old.stamp, track.settled):
+    if standing.settled and order.before(old.stamp, standing.settled):
         return True
     if new is None or order.before(new.stamp, old.stamp):
         return False

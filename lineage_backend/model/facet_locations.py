@@ -8,14 +8,17 @@ from lineage_backend.openlineage.events import Event
 
 
 class FacetLocation(Struct, frozen=True, order=True, array_like=True, gc=False):
-    """The greatest is the latest. `section` and `position` are those of `facets_at`."""
+    """The greatest is the latest. `section` is `run`, `job`, or a dataset's field such as `facets`.
+
+    `position` counts an event's inputs first, then its outputs.
+    """
 
     time: int
     rank: int
     event_id: str
     position: int
     section: str
-    wording: int = 0
+    facet_digest: int = 0
 
 
 FacetLocations = dict[str, FacetLocation]

@@ -7,7 +7,7 @@ from msgspec import Struct
 from lineage_backend.model.order import Order, Stamp
 from lineage_backend.model.statements import Revision, Statement
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.events import DROP
+from lineage_backend.openlineage.facets.lifecycle_state_change import DROP
 
 # (is a DROP, before) -> the latest such version of the statements that are not being revised.
 LatestOther = Callable[[bool, Stamp | None], Stamp | None]

@@ -60,8 +60,14 @@ class Order:
             return a or b
         return b if self.before(a.stamp, b.stamp) else a
 
-    def latest_each(self, said: Iterable[tuple[Key, Stamped[Value]]]) -> dict[Key, Stamped[Value]]:
-        found: dict[Key, Stamped[Value]] = {}
-        for key, value in said:
-            found[key] = self.latest(found.get(key), value) or value
-        return found
+    def latest_each(self, pairs: Iterable[tuple[Key, Stamped[Value]]]) -> dict[Key, Stamped[Value]]:
+        return merged_by_key(pairs, lambda a, b: b if self.before(a.stamp, b.stamp) else a)
+
+
+def merged_by_key(
+    pairs: Iterable[tuple[Key, Value]], merge: Callable[[Value, Value], Value]
+) -> dict[Key, Value]:
+    found: dict[Key, Value] = {}
+    for key, value in pairs:
+        found[key] = merge(found[key], value) if key in found else value
+    return found

@@ -12,6 +12,7 @@ from lineage_backend.model.facet_locations import (
     location_in,
     locations_in,
 )
+from lineage_backend.model.order import merged_by_key
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.events import Event, EventDataset, EventType
 
@@ -31,14 +32,14 @@ class RunDetails(Struct, frozen=True, array_like=True):
 
 
 def details_of(event: Event) -> RunDetails:
-    def by_dataset(mentions: Iterable[EventDataset], own_section: str) -> FacetsByDataset:
+    def by_dataset(datasets: Iterable[EventDataset], io_section: str) -> FacetsByDataset:
         return latest_by_dataset(
             (
-                mention.dataset,
-                locations_in(mention.facets, event, "facets", mention.position)
-                | locations_in(mention.own_facets, event, own_section, mention.position),
+                given.dataset,
+                locations_in(given.facets, event, "facets", given.position)
+                | locations_in(given.io_facets, event, io_section, given.position),
             )
-            for mention in mentions
+            for given in datasets
         )
 
     run, job = event.run, event.job
@@ -67,11 +68,8 @@ def merged_details(a: RunDetails, b: RunDetails) -> RunDetails:
     )
 
 
-def latest_by_dataset(said: Iterable[tuple[DatasetName, FacetLocations]]) -> FacetsByDataset:
-    found: FacetsByDataset = {}
-    for dataset, facets in said:
-        found[dataset] = latest_locations(found[dataset], facets) if dataset in found else facets
-    return found
+def latest_by_dataset(pairs: Iterable[tuple[DatasetName, FacetLocations]]) -> FacetsByDataset:
+    return merged_by_key(pairs, latest_locations)
 
 
 def _given(*values: _Value | None) -> list[_Value]:

@@ -20,7 +20,8 @@ from lineage_backend.model.run_details import (
     merged_details,
 )
 from lineage_backend.naming.names import DatasetName, JobName, is_location
-from lineage_backend.openlineage.events import Event, EventType, JobType
+from lineage_backend.openlineage.events import Event, EventType
+from lineage_backend.openlineage.facets.job_type import JobType
 
 # The table that last claimed each location.
 Claims = dict[DatasetName, Stamped[DatasetName]]
@@ -55,6 +56,10 @@ class RunSummary(Struct, frozen=True, array_like=True):
         return details.first_time
 
     @property
+    def ended(self) -> int | None:
+        return self.ending.time if self.ending else None
+
+    @property
     def most_edges(self) -> int:
         sends_snapshots = self.job_type and self.job_type.value.snapshots
         return most_edges(self.snapshot.value if sends_snapshots and self.snapshot else self.union)
@@ -78,8 +83,8 @@ class ResolvedRun(Struct, frozen=True, array_like=True):
     def output_facets(self) -> FacetsByDataset:
         return self._resolved(self.summary.details.output_facets)
 
-    def _resolved(self, said: FacetsByDataset) -> FacetsByDataset:
-        return latest_by_dataset((self.meant_by(name), facets) for name, facets in said.items())
+    def _resolved(self, named: FacetsByDataset) -> FacetsByDataset:
+        return latest_by_dataset((self.meant_by(name), facets) for name, facets in named.items())
 
 
 def summarise(event: Event, named: MetadataByDataset) -> RunSummary:
@@ -95,11 +100,11 @@ def summarise(event: Event, named: MetadataByDataset) -> RunSummary:
         union=content,
         snapshot=Stamped(stamp, content) if event.inputs or event.outputs else None,
         claims={
-            location: Stamped(stamp.at(mention.position), mention.dataset)
-            for mention in event.inputs + event.outputs
-            for location in mention.claims
+            location: Stamped(stamp.at(given.position), given.dataset)
+            for given in event.inputs + event.outputs
+            for location in given.claims
         },
-        locations={name: profile for name, profile in named.items() if is_location(name)},
+        locations={name: metadata for name, metadata in named.items() if is_location(name)},
         details=details_of(event),
     )
 

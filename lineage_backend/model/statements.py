@@ -14,7 +14,10 @@ from lineage_backend.model.dataset_metadata import (
 from lineage_backend.model.order import Order, Stamp
 from lineage_backend.model.runs import ResolvedRun, RunSummary
 from lineage_backend.naming.names import DatasetName, JobName, by_identity, column_identity
-from lineage_backend.openlineage.events import DROP, ColumnEdge, EventType, JobType
+from lineage_backend.openlineage.events import EventType
+from lineage_backend.openlineage.facets.column_lineage import ColumnEdge
+from lineage_backend.openlineage.facets.job_type import JobType
+from lineage_backend.openlineage.facets.lifecycle_state_change import DROP
 
 RUNNING = EventType.RUNNING.name
 
@@ -74,15 +77,15 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
 
     lineage = {}
     for output in writes:
-        said = _lineage(content, output, declared.get(output))
+        edges = _lineage(content, output, declared.get(output))
         if output in renames:
-            said = _with_rename(said, renames[output])
-        if said.sources or output in declared:
-            lineage[Pair(summary.job.value, output)] = said
+            edges = _with_rename(edges, renames[output])
+        if edges.sources or output in declared:
+            lineage[Pair(summary.job.value, output)] = edges
 
     stamp, state = _stamp_and_state(summary)
     settled = state in (None, EventType.COMPLETE.name) or job_type.streaming
-    implied = [(run.meant_by(name), profile) for name, profile in summary.locations.items()]
+    implied = [(run.meant_by(name), metadata) for name, metadata in summary.locations.items()]
     times = summary.details.first_time, summary.latest_time
     implied += [
         (r.previous, DatasetMetadata(*times, columns_of(by_identity(r.columns))))
@@ -95,7 +98,7 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
         state=state,
         settled=settled,
         streaming=job_type.streaming,
-        reads=content.inputs.union(*(said.sources for said in lineage.values())),
+        reads=content.inputs.union(*(edges.sources for edges in lineage.values())),
         writes=writes,
         lineage=lineage,
         versions=_versions(content, renames, is_run=state is not None) if settled else {},
@@ -124,15 +127,15 @@ def _declarations(content: Content, order: Order) -> dict[DatasetName, Declarati
     """Return the latest explicit lineage of each output."""
     deleted = content.job_lineage_deleted
     standing = [
-        (output, said) for output, said in content.declared_by_dataset.items() if said.value
+        (output, entry) for output, entry in content.declared_by_dataset.items() if entry.value
     ]
     standing += [
-        (output, said)
-        for output, said in content.declared_by_job.items()
-        if deleted is None or order.before(deleted.stamp, said.stamp)
+        (output, entry)
+        for output, entry in content.declared_by_job.items()
+        if deleted is None or order.before(deleted.stamp, entry.stamp)
     ]
     return {
-        output: said.value for output, said in order.latest_each(standing).items() if said.value
+        output: entry.value for output, entry in order.latest_each(standing).items() if entry.value
     }
 
 
@@ -145,10 +148,10 @@ def _renames(content: Content) -> dict[DatasetName, _Rename]:
     return renames
 
 
-def _with_rename(said: Lineage, rename: _Rename) -> Lineage:
+def _with_rename(edges: Lineage, rename: _Rename) -> Lineage:
     columns = map(column_identity, rename.columns)
     carried = {ColumnEdge(rename.previous, column, column, False) for column in columns}
-    return Lineage(said.sources | {rename.previous}, said.columns | carried)
+    return Lineage(edges.sources | {rename.previous}, edges.columns | carried)
 
 
 def _versions(

@@ -28,9 +28,9 @@ def terms_in(event: Event, named: Iterable[DatasetName]) -> Iterator[tuple[Term,
     if event.job:
         namespaces.add(event.job.name.namespace)
     sources = set()
-    for mention in event.inputs + event.outputs:
-        tags.update(mention.tags)
-        sources.add(mention.source)
+    for given in event.inputs + event.outputs:
+        tags.update(given.tags)
+        sources.add(given.source)
     for name, uri in sources:
         yield Term("source", name), TermSummary(event.time, (event.time, uri)) if uri else seen
     yield from ((Term("namespace", name), seen) for name in namespaces)

@@ -1,15 +1,21 @@
 """The parts of an OpenLineage event that the graph depends on."""
 
-from collections import defaultdict
 from enum import IntEnum
-from functools import cached_property
-from typing import NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 
-from lineage_backend.naming.names import DatasetName, JobName, by_identity, column_identity
+from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.openlineage.facets.column_lineage import ColumnLineage
+from lineage_backend.openlineage.facets.data_source import DataSource
+from lineage_backend.openlineage.facets.job_type import JobType
+from lineage_backend.openlineage.facets.lifecycle_state_change import LifecycleChange
+from lineage_backend.openlineage.facets.lineage import DeclaredLineage
+from lineage_backend.openlineage.facets.schema import DatasetSchema
 
-DROP = "DROP"
+_BEFORE_YEAR_ONE = -(2**56)
+
+RunState = Literal["RUNNING", "COMPLETE", "ABORT", "FAIL"]
 
 
 class EventType(IntEnum):
@@ -27,67 +33,6 @@ class EventType(IntEnum):
         return self >= EventType.COMPLETE
 
 
-class ColumnEdge(NamedTuple):
-    """An edge into a column of some output."""
-
-    source: DatasetName
-    source_column: str
-    target_column: str
-    indirect: bool
-
-
-class ColumnLineage(Struct, frozen=True, dict=True):
-    """The columns that a facet lists and the edges into them, spelled as the facet has them."""
-
-    columns: tuple[str, ...] = ()
-    edges: tuple[ColumnEdge, ...] = ()
-
-    @cached_property
-    def between_identities(self) -> frozenset[ColumnEdge]:
-        return frozenset(
-            ColumnEdge(source, column_identity(source_column), column_identity(target), indirect)
-            for source, source_column, target, indirect in self.edges
-        )
-
-    @cached_property
-    def targets(self) -> dict[str, str]:
-        """Their spellings, by identity."""
-        return by_identity(self.columns)
-
-    @cached_property
-    def sources(self) -> dict[DatasetName, dict[str, str]]:
-        columns = defaultdict(set)
-        for edge in self.edges:
-            columns[edge.source].add(edge.source_column)
-        return {source: by_identity(spellings) for source, spellings in columns.items()}
-
-
-class DeclaredLineage(Struct, frozen=True):
-    """What an explicit `lineage` facet says of one output."""
-
-    sources: frozenset[DatasetName]
-    fields: ColumnLineage | None
-
-
-class JobType(Struct, frozen=True, array_like=True):
-    streaming: bool = False
-    snapshots: bool = False
-
-
-class DatasetSchema(NamedTuple):
-    """`columns` has the spellings by identity, of nested ones too."""
-
-    top_level: tuple[str, ...]
-    columns: dict[str, str]
-
-
-class LifecycleChange(NamedTuple):
-    """A `lifecycleStateChange`. Only a RENAME has `previous`."""
-
-    state: str
-    previous: DatasetName | None
-
-
 class EventDataset(Struct, frozen=True):
     """A dataset as one event describes it. `position` counts inputs first, then outputs."""
 
@@ -101,13 +46,13 @@ class EventDataset(Struct, frozen=True):
     lineage_deleted: bool
     change: LifecycleChange | None
     change_deleted: bool
-    source: tuple[str, str]
+    source: DataSource
     tags: tuple[str, ...]
-    # Names alone: the facets stay in the stored event.
+    # Names only. `io_facets` are the `inputFacets` or the `outputFacets`.
     facets: tuple[str, ...]
-    own_facets: tuple[str, ...]
-    # A digest of each facet that search shows, to tell when a rerun has said something new.
-    wordings: dict[str, int]
+    io_facets: tuple[str, ...]
+    # A digest of each facet that search shows, to tell when a rerun has changed one.
+    facet_digests: dict[str, int]
 
 
 class EventJob(Struct, frozen=True):
@@ -142,3 +87,12 @@ class Event(Struct, frozen=True):
     @property
     def run_id(self) -> str | None:
         return self.run.id if self.run else None
+
+
+def first_id_at(time: int) -> str:
+    """The time leads an id, so that the index on ids also lists events in order of time."""
+    return f"{time - _BEFORE_YEAR_ONE:015x}"
+
+
+def time_of_id(event_id: str) -> int:
+    return int(event_id[:15], 16) + _BEFORE_YEAR_ONE

@@ -12,20 +12,22 @@ from lineage_backend.core.limits import DEFAULT_LIMITS, Limits, set_by
 from lineage_backend.core.passwords import value_without_passwords
 from lineage_backend.core.times import parse_time
 from lineage_backend.naming.names import JobName, dataset_name
-from lineage_backend.openlineage.documents import JsonDocument, canonical_text, stored_document
-from lineage_backend.openlineage.events import Event, EventDataset, EventJob, EventRun, EventType
-from lineage_backend.openlineage.facets.reading import Facets
-from lineage_backend.openlineage.mentions import (
-    dataset_mention,
-    job_mention,
-    own_facet_names,
-    run_mention,
+from lineage_backend.openlineage.documents import JsonDocument, canonical_text
+from lineage_backend.openlineage.events import (
+    Event,
+    EventDataset,
+    EventJob,
+    EventRun,
+    EventType,
+    first_id_at,
 )
+from lineage_backend.openlineage.facets.reading import read_facets
+from lineage_backend.openlineage.facets.registry import ANYWHERE
+from lineage_backend.openlineage.parts import event_dataset, event_job, event_run
 from lineage_backend.openlineage.size import is_deeper, shared_column_edges
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD]")
-_BEFORE_YEAR_ONE = -(2**56)
 _KINDS = {dict: "an object", list: "an array", str: "text", bool: "true or false"}
 
 
@@ -54,7 +56,7 @@ def parse_value(value: object) -> Event:
 
 def parse_stored(text: str) -> Event:
     """Parse an event that was accepted once, and to which no limit applies any more."""
-    return _parse(stored_document(text))
+    return _parse(JsonDocument(text, json.loads(text)))
 
 
 def stored_value(text: str) -> Any:
@@ -70,31 +72,22 @@ def shown_value(text: str) -> Any:
     return value_without_passwords(value, json.dumps(value) if may_hide_one else text)
 
 
-def first_id_at(time: int) -> str:
-    """The time leads an id, so that the index on ids also lists events in order of time."""
-    return f"{time - _BEFORE_YEAR_ONE:015x}"
-
-
-def time_of_id(event_id: str) -> int:
-    return int(event_id[:15], 16) + _BEFORE_YEAR_ONE
-
-
 def _parse(document: JsonDocument) -> Event:
     if isinstance(document.value, list):
         raise BadInput("event: must be an object; post an array to /api/v1/lineage/batch")
-    canonical = canonical_text(document)
+    canonical = canonical_text(document.value)
     value = _without_surrogates(document.value) if "\\ud" in canonical else document.value
     event = _object(value_without_passwords(value, canonical), "event")
     warnings: list[str] = []
     time = _time(event)
-    run, job, inputs = None, None, _mentions(event, "inputs", 0, warnings)
+    run, job, inputs = None, None, _datasets(event, "inputs", 0, warnings)
     after_inputs = len(event.get("inputs") or ())
     if not event.get("job") and event.get("dataset") is not None:
-        mention = _mention(event["dataset"], "dataset", after_inputs, warnings)
-        outputs: tuple[EventDataset, ...] = (mention,) if mention else ()
+        found = _dataset(event["dataset"], "dataset", after_inputs, warnings)
+        outputs: tuple[EventDataset, ...] = (found,) if found else ()
     else:
         job, run = _job(event, warnings), _run(event, warnings)
-        outputs = _mentions(event, "outputs", after_inputs, warnings)
+        outputs = _datasets(event, "outputs", after_inputs, warnings)
     event_type = _type(event, warnings)
     return Event(
         id=first_id_at(time) + hashlib.blake2b(canonical.encode(), digest_size=16).hexdigest(),
@@ -138,7 +131,7 @@ def _run(event: dict[str, Any], warnings: list[str]) -> EventRun | None:
         return None
     run = _object(event["run"], "run")
     run_id = _filled_text(run.get("runId"), "run.runId")
-    return run_mention(run_id, Facets(run.get("facets"), "run.facets", warnings))
+    return event_run(run_id, run.get("facets"), warnings)
 
 
 def _job(event: dict[str, Any], warnings: list[str]) -> EventJob:
@@ -147,10 +140,10 @@ def _job(event: dict[str, Any], warnings: list[str]) -> EventJob:
     job = _object(event["job"], "job")
     namespace = _filled_text(job.get("namespace"), "job.namespace")
     name = JobName(namespace.strip(), _filled_text(job.get("name"), "job.name").strip())
-    return job_mention(name, Facets(job.get("facets"), "job.facets", warnings))
+    return event_job(name, job.get("facets"), warnings)
 
 
-def _mentions(
+def _datasets(
     event: dict[str, Any], side: str, first_position: int, warnings: list[str]
 ) -> tuple[EventDataset, ...]:
     listed = event.get(side)
@@ -158,14 +151,14 @@ def _mentions(
         return ()
     if not isinstance(listed, list):
         raise _wrong_kind(listed, side, "an array")
-    mentions = (
-        _mention(value, f"{side}[{i}]", first_position + i, warnings)
+    datasets = (
+        _dataset(value, f"{side}[{i}]", first_position + i, warnings)
         for i, value in enumerate(listed)
     )
-    return tuple(filter(None, mentions))
+    return tuple(filter(None, datasets))
 
 
-def _mention(value: object, path: str, position: int, warnings: list[str]) -> EventDataset | None:
+def _dataset(value: object, path: str, position: int, warnings: list[str]) -> EventDataset | None:
     dataset = _object(value, path)
     namespace = _text(dataset.get("namespace"), f"{path}.namespace")
     name = _text(dataset.get("name"), f"{path}.name")
@@ -173,14 +166,11 @@ def _mention(value: object, path: str, position: int, warnings: list[str]) -> Ev
         warnings.append(f"{path}.{'name' if namespace.strip() else 'namespace'}: empty; skipped")
         return None
     section = "inputFacets" if path.startswith("inputs") else "outputFacets"
-    mention = dataset_mention(
+    found = event_dataset(
         dataset_name(namespace, name), dataset.get("facets"), f"{path}.facets", warnings
     )
-    own = dataset.get(section)
-    own_facets = (
-        own_facet_names(Facets(own, f"{path}.{section}", warnings)) if own is not None else ()
-    )
-    return replace(mention, position=position, own_facets=own_facets)
+    io_facets = read_facets(dataset.get(section), f"{path}.{section}", ANYWHERE, warnings)
+    return replace(found, position=position, io_facets=tuple(io_facets.raw))
 
 
 def _object(value: object, path: str) -> dict[str, Any]:

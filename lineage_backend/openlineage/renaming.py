@@ -4,7 +4,9 @@ from msgspec.structs import replace
 
 from lineage_backend.naming.key_rules import KeyRules
 from lineage_backend.naming.names import is_location
-from lineage_backend.openlineage.events import ColumnLineage, DeclaredLineage, Event, EventDataset
+from lineage_backend.openlineage.events import Event, EventDataset
+from lineage_backend.openlineage.facets.column_lineage import ColumnLineage
+from lineage_backend.openlineage.facets.lineage import DeclaredLineage
 
 
 def under_rules(event: Event, rules: KeyRules) -> Event:
@@ -12,28 +14,28 @@ def under_rules(event: Event, rules: KeyRules) -> Event:
         return event
     job = event.job and replace(
         event.job,
-        lineage=tuple((rules.meant_by(o), _declared(said, rules)) for o, said in event.job.lineage),
+        lineage=tuple((rules.meant_by(o), _declared(each, rules)) for o, each in event.job.lineage),
     )
     return replace(
         event,
         job=job,
-        inputs=tuple(_mention(mention, rules) for mention in event.inputs),
-        outputs=tuple(_mention(mention, rules) for mention in event.outputs),
+        inputs=tuple(_dataset(given, rules) for given in event.inputs),
+        outputs=tuple(_dataset(given, rules) for given in event.outputs),
     )
 
 
-def _mention(mention: EventDataset, rules: KeyRules) -> EventDataset:
-    dataset, change = rules.meant_by(mention.dataset), mention.change
+def _dataset(given: EventDataset, rules: KeyRules) -> EventDataset:
+    dataset, change = rules.meant_by(given.dataset), given.change
     if change and change.previous:
         change = change._replace(previous=rules.meant_by(change.previous))
-    claims = () if is_location(dataset) else map(rules.meant_by, mention.claims)
+    claims = () if is_location(dataset) else map(rules.meant_by, given.claims)
     return replace(
-        mention,
+        given,
         dataset=dataset,
         claims=tuple(filter(is_location, claims)),
-        other_names=(mention.other_names | {mention.dataset}) - {dataset},
-        column_lineage=_columns(mention.column_lineage, rules),
-        lineage=mention.lineage and _declared(mention.lineage, rules),
+        other_names=(given.other_names | {given.dataset}) - {dataset},
+        column_lineage=_columns(given.column_lineage, rules),
+        lineage=given.lineage and _declared(given.lineage, rules),
         change=change,
     )
 

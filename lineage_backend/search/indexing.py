@@ -32,38 +32,42 @@ def write_some(view: View) -> bool:
     """As `step`, for a caller who holds the write lock."""
     stale = search_index.stale(view, _ENTRIES_AT_ONCE)
     found = {
-        view.ids.entry(Resource(label, document.key)): _entry(document)
+        view.ids.entry(Resource(label, each.key)): _document(each)
         for label in LISTED
-        for document in searchables(view, label, (r.key for r in stale if r.label == label))
+        for each in searchables(view, label, (r.key for r in stale if r.label == label))
     }
     fresh = {resource: found.get(view.ids.entry(resource)) for resource in stale}
     search_index.replace(view, fresh)
     # An owner whom only an event names is a user for as long as they own something.
     owners = {
         Resource("User", owner)
-        for resource, entry in fresh.items()
-        for owner in set(stale[resource]).symmetric_difference(entry.owners if entry else ())
+        for resource, document in fresh.items()
+        for owner in set(stale[resource]).symmetric_difference(document.owners if document else ())
     }
     search_index.mark_stale(view, owners)
     return len(stale) == _ENTRIES_AT_ONCE or bool(owners)
 
 
-def _entry(document: Searchable) -> SearchDocument:
-    notes, name = document.notes, document.names[0]
-    tags = sorted(notes.shown_tags)
-    facets = document.facets | {"key": [document.key], "tag": tags, "badges": list(notes.badges)}
-    badges = sorted(document.part_badges.union(notes.badges.items()))
-    others = [notes.description, *tags, *(badge for badge, _ in badges)]
+def _document(resource: Searchable) -> SearchDocument:
+    annotations, name = resource.annotations, resource.names[0]
+    tags = sorted(annotations.shown_tags)
+    facets = resource.fields | {
+        "key": [resource.key],
+        "tag": tags,
+        "badges": list(annotations.badges),
+    }
+    badges = sorted(resource.part_badges.union(annotations.badges.items()))
+    others = [annotations.description, *tags, *(badge for badge, _ in badges)]
     return SearchDocument(
-        names=[each.lower() for each in document.names],
+        names=[each.lower() for each in resource.names],
         name_words=words.indexed([name, words.joined(name)]),
-        place_words=words.indexed(document.place),
-        other_words=words.indexed([*others, *(t for ts in document.parts.values() for t in ts)]),
+        place_words=words.indexed(resource.place),
+        other_words=words.indexed([*others, *(t for ts in resource.parts.values() for t in ts)]),
         facets=sorted({words.facet(f, value) for f, values in facets.items() for value in values}),
         tags=tags,
         badges=[text for badge in badges for text in badge],
-        owners=sorted(notes.owners),
-        reads=sum(notes.reads.values()),
-        readers=len(notes.reads),
-        hidden_since=document.hidden_since,
+        owners=sorted(annotations.owners),
+        reads=sum(annotations.reads.values()),
+        readers=len(annotations.reads),
+        hidden_since=resource.hidden_since,
     )

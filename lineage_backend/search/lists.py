@@ -1,57 +1,61 @@
 """The lists on the frontend's home page and on a user's."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
 
 from lineage_backend.amundsen.resources import LAST_LOAD, Resource
 from lineage_backend.catalog.annotations import Annotations
-from lineage_backend.catalog.dashboards import dashboards_with_keys
-from lineage_backend.catalog.shapes import DashboardSummary, TableSummary, User
-from lineage_backend.catalog.tables import tables_known_as, tables_with_keys
-from lineage_backend.catalog.users import users_called
-from lineage_backend.core.retention import RetentionSettings
-from lineage_backend.core.times import END_OF_TIME, SECOND, now
-from lineage_backend.openlineage.parse import first_id_at, time_of_id
+from lineage_backend.catalog.dashboards import DashboardSummary, dashboards_with_keys
+from lineage_backend.catalog.dataset import TableSummary
+from lineage_backend.catalog.datasets import datasets_known_as, datasets_with_keys
+from lineage_backend.catalog.users import User, users_called
+from lineage_backend.core.pages import Page
+from lineage_backend.core.times import SECOND, now
+from lineage_backend.search.find import Matching, find
 from lineage_backend.store import edits, event_log, loaded, lookup, search_index
-from lineage_backend.store.catalog import Page
-from lineage_backend.store.event_log import Span
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import resource_id
-from lineage_backend.store.search_index import Wanted
+from lineage_backend.store.search_index import SearchQuery
 
 # As in Amundsen's own service.
 _FREQUENT_TABLES = 50
 _INDEXED = Resource("Updatedtimestamp", "amundsen_updated_timestamp")
 
-Summaries = Sequence[TableSummary | DashboardSummary]
+
+class ResourceLists(Struct):
+    table: list[TableSummary]
+    dashboard: list[DashboardSummary]
 
 
-def popular(
-    view: View, label: str, user: str | None, limit: int, retention: RetentionSettings
-) -> Summaries:
-    keys = search_index.popular_near(view, user, label, limit) if user else []
-    keys += search_index.popular(view, label, limit, retention.hidden_until())
-    found = tables_with_keys(view, keys) if label == "Table" else dashboards_with_keys(view, keys)
-    return [each.summary for each in found][:limit]
-
-
-def active_users(view: View) -> list[User]:
-    everyone = Wanted("", None, [], END_OF_TIME)
-    return list(
-        users_called(view, search_index.search(view, "User", everyone, Page(2**30))[1]).values()
+def popular(view: View, labels: set[str], user: str | None, limit: int) -> ResourceLists:
+    keys: dict[str, list[str]] = {"Table": [], "Dashboard": []}
+    for label in labels & keys.keys():
+        keys[label] += search_index.popular_near(view, user, label, limit) if user else []
+        keys[label] += search_index.popular(view, label, limit, view.retention.hidden_until())
+    return ResourceLists(
+        [each.summary for each in datasets_with_keys(view, keys["Table"])[:limit]],
+        [each.summary for each in dashboards_with_keys(view, keys["Dashboard"])[:limit]],
     )
 
 
-def followed_by(view: View, user: str) -> dict[str, Summaries]:
+def active_users(view: View) -> list[User]:
+    everyone = SearchQuery("", "User", Page(2**30))
+    hits = find(view, everyone, Matching.PART_OF_TITLE).items
+    return list(users_called(view, (hit.key for hit in hits)).values())
+
+
+def followed_by(view: View, user: str) -> ResourceLists:
     named = (resource for _, resource in edits.naming(view.runner, [user])[user])
-    return _summaries(view, named, lambda notes: user in notes.followers)
+    return _summaries(view, named, lambda annotations: user in annotations.followers)
 
 
-def owned_by(view: View, user: str) -> dict[str, Summaries]:
+def owned_by(view: View, user: str) -> ResourceLists:
     listed = (resource for _, resource in search_index.owned_by(view, [user]))
-    return _summaries(view, listed, lambda notes: user in notes.owners)
+    return _summaries(view, listed, lambda annotations: user in annotations.owners)
 
 
-def read_by(view: View, user: str) -> Summaries:
+def read_by(view: View, user: str) -> list[TableSummary]:
     """List the tables of the latest load first, and of those the most read."""
     own = resource_id(Resource("User", user))
     reads = [r for r in loaded.links(view.runner, [own], ["READ"])[own] if r.to.label == "Table"]
@@ -60,7 +64,7 @@ def read_by(view: View, user: str) -> Summaries:
         reverse=True,
     )
     known = lookup.with_keys(view, (read.to.key for read in reads))[:_FREQUENT_TABLES]
-    return [table.summary for table in tables_with_keys(view, (each.key for each in known))]
+    return [table.summary for table in datasets_with_keys(view, (each.key for each in known))]
 
 
 def last_updated(view: View) -> int | None:
@@ -68,23 +72,23 @@ def last_updated(view: View) -> int | None:
     stamps = loaded.nodes(view.runner, map(resource_id, (_INDEXED, LAST_LOAD)))
     stamp = stamps.get(resource_id(_INDEXED)) or stamps.get(resource_id(LAST_LOAD))
     times = [stamp.properties.number("latest_timestamp") if stamp else None]
-    latest = event_log.event_ids(view.runner, Span(before=first_id_at(now())), 1, newest_first=True)
-    return max(filter(None, times + [time_of_id(each) // SECOND for each in latest]), default=None)
+    times.append((event_log.latest_time(view.runner, before=now()) or 0) // SECOND)
+    return max(filter(None, times), default=None)
 
 
 def _summaries(
     view: View, resources: Iterable[Resource], is_listed: Callable[[Annotations], bool]
-) -> dict[str, Summaries]:
+) -> ResourceLists:
     wanted = sorted(set(resources))
-    tables = tables_known_as(view, (r.key for r in wanted if r.label == "Table"))
+    tables = datasets_known_as(view, (r.key for r in wanted if r.label == "Table"))
     dashboards = dashboards_with_keys(view, (r.key for r in wanted if r.label == "Dashboard"))
-    return {
-        "table": sorted(
-            (table.summary for table in tables if is_listed(table.notes)),
+    return ResourceLists(
+        sorted(
+            (table.summary for table in tables if is_listed(table.annotations)),
             key=lambda table: (table.schema, table.name),
         ),
-        "dashboard": sorted(
-            (dashboard.summary for dashboard in dashboards if is_listed(dashboard.notes)),
+        sorted(
+            (dashboard.summary for dashboard in dashboards if is_listed(dashboard.annotations)),
             key=lambda dashboard: (dashboard.group_name, dashboard.name),
         ),
-    }
+    )

@@ -30,7 +30,7 @@ def consume(
         )
         while True:
             stop_if_requested()
-            consumer.step()
+            consumer.step(stop_if_requested)
 
 
 @contextmanager

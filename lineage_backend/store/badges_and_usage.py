@@ -19,7 +19,7 @@ def read_badges_and_usage(
 ) -> tuple[dict[str, BadgesAndUsage], dict[str, list[tuple[int, Edit]]]]:
     """Return the marks of loaded nodes, and the edits of badges with their turns, by id."""
     ids = Bulk(loaded=list(loaded), edited=list(edited))
-    [[nodes, edits]] = runner.run(cypher("lineage/get_marks"), wanted=ids)
+    [[nodes, edits]] = runner.run(cypher("lineage/get_badges_and_usage"), wanted=ids)
     marks = {
         node: BadgesAndUsage(
             sum(whole_number(count) or 0 for count in reads),

@@ -3,17 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lineage_backend.core.pages import Page
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.terms import Kind, Term
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.store import packing
 from lineage_backend.store.generations import View
-
-
-class Page(NamedTuple):
-    limit: int
-    offset: int = 0
 
 
 class StoredTerm(NamedTuple):
@@ -25,22 +21,6 @@ class StoredTerm(NamedTuple):
     uri: str | None
     datasets: int
     jobs: int
-
-
-class Search(NamedTuple):
-    text: str
-    type: str | None = None
-    namespaces: list[str] | None = None
-    before: int | None = None
-    after: int | None = None
-    latest_first: bool = False
-
-
-class Found(NamedTuple):
-    type: str
-    namespace: str
-    name: str
-    updated: int
 
 
 def terms(view: View, kind: Kind, page: Page) -> list[StoredTerm]:
@@ -90,8 +70,3 @@ def jobs_in_states(
 def users_of(view: View, used: Iterable[DatasetName]) -> list[JobSummary]:
     rows = view.run("catalog/list_users", ids=[view.ids.dataset(name) for name in used])
     return [packing.JOB.unpack(summary) for (summary,) in rows]
-
-
-def search(view: View, wanted: Search, page: Page) -> list[Found]:
-    rows = view.run("catalog/search", prefix=view.ids.prefix, **wanted._asdict(), **page._asdict())
-    return [Found(*row) for row in rows]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, Self, TypeVar
 
 import neo4j
+import tenacity
 from neo4j import exceptions
 
 from lineage_backend.core.errors import LineageError, TooLarge, Unavailable
@@ -16,7 +17,13 @@ Result = TypeVar("Result")
 Rows = list[list[Any]]
 
 # Enough to replace a stale connection. A longer outage is for the client to wait out.
-_RETRY_DELAYS_S = (0.02, 0.2)
+_RECONNECTING = tenacity.Retrying(
+    retry=tenacity.retry_if_exception(lambda error: _is_outage(error) and not _is_refusal(error)),
+    wait=tenacity.wait_exponential(0.02, exp_base=10),
+    stop=tenacity.stop_after_attempt(3),
+    reraise=True,
+)
+
 # Bounds how long a stalled worker can hold the write lock.
 _TRANSACTION_TIMEOUT_S = 300
 _START_PATIENCE_S = 20
@@ -85,16 +92,14 @@ class Database:
         query = neo4j.Query(statement, timeout=seconds)
         return self._in_session(lambda session: session.run(query, parameters).values())
 
+    @tenacity.retry(
+        retry=tenacity.retry_if_exception(lambda error: type(error) is Unavailable),
+        stop=tenacity.stop_after_delay(_START_PATIENCE_S),
+        reraise=True,
+    )
     def await_answer(self) -> None:
         """Give a Neo4j that is still starting some time."""
-        deadline = time.monotonic() + _START_PATIENCE_S
-        while True:
-            try:
-                self.run(cypher("schema/get_version"))
-                return
-            except Unavailable as error:
-                if isinstance(error, Refused) or time.monotonic() > deadline:
-                    raise
+        self.run(cypher("schema/get_version"))
 
     def transact(self, work: Callable[[Runner], Result]) -> Result:
         """Run `work` in one transaction. It may be run again, so it must be idempotent."""
@@ -108,23 +113,22 @@ class Database:
         return self._in_session(attempt)
 
     def _in_session(self, work: Callable[[neo4j.Session], Result]) -> Result:
-        delays = iter(_RETRY_DELAYS_S)
-        while True:
-            try:
-                with self._driver.session(database=self._address.database) as session:
-                    return work(session)
-            except (exceptions.Neo4jError, exceptions.DriverError) as error:
-                if _is_refusal(error):
-                    raise Refused(f"Neo4j refused the connection: {_cause(error)}") from error
-                if not _is_outage(error):
-                    raise
-                if (delay := next(delays, None)) is None:
-                    raise Unavailable(f"Neo4j is not available: {_cause(error)}") from error
-                time.sleep(delay)
+        def attempt() -> Result:
+            with self._driver.session(database=self._address.database) as session:
+                return work(session)
+
+        try:
+            return _RECONNECTING(attempt)
+        except (exceptions.Neo4jError, exceptions.DriverError) as error:
+            if _is_refusal(error):
+                raise Refused(f"Neo4j refused the connection: {_cause(error)}") from error
+            if _is_outage(error):
+                raise Unavailable(f"Neo4j is not available: {_cause(error)}") from error
+            raise
 
 
 class QueryDeadline:
-    """Runs the statements of one question, which has so many seconds for all of them."""
+    """Runs the Cypher of one request, and raises TooLarge once its time is used up."""
 
     def __init__(self, database: Database, seconds: int) -> None:
         self._database, self._seconds = database, seconds
@@ -143,12 +147,12 @@ class QueryDeadline:
         )
 
 
-def _is_refusal(error: Exception) -> bool:
+def _is_refusal(error: BaseException) -> bool:
     code = error.code if isinstance(error, exceptions.Neo4jError) else ""
     return ".Security." in code or code.endswith(".DatabaseNotFound")
 
 
-def _is_outage(error: Exception) -> bool:
+def _is_outage(error: BaseException) -> bool:
     if isinstance(error, exceptions.Neo4jError):
         # Out of memory is called transient, but the same transaction would run out again.
         passing = error.is_retryable() and "Memory" not in error.code

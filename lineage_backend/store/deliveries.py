@@ -1,13 +1,15 @@
 """How far each target has got through the events, in the order of their arrival."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Runner
 
 
-class TargetState(NamedTuple):
+class TargetState(Struct, frozen=True):
     name: str
     waiting: int
     refused: int

@@ -1,10 +1,14 @@
 """The stored events, as they were received."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from more_itertools import chunked
+
 from lineage_backend.model.order import Order
-from lineage_backend.openlineage.documents import canonical_text, stored_document
+from lineage_backend.openlineage.documents import canonical_text
+from lineage_backend.openlineage.events import first_id_at, time_of_id
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Runner
 from lineage_backend.store.ids import digest
@@ -38,14 +42,13 @@ def order_among(texts: Mapping[str, str]) -> Order:
 
 
 def _order(text_of: Callable[[str], str]) -> Order:
-    return Order(lambda event_id: canonical_text(stored_document(text_of(event_id))))
+    return Order(lambda event_id: canonical_text(json.loads(text_of(event_id))))
 
 
 def texts_of(runner: Runner, event_ids: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Yield (id, text), fetching a few at a time: an event can be large."""
-    wanted = list(event_ids)
-    for start in range(0, len(wanted), _BODIES_AT_ONCE):
-        rows = runner.run(cypher("events/get_bodies"), ids=wanted[start : start + _BODIES_AT_ONCE])
+    for ids in chunked(event_ids, _BODIES_AT_ONCE):
+        rows = runner.run(cypher("events/get_bodies"), ids=ids)
         yield from ((event_id, unpack_text(body)) for event_id, body in rows)
 
 
@@ -74,3 +77,8 @@ def event_texts(runner: Runner) -> Iterator[str]:
 
 def count_events(runner: Runner) -> int:
     return int(runner.run(cypher("events/count"))[0][0])
+
+
+def latest_time(runner: Runner, before: int) -> int | None:
+    ids = event_ids(runner, Span(before=first_id_at(before)), 1, newest_first=True)
+    return time_of_id(ids[0]) if ids else None

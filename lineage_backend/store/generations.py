@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from lineage_backend.core.errors import Unavailable
+from lineage_backend.core.retention import DEFAULT_RETENTION, RetentionSettings
 from lineage_backend.naming.key_rules import parse_rules
 from lineage_backend.store.cypher_files import FORMAT, cypher
 from lineage_backend.store.database import Rows, Runner
@@ -47,9 +48,15 @@ class Generations(NamedTuple):
 
 
 class View:
-    """One generation, through a connection or a transaction."""
+    """What a read or a write works on: one generation, through a connection or a transaction."""
 
-    def __init__(self, runner: Runner, generation: Generation) -> None:
+    def __init__(
+        self,
+        runner: Runner,
+        generation: Generation,
+        retention: RetentionSettings = DEFAULT_RETENTION,
+    ) -> None:
+        self.retention = retention
         self.runner, self.ids = runner, Ids(generation.number, parse_rules(generation.key_rules))
 
     def run(self, name: str, /, **parameters: object) -> Rows:
@@ -59,8 +66,14 @@ class View:
 class Reader:
     """Answers from the live generation, and again if a replay replaced it meanwhile."""
 
-    def __init__(self, runner: Runner, for_question: Callable[[], Runner] | None = None) -> None:
+    def __init__(
+        self,
+        runner: Runner,
+        for_question: Callable[[], Runner] | None = None,
+        retention: RetentionSettings = DEFAULT_RETENTION,
+    ) -> None:
         self._runner, self._for_question = runner, for_question or (lambda: runner)
+        self._retention = retention
         self._live: Generation | None = None
 
     def read(
@@ -72,7 +85,7 @@ class Reader:
         while True:
             asked = self._live or self._refresh()
             try:
-                answer = question(View(self._for_question(), asked))
+                answer = question(View(self._for_question(), asked, self._retention))
             except Unavailable:
                 raise
             except Exception:

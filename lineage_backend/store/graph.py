@@ -1,11 +1,10 @@
 """Reads the current edges, and what a reply shows about their nodes and jobs."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
 
 from msgspec import Struct
 
-from lineage_backend.lineage.walk import Adjacency, PairEdge
 from lineage_backend.naming.names import JobName
 from lineage_backend.store.cypher_files import cypher_with_hops
 from lineage_backend.store.database import Bulk
@@ -19,7 +18,20 @@ SIDES: tuple[Side, Side] = ("upstream", "downstream")
 _LONGEST_PLANNED = 16
 _ANY_LENGTH = 2**30
 # Stands for a pair on the edges that databuilder loaded.
-DATABUILDER = "databuilder"
+DATABUILDER: Final = "databuilder"
+
+
+class PairEdge(Struct, frozen=True, gc=False):
+    """One pair's edge. `seen` is None if the pair's latest statement names it."""
+
+    pair: str
+    seen: int | None
+    indirect: bool | None
+    retired: bool = False
+
+
+# The edges from each node to each of its neighbours, on one side.
+Adjacency = dict[str, dict[str, list[PairEdge]]]
 
 
 class NodeName(Struct, frozen=True, gc=False):
@@ -60,26 +72,26 @@ class PairStatus(Struct, frozen=True, gc=False):
 class Subgraph:
     """What has been read of the graph so far. Most walks need one round trip for all of it."""
 
-    def __init__(self, view: View, sight: EdgeFilter, *, columns: bool) -> None:
-        self._view, self.sight, self._columns = view, sight, columns
-        self.steps: dict[Side, Adjacency] = {side: {} for side in SIDES}
+    def __init__(self, view: View, edge_filter: EdgeFilter, *, columns: bool) -> None:
+        self._view, self.edge_filter, self._columns = view, edge_filter, columns
+        self.edges: dict[Side, Adjacency] = {side: {} for side in SIDES}
         self.names: dict[str, NodeName] = {}
         self.hidden: set[str] = set()
         self.statuses = {DATABUILDER: PairStatus(None, None)}
         # Whether `shown` is a location that a table has claimed.
         self.is_claimed = False
-        self.may_be_marked = True
+        self.has_loads_or_edits = True
         self.live: Generation | None = None
 
-    def learn(self, sides: Sequence[Side], starts: list[str], hops: int) -> None:
-        """Read the steps out of `starts`; of one start, also those within `hops` (0: any)."""
+    def fetch(self, sides: Sequence[Side], starts: list[str], hops: int) -> None:
+        """Read the edges out of `starts`; of one start, also those within `hops` (0: any)."""
         if len(starts) > 1:
             # Neo4j would walk from each start anew.
             hops = 1
         further = hops - 1 if 0 < hops <= _LONGEST_PLANNED else _ANY_LENGTH
-        asked = Bulk(self.sight._asdict(), starts=starts, columns=self._columns)
+        asked = Bulk(self.edge_filter._asdict(), starts=starts, columns=self._columns)
         asked.update((side, side in sides) for side in SIDES)
-        [[steps, nodes, pairs, owner, self.may_be_marked, live]] = self._view.runner.run(
+        [[edges, nodes, pairs, owner, self.has_loads_or_edits, live]] = self._view.runner.run(
             cypher_with_hops("lineage/around", further), asked=asked
         )
         self.is_claimed, self.live = owner is not None, Generation(*live)
@@ -87,9 +99,9 @@ class Subgraph:
         for pair, seen, namespace, name, state, time in pairs:
             job = JobStatus(namespace, name, state, time) if namespace else None
             self.statuses[pair] = PairStatus(seen, job)
-        for side, found in zip(SIDES, steps, strict=True):
+        for side, found in zip(SIDES, edges, strict=True):
             if side in sides:
-                self._add_steps(self.steps[side], starts, found)
+                self._add_edges(self.edges[side], starts, found)
 
     def _add_names(self, rows: list[list[Any]]) -> None:
         for row in rows:
@@ -100,18 +112,20 @@ class Subgraph:
 
     def _add_name(self, name: NodeName) -> None:
         self.names[name.id] = name
-        if name.dropped is not None and self.sight.hides(name.dataset or name.id, name.dropped):
+        if name.dropped is not None and self.edge_filter.hides(
+            name.dataset or name.id, name.dropped
+        ):
             self.hidden.add(name.id)
 
     def _is_recent(self, pair: str, seen: int | None) -> bool:
         status = self.statuses.get(pair)
-        return self.sight.is_recent(status.seen if seen is None and status else seen)
+        return self.edge_filter.is_recent(status.seen if seen is None and status else seen)
 
-    def _add_steps(self, known: Adjacency, starts: list[str], rows: list[list[Any]]) -> None:
-        names, any_age = self.names, self.sight.since is None
-        for node, steps in rows:
+    def _add_edges(self, known: Adjacency, starts: list[str], rows: list[list[Any]]) -> None:
+        names, any_age = self.names, self.edge_filter.since is None
+        for node, listed in rows:
             out: dict[str, list[PairEdge]] = {}
-            for other, pair, seen, indirect in steps:
+            for other, pair, seen, indirect in listed:
                 if pair and other in names and (any_age or self._is_recent(pair, seen)):
                     out.setdefault(other, []).append(PairEdge(pair, seen, indirect))
             known.setdefault(node, out)
@@ -128,7 +142,7 @@ class EdgeWithoutColumns(NamedTuple):
 
 
 def edges_without_columns(view: View, table_keys: Iterable[str]) -> list[EdgeWithoutColumns]:
-    rows = view.run("lineage/list_blind_edges", ids=list(map(view.ids.key, table_keys)))
+    rows = view.run("lineage/list_edges_without_columns", ids=list(map(view.ids.key, table_keys)))
     return [
         EdgeWithoutColumns(source, target, JobName(*job) if job[0] else None)
         for source, target, *job in rows

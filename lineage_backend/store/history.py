@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from more_itertools import chunked
+
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.model.jobs import LatestRun
 from lineage_backend.model.order import Order, Stamp
@@ -71,5 +73,4 @@ def implying(view: View, dataset: DatasetName) -> Iterator[list[ResolvedRun]]:
 def _in_parts(view: View, name: str, about: Iterable[DatasetName]) -> Iterator[list[ResolvedRun]]:
     ids = [view.ids.dataset(dataset) for dataset in about]
     statements = [statement for (statement,) in view.run(name, ids=ids)] if ids else []
-    for start in range(0, len(statements), _RUNS_AT_ONCE):
-        yield list(read_runs(view, statements[start : start + _RUNS_AT_ONCE]).values())
+    return (list(read_runs(view, part).values()) for part in chunked(statements, _RUNS_AT_ONCE))

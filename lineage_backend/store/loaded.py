@@ -18,6 +18,7 @@ from lineage_backend.amundsen.resources import (
 )
 from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Runner
+from lineage_backend.store.generations import View
 from lineage_backend.store.ids import resource_id
 
 Kind = Literal["nodes", "links"]
@@ -90,6 +91,15 @@ def merge_nodes(transaction: Runner, changed: Iterable[LoadedNode]) -> None:
 
 def merge_links(transaction: Runner, changed: Mapping[LinkId, Values]) -> None:
     _run(transaction, "merge_links", "rows", ([*link, values] for link, values in changed.items()))
+
+
+def replace_in_graph(view: View, tables: list[dict[str, object]], edges: Sequence[object]) -> None:
+    """Replace what databuilder has put on these datasets. The Cypher files describe the rows."""
+    ids = [table["id"] for table in tables]
+    view.run("loaded_lineage/clear", ids=ids)
+    view.run("loaded_lineage/merge_tables", rows=tables)
+    view.run("loaded_lineage/merge_edges", rows=edges)
+    view.run("loaded_lineage/remove_unnamed", ids=ids)
 
 
 def count(runner: Runner, kind: Kind, name: str, tag: str) -> tuple[int, int]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.naming.names import DatasetName
+from lineage_backend.openlineage.events import RunState
 from lineage_backend.store import packing
 from lineage_backend.store.generations import View
 
@@ -32,7 +33,7 @@ class JobStatus(NamedTuple):
 
     namespace: str
     name: str
-    state: str | None
+    state: RunState | None
     time: int | None
 
 
@@ -47,7 +48,7 @@ def with_summaries(
 ) -> list[tuple[DatasetNode, DatasetSummary | None]]:
     """Return the datasets with exactly these keys. One that no event names has no summary."""
     wanted = list(dict.fromkeys(map(view.ids.key, keys)))
-    rows = view.run("lookup/get_both_sides", ids=wanted) if wanted else []
+    rows = view.run("lookup/get_summaries", ids=wanted) if wanted else []
     return [(DatasetNode(*row), packed and packing.DATASET.unpack(packed)) for *row, packed in rows]
 
 
@@ -59,11 +60,6 @@ def by_own_name(view: View, name_or_key: str) -> list[Match]:
 def by_second_name(view: View, name_or_key: str) -> list[Match]:
     rows = view.run("lookup/find_aliases", loose=view.ids.loose(name_or_key))
     return [Match(DatasetNode(*alias), DatasetNode(*dataset)) for alias, dataset in rows]
-
-
-def with_fragments(view: View, fragments: list[str], limit: int) -> list[DatasetNode]:
-    rows = view.run("lookup/find_similar", prefix=view.ids.prefix, fragments=fragments, limit=limit)
-    return [DatasetNode(*row) for row in rows]
 
 
 def find_column(view: View, dataset: DatasetNode, identity: str) -> str | None:
@@ -92,5 +88,5 @@ class DatasetOrigins(NamedTuple):
 
 
 def every_dataset(view: View) -> list[DatasetOrigins]:
-    rows = view.run("lookup/list_sides", prefix=view.ids.prefix)
+    rows = view.run("lookup/list_origins", prefix=view.ids.prefix)
     return sorted(DatasetOrigins(key, DatasetName(*name), a, b) for key, *name, a, b in rows if key)

@@ -57,13 +57,15 @@ class Past:
         names = {self.view.ids.pair(pair): pair for pair in pairs}
         return self._listed("list_standing", names, Period(until))
 
-    def turns(self, pairs: Iterable[Pair], period: Period) -> dict[Pair, list[Statement]]:
+    def turning_points(self, pairs: Iterable[Pair], period: Period) -> dict[Pair, list[Statement]]:
         """Of each row of statements that say the same, return the first and the last."""
         names, rows = {self.view.ids.pair(pair): pair for pair in pairs}, []
-        for pair, said in self.view.run("past/list_sayings", ids=list(names), **period._asdict()):
-            words = [None, *(each[1:] for each in said), None]
+        for pair, listed in self.view.run("past/list_digests", ids=list(names), **period._asdict()):
+            digests = [None, *(each[1:] for each in listed), None]
             rows += [
-                [pair, s[0]] for i, s in enumerate(said) if not words[i] == s[1:] == words[i + 2]
+                [pair, s[0]]
+                for i, s in enumerate(listed)
+                if not digests[i] == s[1:] == digests[i + 2]
             ]
         return self._grouped(names, rows)
 
@@ -100,10 +102,10 @@ class Past:
             "past/get_jobs", ids=list(names), until=until
         ):
             if deleted is not None and deleted > until:
-                said = (
+                parsed = (
                     parse_stored(text) for _, text in event_log.texts_of(self.view.runner, events)
                 )
-                deleted = max((e.time for e in said if e.job and e.job.deleted), default=None)
+                deleted = max((e.time for e in parsed if e.job and e.job.deleted), default=None)
             found[names[job]] = PastJob(JobStatus(*names[job], *latest or (None, None)), deleted)
         return found
 
@@ -113,12 +115,14 @@ class Past:
         """Return the life up to then of those that have ever been dropped."""
         end, found = Stamp(until + 1, rank=-1), {}
         for name, today in self.summaries(datasets).items():
-            if today.life.dropped and today.life.current:
+            if today.lifecycle.dropped and today.lifecycle.current:
                 latest = partial(
                     history.latest_version, self.view, name, order=self.order, leaving_out=[]
                 )
-                is_same = today.life.current.time <= until
-                found[name] = today.life if is_same else lifecycle_before(end, self.order, latest)
+                is_same = today.lifecycle.current.time <= until
+                found[name] = (
+                    today.lifecycle if is_same else lifecycle_before(end, self.order, latest)
+                )
         return found
 
     def with_stamp(self, stamp: Stamp) -> Statement | None:

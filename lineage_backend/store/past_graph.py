@@ -5,13 +5,20 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from lineage_backend.lineage.walk import Adjacency, PairEdge
 from lineage_backend.model.edges import PairSummary, Retirement, folded
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.events import ColumnEdge
+from lineage_backend.openlineage.facets.column_lineage import ColumnEdge
 from lineage_backend.store.generations import View
-from lineage_backend.store.graph import DATABUILDER, EdgeFilter, PairStatus, Side, Subgraph
+from lineage_backend.store.graph import (
+    DATABUILDER,
+    Adjacency,
+    EdgeFilter,
+    PairEdge,
+    PairStatus,
+    Side,
+    Subgraph,
+)
 from lineage_backend.store.past import Past, PastJob, Period
 
 
@@ -22,12 +29,17 @@ class PastPair(NamedTuple):
 
 def pairs_at(past: Past, pairs: Collection[Pair], until: int) -> dict[Pair, PastPair]:
     jobs = past.jobs({pair.job for pair in pairs if pair.job}, until)
-    lives, said = past.drops({pair.output for pair in pairs}, until), past.standing(pairs, until)
+    lifecycles, standing = (
+        past.drops({pair.output for pair in pairs}, until),
+        past.standing(pairs, until),
+    )
     found = {}
     for pair in pairs:
-        life, job = lives.get(pair.output), jobs.get(pair.job) if pair.job else None
-        retirement = Retirement(life.retired if life else None, job.deleted_until if job else None)
-        summary = folded(PairSummary(pair, retirement=retirement), said[pair], past.order)
+        lifecycle, job = lifecycles.get(pair.output), jobs.get(pair.job) if pair.job else None
+        retirement = Retirement(
+            lifecycle.retired if lifecycle else None, job.deleted_until if job else None
+        )
+        summary = folded(PairSummary(pair, retirement=retirement), standing[pair], past.order)
         found[pair] = PastPair(summary, job)
     return found
 
@@ -36,54 +48,66 @@ class PastSubgraph(Subgraph):
     """Reads one hop at a time. Databuilder's edges have no history, so they are today's."""
 
     def __init__(
-        self, view: View, sight: EdgeFilter, until: int, *, columns: bool, include_retired: bool
+        self,
+        view: View,
+        edge_filter: EdgeFilter,
+        until: int,
+        *,
+        columns: bool,
+        include_retired: bool,
     ):
-        super().__init__(view, sight, columns=columns)
+        super().__init__(view, edge_filter, columns=columns)
         self._until, self._include_retired, self._past = until, include_retired, Past(view)
-        self._today = Subgraph(view, sight._replace(hidden_until=None), columns=columns)
+        self._today = Subgraph(view, edge_filter._replace(hidden_until=None), columns=columns)
         self._pairs: set[Pair] = set()
         self._read: set[tuple[Side, str]] = set()
         self._all: dict[Side, Adjacency] = {"upstream": {}, "downstream": {}}
 
-    def learn(self, sides: Sequence[Side], starts: list[str], hops: int) -> None:
+    def fetch(self, sides: Sequence[Side], starts: list[str], hops: int) -> None:
         today = self._today
-        today.learn(sides, starts, 1)
-        self.is_claimed, self.may_be_marked = today.is_claimed, today.may_be_marked
+        today.fetch(sides, starts, 1)
+        self.is_claimed, self.has_loads_or_edits = today.is_claimed, today.has_loads_or_edits
         datasets = {today.names[each].dataset or each for each in starts if each in today.names}
         for side in sides:
             unread = [dataset for dataset in datasets if (side, dataset) not in self._read]
             self._read.update((side, dataset) for dataset in unread)
             self._add_pairs(self._past.pairs(side, unread) - self._pairs)
-        found = {(side, start): self._steps_from(side, start) for side in sides for start in starts}
-        self._name({*starts, *(other for steps in found.values() for other in steps)})
-        for (side, start), steps in found.items():
-            self.steps[side][start] = {
-                other: s for other, s in steps.items() if other in self.names
+        found = {(side, start): self._edges_from(side, start) for side in sides for start in starts}
+        self._name({*starts, *(other for edges in found.values() for other in edges)})
+        for (side, start), edges in found.items():
+            self.edges[side][start] = {
+                other: s for other, s in edges.items() if other in self.names
             }
 
-    def _steps_from(self, side: Side, start: str) -> dict[str, list[PairEdge]]:
-        steps = dict(self._all[side].get(start, {}))
-        for other, known in self._today.steps[side][start].items():
-            if loaded := [step for step in known if step.pair == DATABUILDER]:
-                steps[other] = steps.get(other, []) + loaded
+    def _edges_from(self, side: Side, start: str) -> dict[str, list[PairEdge]]:
+        edges = dict(self._all[side].get(start, {}))
+        for other, known in self._today.edges[side][start].items():
+            if loaded := [stated for stated in known if stated.pair == DATABUILDER]:
+                edges[other] = edges.get(other, []) + loaded
         # What still stands says all that there is to say of an edge.
-        return {other: [s for s in some if not s.retired] or some for other, some in steps.items()}
+        return {other: [s for s in some if not s.retired] or some for other, some in edges.items()}
 
     def _add_pairs(self, pairs: set[Pair]) -> None:
         if not pairs:
             return
         self._pairs |= pairs
-        ever = self._past.turns(pairs, Period(self._until)) if self._include_retired else {}
+        ever = (
+            self._past.turning_points(pairs, Period(self._until)) if self._include_retired else {}
+        )
         for pair, (summary, job) in pairs_at(self._past, pairs, self._until).items():
             node = self._view.ids.pair(pair)
             self.statuses[node] = PairStatus(None, job.status if job else None)
             for edge, seen, retired in self._edges(summary, ever.get(pair, [])):
                 source, target, indirect = self._ends(edge, pair.output)
-                if (self.sight.include_indirect or not indirect) and self.sight.is_recent(seen):
-                    step = PairEdge(node, seen, indirect, retired)
-                    self._all["upstream"].setdefault(target, {}).setdefault(source, []).append(step)
+                if (
+                    self.edge_filter.include_indirect or not indirect
+                ) and self.edge_filter.is_recent(seen):
+                    stated = PairEdge(node, seen, indirect, retired)
+                    self._all["upstream"].setdefault(target, {}).setdefault(source, []).append(
+                        stated
+                    )
                     self._all["downstream"].setdefault(source, {}).setdefault(target, []).append(
-                        step
+                        stated
                     )
 
     def _edges(
@@ -93,8 +117,8 @@ class PastSubgraph(Subgraph):
         stated = {
             edge: statement.stamp.time
             for statement in ever
-            if (said := statement.lineage.get(summary.pair))
-            for edge in (said.columns if self._columns else said.sources)
+            if (lineage := statement.lineage.get(summary.pair))
+            for edge in (lineage.columns if self._columns else lineage.sources)
         }
         yield from ((edge, seen, False) for edge, seen in standing.items())
         yield from ((edge, seen, True) for edge, seen in stated.items() if edge not in standing)
@@ -109,10 +133,10 @@ class PastSubgraph(Subgraph):
     def _name(self, nodes: set[str]) -> None:
         today = self._today.names
         if unknown := list(nodes - today.keys()):
-            self._today.learn([], unknown, 1)
+            self._today.fetch([], unknown, 1)
         new = {node: today[node] for node in nodes - self.names.keys() if node in today}
         datasets = {node: DatasetName(name.namespace, name.name) for node, name in new.items()}
-        lives = self._past.drops(set(datasets.values()), self._until) if new else {}
+        lifecycles = self._past.drops(set(datasets.values()), self._until) if new else {}
         for node, name in new.items():
-            life = lives.get(datasets[node])
-            self._add_name(replace(name, dropped=life.deleted_at if life else None))
+            lifecycle = lifecycles.get(datasets[node])
+            self._add_name(replace(name, dropped=lifecycle.deleted_at if lifecycle else None))

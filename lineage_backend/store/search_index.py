@@ -1,10 +1,11 @@
 """One entry for each table, dashboard, user and feature: what search and the lists read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lineage_backend.amundsen.resources import LISTED, Resource
-from lineage_backend.store.catalog import Page
+from lineage_backend.core.pages import Listing, Page
+from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import Ids, resource_id
 
@@ -25,13 +26,30 @@ class SearchDocument(NamedTuple):
     hidden_since: int | None
 
 
-class Wanted(NamedTuple):
-    """`query` is Lucene's, and `filters` are Java's regular expressions."""
+class SearchQuery(NamedTuple):
+    """`label` is a resource's, or `Job`. A match on names takes None for both tables and jobs."""
 
     text: str
-    query: str | None
-    filters: list[str]
-    hidden_until: int
+    label: str | None
+    page: Page
+    # For a match on the index. `filters` are Java's regular expressions.
+    filters: Sequence[str] = ()
+    hidden_until: int = -END_OF_TIME
+    # For a match on names.
+    namespaces: list[str] | None = None
+    updated_before: int | None = None
+    updated_after: int | None = None
+    latest_first: bool = False
+
+
+class SearchHit(NamedTuple):
+    """A job has no key. Only a match on names gives the fields after it."""
+
+    label: str
+    key: str
+    namespace: str = ""
+    name: str = ""
+    updated: int = 0
 
 
 def stale_row(ids: Ids, resource: Resource) -> list[str]:
@@ -46,7 +64,7 @@ def mark_stale(view: View, resources: Iterable[Resource]) -> None:
 
 def stale(view: View, limit: int) -> dict[Resource, list[str]]:
     """Return some resources whose entries are stale, with the owners that those give."""
-    rows = view.run("entries/list_stale", prefix=view.ids.prefix, limit=limit)
+    rows = view.run("search/list_stale", prefix=view.ids.prefix, limit=limit)
     return {Resource(label, key): owners for label, key, owners in rows}
 
 
@@ -56,45 +74,47 @@ def replace(view: View, entries: Mapping[Resource, SearchDocument | None]) -> No
         | ({"listing": view.ids.entries(resource.label), **entry._asdict()} if entry else {})
         for resource, entry in entries.items()
     ]
-    view.run("entries/replace", rows=rows)
+    view.run("search/replace", rows=rows)
 
 
-def search(view: View, label: str, wanted: Wanted, page: Page) -> tuple[int, list[str]]:
-    """Return how many match, and the keys of a page of them."""
-    name = "entries/search" if wanted.query else "entries/filter"
-    listing = view.ids.entries(label)
-    [[total, keys]] = view.run(name, listing=listing, **wanted._asdict(), **page._asdict())
-    return total, keys
+def matching(view: View, statement: str, query: SearchQuery, **more: object) -> Listing[SearchHit]:
+    """Run one of the `search/by_...` statements."""
+    scope = {"prefix": view.ids.prefix, "listing": view.ids.entries(query.label or "")}
+    parameters = query._asdict()
+    parameters |= parameters.pop("page")._asdict() | scope | more
+    [[total, hits]] = view.run(f"search/by_{statement}", **parameters)
+    return Listing([SearchHit(*hit) for hit in hits], total)
 
 
-def tag_counts(view: View, hidden_until: int) -> dict[str, int]:
-    rows = view.run("entries/count_tags", listings=_listings(view), hidden_until=hidden_until)
+def tag_counts(view: View) -> dict[str, int]:
+    hidden_until = view.retention.hidden_until()
+    rows = view.run("search/count_tags", listings=_listings(view), hidden_until=hidden_until)
     return {tag: int(count) for tag, count in rows}
 
 
 def badges(view: View) -> list[list[str]]:
     """Return name and category of each badge in use."""
-    return view.run("entries/list_badges", listings=_listings(view))
+    return view.run("search/list_badges", listings=_listings(view))
 
 
 def tables_with_badges(view: View, names: list[str]) -> list[str]:
-    rows = view.run("entries/list_badged", listing=view.ids.entries("Table"), badges=names)
+    rows = view.run("search/list_badged", listing=view.ids.entries("Table"), badges=names)
     return sorted(key for (key,) in rows)
 
 
 def owned_by(view: View, users: list[str]) -> list[tuple[str, Resource]]:
-    rows = view.run("entries/list_owned", listings=_listings(view), users=users) if users else []
+    rows = view.run("search/list_owned", listings=_listings(view), users=users) if users else []
     return [(user, Resource(label, key)) for user, label, key in rows]
 
 
 def popular(view: View, label: str, limit: int, hidden_until: int) -> list[str]:
     wanted = {"listing": view.ids.entries(label), "limit": limit, "hidden_until": hidden_until}
-    return list(view.run("entries/list_popular", **wanted)[0][0])
+    return list(view.run("search/list_popular", **wanted)[0][0])
 
 
 def popular_near(view: View, user: str, label: str, limit: int) -> list[str]:
     wanted = {"id": resource_id(Resource("User", user)), "label": label, "limit": limit}
-    return [key for (key,) in view.run("entries/list_popular_near", **wanted)]
+    return [key for (key,) in view.run("search/list_popular_near", **wanted)]
 
 
 def _listings(view: View) -> list[str]:

@@ -4,11 +4,11 @@ import uuid
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from lineage_backend.core.pages import Page
 from lineage_backend.model.order import Stamp
 from lineage_backend.model.statements import Statement, statement_of
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.store import packing
-from lineage_backend.store.catalog import Page
 from lineage_backend.store.event_log import event_order
 from lineage_backend.store.generations import View
 from lineage_backend.store.summaries import read_runs
@@ -54,15 +54,15 @@ def versions_read(
     reads = [
         [
             view.ids.dataset(name),
-            said.run.summary.details.first_time,
-            view.ids.statement(said.stamp),
+            reader.run.summary.details.first_time,
+            view.ids.statement(reader.stamp),
         ]
-        for said in readers
-        for name in sorted(said.reads)
+        for reader in readers
+        for name in sorted(reader.reads)
     ]
     rows = view.run("catalog/get_versions_read", reads=reads) if reads else []
     stamps = (Stamp(*stamp) if stamp else None for (stamp,) in rows)
-    return [{name: next(stamps) for name in sorted(said.reads)} for said in readers]
+    return [{name: next(stamps) for name in sorted(reader.reads)} for reader in readers]
 
 
 def _listed(view: View, name: str, **parameters: object) -> list[Statement]:

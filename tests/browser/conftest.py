@@ -27,7 +27,9 @@ def page(browser):
         page, faults = context.new_page(), []
         page.set_default_timeout(_PATIENCE_MS)
         page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda said: "Content Security" in said.text and faults.append(said))
+        page.on(
+            "console", lambda message: "Content Security" in message.text and faults.append(message)
+        )
         yield page
     assert faults == []
 

@@ -71,9 +71,9 @@ def test_prune_counts_in_a_dry_run_what_it_then_removes(server, graph):
     def prune(*more):
         return command("prune", "--url", server.url, "--older-than", *more)
 
-    said = "449 of 450 events before 2026-03-02T00:00:00, with 449 runs.\n"
-    assert prune("2026-03-02", "--dry-run").stdout == f"Would remove {said}"
+    stated = "449 of 450 events before 2026-03-02T00:00:00, with 449 runs.\n"
+    assert prune("2026-03-02", "--dry-run").stdout == f"Would remove {stated}"
     assert prune("100y").stdout.startswith("Removed 0 of 0 events")
-    assert prune("2026-03-02").stdout == f"Removed {said}"
+    assert prune("2026-03-02").stdout == f"Removed {stated}"
     assert (len(graph.exported()), graph.upstream("b")) == (1, {"a"})
     assert prune("90").returncode == 2

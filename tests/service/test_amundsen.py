@@ -2,7 +2,8 @@ import pytest
 from amundsen_common.models.api.health_check import HealthCheckSchema
 from amundsen_common.models.lineage import LineageSchema
 
-from lineage_backend.api.amundsen.lineage import AmundsenLineageSchema
+from lineage_backend.api.amundsen.lineage import AmundsenLineage
+from lineage_backend.api.schemas import schema_of
 from tests.support.amundsen import key
 from tests.support.builders import NAMESPACE, derived, flow, instant, run, table
 
@@ -11,7 +12,7 @@ def lineage(graph, path, **query):
     """Ask as the frontend does, and load the reply with Amundsen's own schema."""
     reply = graph.client.get(f"/table/{path}/lineage", query_string=query)
     assert reply.status_code == 200, reply.text
-    assert AmundsenLineageSchema().validate(reply.json) == {}
+    assert schema_of(AmundsenLineage)().validate(reply.json) == {}
     return LineageSchema().load(reply.json)
 
 

@@ -23,13 +23,13 @@ MIDNIGHT = 1772323200
 
 
 def orders(at=1, text="From an event", **facets):
-    said = {
+    stated = {
         "documentation": {"description": text},
         "schema": {"fields": [{"name": "id", "type": "bigint", "description": "Stated"}]},
         "tags": {"tags": [{"key": "core"}, {"key": "pii", "field": "id"}]},
         "ownership": {"owners": [{"name": "user:ada@example.com"}]},
     }
-    return dataset_event(table("s.orders", **said | facets), at=at)
+    return dataset_event(table("s.orders", **stated | facets), at=at)
 
 
 def test_a_table_known_only_from_events_has_a_full_page(graph, amundsen):

@@ -112,9 +112,9 @@ def test_unknown_facets_and_newer_versions_come_back_as_they_came(graph, catalog
     "odd", ['"\\ud83d"', "NaN", "1e999", "[" * 390 + "]" * 390, '{"a": {"b": 1}}', "true", "-1e20"]
 )
 def test_no_value_in_a_facet_breaks_a_reply(graph, catalog, odd):
-    said = dict.fromkeys(["rowCount", "description", "query", "processingType", "uri"], "ODD")
+    stated = dict.fromkeys(["rowCount", "description", "query", "processingType", "uri"], "ODD")
     facets = dict.fromkeys(
-        ["outputStatistics", "documentation", "sql", "jobType", "dataSource"], said
+        ["outputStatistics", "documentation", "sql", "jobType", "dataSource"], stated
     )
     facets["schema"] = {"fields": [{"name": "id", "type": "ODD", "description": "ODD"}]}
     event = run("load", ["a"], [table("t", **facets)], facets=facets, about=facets).completed(at=1)

@@ -5,10 +5,11 @@ import pytest
 from lineage_backend.analysis.diff import diff_of
 from lineage_backend.analysis.impact import impact_of
 from lineage_backend.analysis.why.findings import why
-from lineage_backend.catalog import dataset_pages, jobs, runs, versions
+from lineage_backend.api.marquez.datasets import dataset_page, one_dataset
+from lineage_backend.catalog import jobs, runs, versions
 from lineage_backend.catalog.events import Window, events_in
 from lineage_backend.catalog.lookup import DatasetReference
-from lineage_backend.core.retention import RetentionSettings
+from lineage_backend.core.pages import Page
 from lineage_backend.core.times import SECOND, parse_time
 from lineage_backend.ingest.apply import apply_events
 from lineage_backend.lineage.graph import LineageQuery, lineage_of
@@ -16,7 +17,6 @@ from lineage_backend.lineage.job_graph import job_graph
 from lineage_backend.lineage.run_graph import upstream_runs
 from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store import catalog
-from lineage_backend.store.catalog import Page
 from lineage_backend.store.generations import Reader, View, read_generations
 from lineage_backend.store.past import Period
 from tests.support.builders import NAMESPACE, STREAMING, drop, flow, instant, path, run, table
@@ -106,18 +106,18 @@ def test_a_page_costs_the_same_after_ten_times_the_history(graph, profile):
             run("fill", writes=["a"]).completed(at=n),
         ]
 
-    dag, page, retention = run("dag"), Page(5, 5), RetentionSettings()
+    dag, page = run("dag"), Page(5, 5)
     questions = {
         "tags": asking(catalog.terms, "tag", page),
-        "datasets": asking(dataset_pages.datasets_in, NAMESPACE, page),
-        "dataset": asking(dataset_pages.dataset_called, NAMESPACE, "c"),
-        "versions": asking(versions.versions_of, NAMESPACE, "c", page, retention),
-        "jobs": asking(jobs.jobs_in, "jobs", [], page, retention),
-        "all jobs": asking(jobs.jobs_in, None, [], page, retention),
-        "runs": asking(jobs.runs_of, "jobs", "load", page, retention),
-        "children": asking(runs.children_of, dag.id, page, retention),
-        "unfinished": asking(runs.unfinished, page, retention, only_silent=False),
-        "job graph": asking(job_graph, "job:jobs:load", 20, retention),
+        "datasets": asking(dataset_page, NAMESPACE, page),
+        "dataset": asking(one_dataset, NAMESPACE, "c"),
+        "versions": asking(versions.versions_of, NAMESPACE, "c", page),
+        "jobs": asking(jobs.jobs_in, "jobs", [], page),
+        "all jobs": asking(jobs.jobs_in, None, [], page),
+        "runs": asking(jobs.runs_of, "jobs", "load", page),
+        "children": asking(runs.children_of, dag.id, page),
+        "unfinished": asking(runs.unfinished, page, only_silent=False),
+        "job graph": asking(job_graph, "job:jobs:load", 20),
         "upstream runs": asking(upstream_runs, "r50", 20),
         "events": lambda runner: events_in(runner, Window(), page, newest_first=True),
     }
@@ -134,15 +134,14 @@ def test_a_question_costs_the_same_after_ten_times_the_history(graph, profile):
     def night(n):
         return [run("load", ["a"], [OUTPUT]).completed(at=n), flow(f"x{n}", f"y{n}", at=n)]
 
-    root, retention, early = (
+    root, early = (
         DatasetReference(NAMESPACE, "c"),
-        RetentionSettings(),
         parse_time(instant(50)),
     )
     questions = {
-        "as of": asking(lineage_of, LineageQuery(root, as_of=early), retention),
-        "diff": asking(diff_of, LineageQuery(root), Period(early + 9 * SECOND, early), retention),
-        "why": asking(why, LineageQuery(root, depth=0), retention),
+        "as of": asking(lineage_of, LineageQuery(root, as_of=early)),
+        "diff": asking(diff_of, LineageQuery(root), Period(early + 9 * SECOND, early)),
+        "why": asking(why, LineageQuery(root, depth=0)),
         "impact": asking(impact_of, DatasetReference(NAMESPACE, "a"), 100),
     }
     graph.send_batch(event for n in range(100) for event in night(n))
@@ -166,9 +165,7 @@ def test_an_event_takes_four_statements_and_lineage_one(graph, database, profile
     live = read_generations(database).answering()
     for column in (None, "id"):
         question = LineageQuery(DatasetReference(NAMESPACE, "c", column=column), depth=10)
-        asked = profile(
-            lambda runner, q=question: lineage_of(View(runner, live), q, RetentionSettings())
-        )
+        asked = profile(lambda runner, q=question: lineage_of(View(runner, live), q))
         assert len(asked.statements) == 1
 
 
@@ -181,10 +178,10 @@ def test_diamonds_in_a_cycle_cost_their_edges_not_their_paths(graph, profile):
     edges = len(graph.lineage("l0", depth=0)["edges"])
     assert edges == 4 * layers
     question = LineageQuery(DatasetReference(NAMESPACE, "l0"), depth=0)
-    assert profile(asking(lineage_of, question, RetentionSettings())).hits < 50 * edges
+    assert profile(asking(lineage_of, question)).hits < 50 * edges
 
 
 def test_a_small_limit_does_not_walk_the_whole_graph(graph, profile):
     graph.send_batch(flow(f"t{n}", f"t{n + 1}") for n in range(1000))
     question = LineageQuery(DatasetReference(NAMESPACE, "t0"), depth=0, limit=5)
-    assert profile(asking(lineage_of, question, RetentionSettings())).hits < 500
+    assert profile(asking(lineage_of, question)).hits < 500

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lineage_backend.api.native.event_schemas import BatchReportSchema
+from lineage_backend.api.native.events import BatchReport
+from lineage_backend.api.schemas import schema_of
 from tests.support.builders import SNAPSHOTS, declares, derived, flow, run, schema, table
 
 ONE, BATCH = "/api/v1/lineage", "/api/v1/lineage/batch"
@@ -169,7 +170,7 @@ def test_an_unknown_event_type_is_read_as_other(graph):
 def test_a_batch_keeps_its_good_events_and_lists_the_bad_by_position(graph):
     events = [GOOD, {"job": {}}, flow("b", "c") | {"eventType": "DONE"}, None]
     report = graph.client.post(BATCH, json=events).json
-    assert BatchReportSchema().validate(report) == {}
+    assert schema_of(BatchReport)().validate(report) == {}
     assert report["status"] == "partial_success"
     assert report["summary"] == {
         "received": 4,

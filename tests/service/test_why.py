@@ -35,8 +35,8 @@ def found(graph, name="c", **query):
 
 
 def checks(success):
-    said = {"assertions": [{"assertion": "not_null", "column": "id", "success": success}]}
-    return run("test_a", [table("a") | {"inputFacets": {"dataQualityAssertions": said}}])
+    stated = {"assertions": [{"assertion": "not_null", "column": "id", "success": success}]}
+    return run("test_a", [table("a") | {"inputFacets": {"dataQualityAssertions": stated}}])
 
 
 ERROR = {"errorMessage": {"message": "disk full"}}

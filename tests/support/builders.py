@@ -88,16 +88,16 @@ def dataset_event(dataset, *, at):
 
 class Run:
     def __init__(self, job, reads=(), writes=(), facets=None, run_id=None, about=None):
-        self._said = {"job": job, "reads": reads, "writes": writes, "facets": facets}
+        self._stated = {"job": job, "reads": reads, "writes": writes, "facets": facets}
         self._about = about or {}
         self.job, self.id = job, run_id or str(uuid.uuid4())
 
     def event(self, kind, at, about=None, **changes):
         """`about` holds the run's own facets."""
-        event = job_event(at=at, **self._said | changes)
+        event = job_event(at=at, **self._stated | changes)
         facets = self._about | (about or {})
-        said = {"runId": self.id, "facets": facets} if facets else {"runId": self.id}
-        return {"eventType": kind, "run": said, **event}
+        stated = {"runId": self.id, "facets": facets} if facets else {"runId": self.id}
+        return {"eventType": kind, "run": stated, **event}
 
     @property
     def link(self):

@@ -1,19 +1,26 @@
 """The service as a story sees it: send events, ask for lineage."""
 
-from lineage_backend.api.arguments import DatasetSchema, GraphSchema
-from lineage_backend.api.native import answer_schemas
+from lineage_backend.analysis.diff import Diff
+from lineage_backend.analysis.impact import Impact
+from lineage_backend.analysis.overview import Overview
+from lineage_backend.analysis.tags import Tagged
+from lineage_backend.analysis.why.findings import Explanation
+from lineage_backend.api.native.analysis import Matches
+from lineage_backend.api.native.graph import DatasetReply
+from lineage_backend.api.schemas import schema_of
+from lineage_backend.client.graph_reply import GraphReply
 from lineage_backend.ingest import replay
 from lineage_backend.search import indexing
 from tests.support.builders import NAMESPACE
 
 _CONTRACTS = {
-    "impact": answer_schemas.ImpactSchema,
-    "why": answer_schemas.ExplanationSchema,
-    "diff": answer_schemas.DiffSchema,
-    "path": GraphSchema,
-    "tagged": answer_schemas.TaggedSchema,
-    "overview": answer_schemas.OverviewSchema,
-    "search": answer_schemas.MatchesSchema,
+    "impact": Impact,
+    "why": Explanation,
+    "diff": Diff,
+    "path": GraphReply,
+    "tagged": Tagged,
+    "overview": Overview,
+    "search": Matches,
 }
 
 
@@ -40,20 +47,20 @@ class GraphClient:
     def lineage(self, name, namespace=NAMESPACE, **query):
         reply = self.ask(namespace=namespace, name=name, **query)
         assert reply.status_code == 200, reply.text
-        assert GraphSchema().validate(reply.json) == {}
+        assert schema_of(GraphReply)().validate(reply.json) == {}
         return reply.json
 
     def dataset(self, name):
         query = {"namespace": NAMESPACE, "name": name}
         reply = self.client.get("/api/v1/graph/dataset", query_string=query).json
-        assert DatasetSchema().validate(reply) == {}
+        assert schema_of(DatasetReply)().validate(reply) == {}
         return reply
 
     def answer(self, route, name=None, **query):
         """Ask one of the questions, and hold the reply against its contract."""
         reply = self.client.get(f"/api/v1/graph/{route}", query_string={"find": name} | query)
         assert reply.status_code == 200, reply.text
-        assert _CONTRACTS[route]().validate(reply.json) == {}
+        assert schema_of(_CONTRACTS[route])().validate(reply.json) == {}
         return reply.json
 
     def edges(self, name, **query):

@@ -43,10 +43,10 @@ class _Author:
         ]
 
     def declaration(self):
-        said = {"inputs": [entity(name) for name in self.some(TABLES, 2)]}
+        stated = {"inputs": [entity(name) for name in self.some(TABLES, 2)]}
         if self.rng.random() < 0.4:
-            said["fields"] = {c: {"inputs": self.sources(2)} for c in self.some(COLUMNS, 2)}
-        return said
+            stated["fields"] = {c: {"inputs": self.sources(2)} for c in self.some(COLUMNS, 2)}
+        return stated
 
     def input(self, name):
         return table(name)

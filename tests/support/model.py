@@ -153,7 +153,7 @@ def statement(events: list[dict], aliases: dict[Node, Node]) -> Statement:
     last = next((e for e in reversed(events) if run_id and type_of(e) in TERMINAL), events[-1])
     job_type = next((t for e in reversed(events) if (t := get(e, "job", "facets", "jobType"))), {})
     streaming = job_type.get("processingType") in ("STREAMING", "SERVICE")
-    said = Statement(
+    stated = Statement(
         order=(time_of(last["eventTime"]), run_id),
         job=(job["namespace"].strip(), job["name"].strip()) if job else None,
         settled=not run_id or streaming or type_of(last) == "COMPLETE",
@@ -205,24 +205,24 @@ def statement(events: list[dict], aliases: dict[Node, Node]) -> Statement:
             sources.add(old)
             names = [f["name"] for f in get(schemas.get(output), "fields") or []]
             edges |= {(old.at(name), output.at(name), False) for name in names}
-            said.versions[old] = "DROP"
+            stated.versions[old] = "DROP"
         if sources or entry:
-            said.sources[output] = sources
+            stated.sources[output] = sources
         if edges:
-            said.columns[output] = edges
+            stated.columns[output] = edges
     if run_id:
-        said.versions = dict.fromkeys(outputs) | said.versions
-    said.versions |= {
+        stated.versions = dict.fromkeys(outputs) | stated.versions
+    stated.versions |= {
         dataset: change.get("lifecycleStateChange") for dataset, change in changes.items()
     }
-    return said
+    return stated
 
 
 def current(history: Iterable[Statement]) -> list[Statement]:
     """Return the latest settled statement and all that come after it."""
     kept: list[Statement] = []
-    for said in history:
-        kept = [said] if said.settled else [*kept, said]
+    for stated in history:
+        kept = [stated] if stated.settled else [*kept, stated]
     return kept
 
 
@@ -240,27 +240,27 @@ class Graph:
             statements = [s for s in statements if s.order[0] <= time_of(as_of)]
 
         dropped_at, retired_until = {}, {}
-        for said in (s for s in statements if s.settled):
-            for dataset, state in said.versions.items():
+        for stated in (s for s in statements if s.settled):
+            for dataset, state in stated.versions.items():
                 if state == "DROP":
-                    dropped_at[dataset] = said.order
+                    dropped_at[dataset] = stated.order
                 elif dataset in dropped_at:
                     retired_until[dataset] = dropped_at.pop(dataset)
         self.deleted = set(dropped_at)
 
         pairs = defaultdict(list)
-        for said in statements:
-            for output in said.sources:
-                if output not in retired_until or said.order > retired_until[output]:
-                    pairs[said.job, output].append(said)
+        for stated in statements:
+            for output in stated.sources:
+                if output not in retired_until or stated.order > retired_until[output]:
+                    pairs[stated.job, output].append(stated)
 
         self.jobs: dict[Edge, set[Job]] = defaultdict(set)
         self.direct: dict[Edge, set[Job]] = defaultdict(set)
         for (job, output), history in pairs.items():
-            sources = {source for said in current(history) for source in said.sources[output]}
+            sources = {source for stated in current(history) for source in stated.sources[output]}
             edges = {(source, output, False) for source in sources}
-            for said in current(s for s in history if output in s.columns):
-                edges |= {edge for edge in said.columns[output] if edge[0].dataset in sources}
+            for stated in current(s for s in history if output in s.columns):
+                edges |= {edge for edge in stated.columns[output] if edge[0].dataset in sources}
             for source, target, indirect in edges:
                 self.jobs[source, target].add(job)
                 if not indirect:

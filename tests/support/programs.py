@@ -94,7 +94,7 @@ class Daemon:
         )
         ready = _READY[arguments[0]]
         try:
-            self.url = wait_until(lambda: self._said(ready), seconds=900)
+            self.url = wait_until(lambda: self._logged(ready), seconds=900)
         except BaseException:
             self.stop()
             raise
@@ -128,7 +128,7 @@ class Daemon:
     def java(self):
         return next(process for process in self.descendants() if process.name() == "java")
 
-    def _said(self, pattern):
+    def _logged(self, pattern):
         assert self.process.poll() is None, self.log
         found = re.search(pattern, self.log)
         return found and found[1]

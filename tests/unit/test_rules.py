@@ -38,7 +38,7 @@ def pair_summaries(values):
         key = event.run_id or event.id
         runs[key] = merge(runs.get(key) or summary_of(event), summary_of(event), order)
         revision = Revision(statements.pop(key, None), statement_of(resolve(runs[key], {}), order))
-        for pair in {pair for said in revision if said for pair in said.lineage}:
+        for pair in {pair for stated in revision if stated for pair in stated.lineage}:
             known = pairs.get(pair) or PairSummary(pair)
             pairs[pair] = revised(
                 known, [revision], Retirement(), order, lambda _: statements.values()

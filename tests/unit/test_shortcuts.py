@@ -32,7 +32,9 @@ SCHEMAS = st.lists(st.tuples(SPELLINGS, st.sampled_from([NO_SCHEMA, 1, 2, 3])), 
 @example({"\ud800": "half a character"}, True)
 def test_an_events_id_rests_on_the_spelling_of_json_dumps(value, is_escaped):
     body = json.dumps(value, ensure_ascii=is_escaped).encode(errors="backslashreplace")
-    assert canonical_text(single_document(body)) == json.dumps(json.loads(body), sort_keys=True)
+    assert canonical_text(single_document(body).value) == json.dumps(
+        json.loads(body), sort_keys=True
+    )
 
 
 @given(SCHEMAS, st.data())
@@ -73,6 +75,6 @@ def test_a_remembered_description_keeps_nothing_of_the_event_that_it_came_in():
     counted = described | {"outputFacets": {"outputStatistics": {"rowCount": 1}}}
     written = parse_value(run("j", ["a"], [counted]).completed(at=1)).outputs[0]
     read, other = parse_value(run("k", [described, described | {"name": "u"}]).started(at=2)).inputs
-    assert (written.position, written.own_facets) == (1, ("outputStatistics",))
-    assert (read.position, read.own_facets, read.schema) == (0, (), written.schema)
+    assert (written.position, written.io_facets) == (1, ("outputStatistics",))
+    assert (read.position, read.io_facets, read.schema) == (0, (), written.schema)
     assert (read.dataset.name, other.dataset.name) == ("t", "u")

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from lineage_backend.analysis.observations import Observation
-from lineage_backend.catalog.facets import Description
+from lineage_backend.catalog.runs import Run
 from lineage_backend.core.times import DAY, MINUTE, SECOND
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.events import DROP
+from lineage_backend.openlineage.facets.lifecycle_state_change import DROP
 
 FindingKind = Literal[
     "failed_run",
@@ -45,7 +45,7 @@ class UpstreamDataset:
 
     name: DatasetName
     seen: list[Observation]
-    runs: list[list[tuple[Statement, Description]]]
+    runs: list[list[Run]]
     deleted: bool
     inputs: list["UpstreamDataset"]
     # When each edge out of it, on the way to the root, was last confirmed.
@@ -57,7 +57,7 @@ class UpstreamDataset:
 
     @property
     def writes(self) -> list[Statement]:
-        return [said for said in self.versions if said.versions[self.name] != DROP]
+        return [each for each in self.versions if each.versions[self.name] != DROP]
 
     def has_outlived(self, time: int) -> bool:
         """A fault that others have written over for more than a day is taken as mended."""

@@ -12,28 +12,29 @@ from lineage_backend.analysis.observations import (
 )
 from lineage_backend.analysis.why.checks import ReferenceTimes, Symptom, UpstreamDataset
 from lineage_backend.analysis.why.thresholds import usual_count
+from lineage_backend.openlineage.facets.data_quality_assertions import ASSERTIONS
 
 _LISTED = 5
 
 
-def failed_checks(suspect: UpstreamDataset) -> Iterator[Symptom]:
-    for seen in _by_job(each for each in suspect.seen if each.about.assertions):
+def failed_checks(dataset: UpstreamDataset) -> Iterator[Symptom]:
+    for seen in _by_job(each for each in dataset.seen if each.facets[ASSERTIONS]):
         last = seen[-1]
         failed = [
             f"{check.assertion or 'a check'}{f' on {check.column}' if check.column else ''}"
-            for check in last.about.assertions
+            for check in last.facets[ASSERTIONS]
             if check.success is False
         ]
-        if failed and not suspect.has_outlived(last.time):
+        if failed and not dataset.has_outlived(last.time):
             yield Symptom("failed_check", last.time, last.statement, f"Failed: {_some(failed)}.")
 
 
-def schema_changes(suspect: UpstreamDataset, clocks: ReferenceTimes) -> Iterator[Symptom]:
+def schema_changes(dataset: UpstreamDataset, times: ReferenceTimes) -> Iterator[Symptom]:
     """Several jobs may see one change; the first to do so reports it."""
-    steps = (step for seen in _by_job(with_schemas(suspect.seen)) for step in pairwise(seen))
+    steps = (step for seen in _by_job(with_schemas(dataset.seen)) for step in pairwise(seen))
     reported = set()
     for before, after in sorted(steps, key=lambda step: step[1].statement.stamp):
-        if after.time > clocks.since:
+        if after.time > times.since:
             changes = _some([_described(change) for change in column_changes(before, after)])
             if changes and changes not in reported:
                 reported.add(changes)
@@ -42,17 +43,20 @@ def schema_changes(suspect: UpstreamDataset, clocks: ReferenceTimes) -> Iterator
                 )
 
 
-def odd_counts(suspect: UpstreamDataset, clocks: ReferenceTimes) -> Iterator[Symptom]:
+def odd_counts(dataset: UpstreamDataset, times: ReferenceTimes) -> Iterator[Symptom]:
     """A stream's counts add up, and a failed run's are partial."""
-    whole = (s for s in suspect.seen if s.statement.settled and not s.statement.streaming)
+    whole = (s for s in dataset.seen if s.statement.settled and not s.statement.streaming)
     for seen in _by_job(each for each in whole if each.rows is not None):
         counts = [each.rows or 0 for each in seen]
-        for place, each in enumerate(seen):
-            usual = usual_count(counts[:place], counts[place]) if each.time > clocks.since else None
+        for index, each in enumerate(seen):
+            usual = usual_count(counts[:index], counts[index]) if each.time > times.since else None
             if usual is not None:
-                said = f"{counts[place]:,.0f} rows were {'written' if each.is_write else 'read'}"
+                message = f"{counts[index]:,.0f} rows were {'written' if each.is_write else 'read'}"
                 yield Symptom(
-                    "row_count", each.time, each.statement, f"{said}; about {usual:,.0f} is usual."
+                    "row_count",
+                    each.time,
+                    each.statement,
+                    f"{message}; about {usual:,.0f} is usual.",
                 )
                 break
 

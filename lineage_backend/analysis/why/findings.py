@@ -1,5 +1,6 @@
 """Walks upstream, runs the checks on each dataset, and puts the earliest finding first."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
@@ -14,14 +15,14 @@ from lineage_backend.analysis.why.checks import (
     Symptom,
     UpstreamDataset,
 )
-from lineage_backend.catalog.facets import FacetLoader
-from lineage_backend.core.retention import RetentionSettings
-from lineage_backend.core.times import DAY, format_time, now, parse_time
+from lineage_backend.catalog.runs import brief_runs
+from lineage_backend.core.times import DAY, IsoTime, format_time, now, parse_time
+from lineage_backend.core.walk import Path
 from lineage_backend.lineage.graph import Graph, LineageQuery, lineage_of
-from lineage_backend.lineage.paths import Path, spread
-from lineage_backend.openlineage.parse import first_id_at, time_of_id
+from lineage_backend.lineage.paths import shortest_paths, titles
+from lineage_backend.model.edges import Retirement
+from lineage_backend.openlineage.facets.error_message import ERROR_MESSAGE
 from lineage_backend.store import event_log
-from lineage_backend.store.event_log import Span
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
 
@@ -34,7 +35,7 @@ class Finding(Struct, frozen=True):
     """`path` leads from the dataset to the root."""
 
     kind: FindingKind
-    time: str
+    time: IsoTime
     message: str
     dataset: NodeReference
     distance: int
@@ -46,23 +47,23 @@ class Explanation(Struct, frozen=True):
     root: NodeReference
     findings: list[Finding]
     checked: int
-    since: str
+    since: IsoTime
     truncated: bool
 
 
-def why(view: View, question: LineageQuery, retention: RetentionSettings) -> Explanation:
+def why(view: View, query: LineageQuery) -> Explanation:
     """`question.since` bounds the changes that count, and not the edges."""
-    asked = question._replace(direction="upstream", include_deleted=True, since=None)
-    graph = lineage_of(view, asked, retention)
-    suspects, root = _suspects(Past(view), graph, Period(question.until)), graph.nodes[0]
-    clocks = _clocks(view, question, suspects[root.key], retention)
-    ways = spread([Path(root)], graph.nodes, graph.edges, upstream=True)
-    clues = [
-        (clue, way)
-        for key, way in ways.items()
-        for clue in _clues(suspects[key], clocks, key == root.key)
+    asked = query._replace(direction="upstream", include_deleted=True, since=None)
+    graph = lineage_of(view, asked)
+    upstream, root = _upstream_datasets(Past(view), graph, Period(query.until)), graph.nodes[0]
+    times = _reference_times(view, query, upstream[root.key])
+    paths = shortest_paths([Path(root)], graph, "upstream")
+    symptoms = [
+        (symptom, path)
+        for key, path in paths.items()
+        for symptom in _symptoms(upstream[key], times, key == root.key)
     ]
-    clues.sort(
+    symptoms.sort(
         key=lambda each: (each[0].time, -each[1].distance, each[1].node.key, each[0].message)
     )
     findings = [
@@ -70,54 +71,51 @@ def why(view: View, question: LineageQuery, retention: RetentionSettings) -> Exp
             kind,
             format_time(time),
             message,
-            NodeReference.of(way.node),
-            way.distance,
-            RunReference.of(said),
-            way.titles[::-1],
+            NodeReference.of(path.node),
+            path.distance,
+            RunReference.of(statement),
+            titles(path)[::-1],
         )
-        for (kind, time, said, message), way in clues
+        for (kind, time, statement, message), path in symptoms
     ]
     return Explanation(
-        NodeReference.of(root), findings, len(suspects), format_time(clocks.since), graph.truncated
+        NodeReference.of(root), findings, len(upstream), format_time(times.since), graph.truncated
     )
 
 
-def _clues(suspect: UpstreamDataset, clocks: ReferenceTimes, is_root: bool) -> Iterator[Symptom]:
-    bad_runs = list(run_checks.bad_runs(suspect, clocks))
+def _symptoms(dataset: UpstreamDataset, times: ReferenceTimes, is_root: bool) -> Iterator[Symptom]:
+    bad_runs = list(run_checks.bad_runs(dataset, times))
     yield from (
         *bad_runs,
-        *run_checks.drop(suspect, is_root=is_root),
-        *data_checks.failed_checks(suspect),
+        *run_checks.drop(dataset, is_root=is_root),
+        *data_checks.failed_checks(dataset),
     )
     yield from (
-        *data_checks.schema_changes(suspect, clocks),
-        *data_checks.odd_counts(suspect, clocks),
+        *data_checks.schema_changes(dataset, times),
+        *data_checks.odd_counts(dataset, times),
     )
     # Each of these says why the next holds.
-    if not (bad_runs or suspect.deleted):
+    if not (bad_runs or dataset.deleted):
         yield from islice(
-            (*timing_checks.staleness(suspect, clocks), *timing_checks.lateness(suspect, clocks)), 1
+            (*timing_checks.staleness(dataset, times), *timing_checks.lateness(dataset, times)), 1
         )
 
 
-def _suspects(past: Past, graph: Graph, period: Period) -> dict[str, UpstreamDataset]:
-    names, loader = {node.dataset for node in graph.nodes}, FacetLoader(past.view)
+def _upstream_datasets(past: Past, graph: Graph, period: Period) -> dict[str, UpstreamDataset]:
+    names = {node.dataset for node in graph.nodes}
     seen, users = observations(past, names, period, _RUNS_COMPARED), past.users(names)
     writers = past.jobs({job for each in users.values() for job in each.writers}, period.until)
-    recent = {
-        job: [
-            (said, loader.describe(facets, only=["errorMessage"]))
-            for said in listed
-            for facets in [
-                said.run.summary.details.run_facets if not said.settled or said.streaming else {}
-            ]
-            if said.state
-            and ((until := writers[job].deleted_until) is None or said.stamp.time > until)
-        ]
+    recent = defaultdict(list)
+    statements = [
+        statement
         for job, listed in past.of_jobs(writers, period, _RUNS_COMPARED).items()
-    }
-    loader.load()
-    suspects = {
+        for statement in listed
+        if statement.state
+        and not Retirement(None, writers[job].deleted_until).covers(statement.stamp)
+    ]
+    for run in brief_runs(past.view, statements, only=[ERROR_MESSAGE]):
+        recent[run.statement.job].append(run)
+    upstream = {
         node.key: UpstreamDataset(
             name=node.dataset,
             seen=seen[node.dataset],
@@ -130,26 +128,22 @@ def _suspects(past: Past, graph: Graph, period: Period) -> dict[str, UpstreamDat
     }
     for edge in graph.edges:
         if edge.source != edge.target:
-            suspects[edge.target].inputs.append(suspects[edge.source])
-            suspects[edge.source].read_at.append(edge.evidence.last_seen)
-    return suspects
+            upstream[edge.target].inputs.append(upstream[edge.source])
+            upstream[edge.source].read_at.append(edge.details.last_seen)
+    return upstream
 
 
-def _clocks(
-    view: View, question: LineageQuery, root: UpstreamDataset, retention: RetentionSettings
-) -> ReferenceTimes:
+def _reference_times(view: View, query: LineageQuery, root: UpstreamDataset) -> ReferenceTimes:
     """By default, changes count since the root's last write but one, and for at least a day."""
-    wall = latest = min(now(), question.until)
-    if question.as_of is None:
-        last = event_log.event_ids(
-            view.runner, Span(before=first_id_at(wall)), 1, newest_first=True
-        )
-        latest = time_of_id(last[0]) if last else wall
+    wall = latest = min(now(), query.until)
+    if query.as_of is None:
+        last = event_log.latest_time(view.runner, before=wall)
+        latest = wall if last is None else last
     writes = [each.stamp.time for each in root.writes]
     since = max(min([*writes[-2:-1], (writes or [latest])[-1] - DAY]), _EARLIEST)
     return ReferenceTimes(
         wall,
         latest,
-        since if question.since is None else question.since,
-        retention.silent_before(wall),
+        since if query.since is None else query.since,
+        view.retention.silent_before(wall),
     )

@@ -5,26 +5,27 @@ from collections.abc import Iterator
 from lineage_backend.analysis.why.checks import ReferenceTimes, Symptom, UpstreamDataset, duration
 from lineage_backend.core.times import DAY
 from lineage_backend.model.statements import RUNNING
+from lineage_backend.openlineage.facets.error_message import ERROR_MESSAGE
 
 _LONGEST_ERROR = 500
 
 
-def bad_runs(suspect: UpstreamDataset, clocks: ReferenceTimes) -> Iterator[Symptom]:
-    for runs in suspect.runs:
+def bad_runs(dataset: UpstreamDataset, times: ReferenceTimes) -> Iterator[Symptom]:
+    for runs in dataset.runs:
         # A failed run often names no output.
-        own = [(run, about) for run, about in runs if suspect.name in run.writes or not run.writes]
-        for run, about in reversed(own):
+        own = [r for r in runs if dataset.name in r.statement.writes or not r.statement.writes]
+        for run, facets in ((each.statement, each.facets) for each in reversed(own)):
             time, job = run.stamp.time, run.job.name if run.job else ""
-            if suspect.has_outlived(time):
+            if dataset.has_outlived(time):
                 break
             if run.state in ("FAIL", "ABORT"):
-                error = (about.error or "").strip()[:_LONGEST_ERROR]
+                error = (facets[ERROR_MESSAGE] or "").strip()[:_LONGEST_ERROR]
                 ending = "failed" if run.state == "FAIL" else "was aborted"
                 yield Symptom(
                     "failed_run", time, run, f"{job} {ending}{f': {error}' if error else '.'}"
                 )
-            elif run.state == RUNNING and time < clocks.silent_before:
-                silence = duration(clocks.now - time)
+            elif run.state == RUNNING and time < times.silent_before:
+                silence = duration(times.now - time)
                 yield Symptom(
                     "silent_run",
                     time,
@@ -37,14 +38,14 @@ def bad_runs(suspect: UpstreamDataset, clocks: ReferenceTimes) -> Iterator[Sympt
             break
 
 
-def drop(suspect: UpstreamDataset, *, is_root: bool) -> Iterator[Symptom]:
-    if not (suspect.deleted and suspect.versions):
+def drop(dataset: UpstreamDataset, *, is_root: bool) -> Iterator[Symptom]:
+    if not (dataset.deleted and dataset.versions):
         return
-    dropper, writes = suspect.versions[-1], [each.stamp.time for each in suspect.writes]
+    dropper, writes = dataset.versions[-1], [each.stamp.time for each in dataset.writes]
     time = dropper.stamp.time
     # A rename, or a job that drops what it has just read, needs the table no longer.
-    read_at = [each for each in suspect.read_at if each != time]
-    was_dropped_before = len(suspect.versions) - len(writes) > 1
+    read_at = [each for each in dataset.read_at if each != time]
+    was_dropped_before = len(dataset.versions) - len(writes) > 1
     is_staging = (
         bool(writes)
         and (was_dropped_before or len(writes) == 1)

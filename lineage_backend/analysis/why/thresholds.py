@@ -22,7 +22,7 @@ def usual_count(earlier: Sequence[float], count: float) -> float | None:
     return usual if is_far else None
 
 
-def longest_gap(times: Sequence[int]) -> int | None:
+def longest_gap(write_times: Sequence[int]) -> int | None:
     """The longest, and not the median, so that a job that rests at weekends is not late."""
-    gaps = [later - earlier for earlier, later in pairwise(times)]
-    return max(gaps) or None if len(times) >= LEAST_HISTORY else None
+    gaps = [later - earlier for earlier, later in pairwise(write_times)]
+    return max(gaps) or None if len(write_times) >= LEAST_HISTORY else None

@@ -1,42 +1,42 @@
 """Liveness and readiness, in the shape of Amundsen's health check."""
 
+from typing import Any, Literal
+
 from flask import Response
-from flask_smorest import Blueprint
-from marshmallow import Schema, fields, validate
+from msgspec import UNSET, Struct, UnsetType
 
 from lineage_backend.api.middleware.access import needs
-from lineage_backend.api.middleware.errors import unavailable
-from lineage_backend.api.replies import json_reply
+from lineage_backend.api.middleware.errors import come_back, message_of
+from lineage_backend.api.routes import Routes
+from lineage_backend.api.schemas import schema_of
 from lineage_backend.api.service import service
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.store.generations import read_generations
 
-blueprint = Blueprint("Health", __name__, description="Whether the service can answer.")
+routes = Routes("Health", "Whether the service can answer.")
 
 
-class HealthSchema(Schema):
-    status = fields.String(required=True, validate=validate.OneOf(["ok", "fail"]))
-    checks = fields.Dict(required=True)
-    message = fields.String()
+class Health(Struct, kw_only=True):
+    message: str | UnsetType = UNSET
+    status: Literal["ok", "fail"]
+    checks: dict[str, Any]
 
 
-@blueprint.route("/livez")
-@blueprint.response(200, HealthSchema)
+@routes.endpoint("/livez")
 @needs(None)
-def get_liveness() -> Response:
+def get_liveness() -> Health:
     """Answer, whatever the state of Neo4j."""
-    return json_reply({"status": "ok", "checks": {}})
+    return Health(status="ok", checks={})
 
 
-@blueprint.route("/healthcheck")
-@blueprint.route("/readyz")
-@blueprint.alt_response(503, schema=HealthSchema)
-@blueprint.response(200, HealthSchema)
+@routes.endpoint("/readyz", "/healthcheck")
+@routes.alt_response(503, schema=schema_of(Health))
 @needs(None)
-def get_readiness() -> Response:
+def get_readiness() -> Health | Response:
     """Say whether Neo4j answers, with a graph in a format that this program knows."""
     try:
         read_generations(service().database).answering()
     except Unavailable as error:
-        return unavailable(error, status="fail", checks={"neo4j": {"status": "fail"}})
-    return json_reply({"status": "ok", "checks": {"neo4j": {"status": "ok"}}})
+        checks = {"neo4j": {"status": "fail"}}
+        return come_back(Health(message=message_of(error), status="fail", checks=checks))
+    return Health(status="ok", checks={"neo4j": {"status": "ok"}})

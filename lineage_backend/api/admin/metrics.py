@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 import prometheus_client as prometheus
 from flask import Response
-from flask_smorest import Blueprint
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
+from lineage_backend.api.routes import Routes
 from lineage_backend.api.service import service
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.store import deliveries, event_log
 
-blueprint = Blueprint("Metrics", __name__, description="For Prometheus.")
+routes = Routes("Metrics", "For Prometheus.")
 
 _OWN = prometheus.CollectorRegistry()
 _REQUESTS = prometheus.Counter(
@@ -43,8 +43,8 @@ def count_events(*, accepted: int = 0, rejected: int = 0) -> None:
     _EVENTS.labels("rejected").inc(rejected)
 
 
-@blueprint.route("/metrics")
-@blueprint.response(200, {"type": "string"}, content_type="text/plain")
+@routes.endpoint("/metrics")
+@routes.response(200, {"type": "string"}, content_type="text/plain")
 def get_metrics() -> Response:
     """Give this server's counts, and the state of the store."""
     registry = prometheus.CollectorRegistry()

@@ -1,19 +1,66 @@
 """The routes of Amundsen's search service that its frontend calls."""
 
-from flask import Response
-from flask_smorest import Blueprint
-from msgspec import Struct
+from typing import Annotated, Literal
 
-from lineage_backend.api.amundsen.routing import answers
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
+
+from lineage_backend.amundsen.resources import LISTED
+from lineage_backend.api.amundsen.common import badges_of, typed_tags
 from lineage_backend.api.body import read_request
 from lineage_backend.api.middleware.access import needs
-from lineage_backend.api.replies import json_reply
+from lineage_backend.api.routes import Routes
 from lineage_backend.api.service import service
+from lineage_backend.catalog.dataset import Dataset
+from lineage_backend.catalog.datasets import schema_descriptions
+from lineage_backend.catalog.features import FeatureSummary
+from lineage_backend.core.pages import Page
 from lineage_backend.core.roles import Role
-from lineage_backend.search import indexing
-from lineage_backend.search.amundsen import ResourceType, Search, results_of
+from lineage_backend.search import indexing, words
+from lineage_backend.search.documents import FILTERS, Searchable, searchables
+from lineage_backend.search.find import Matching, find
+from lineage_backend.store.generations import View
+from lineage_backend.store.search_index import SearchQuery
 
-blueprint = Blueprint("Amundsen search", __name__, url_prefix="/v2", description="Full text.")
+routes = Routes("Amundsen search", "Full text.", "/v2")
+
+ResourceType = Literal["table", "dashboard", "user", "feature"]
+
+_PAGE_SIZE = 10
+_HIGHLIGHTED_PARTS = 10
+# The frontend and Amundsen's search service call a feature's fields by different names.
+_SYNONYMS = {"tags": "tag", "group": "feature_group", "feature_name": "name"}
+
+
+class Filter(Struct, frozen=True):
+    name: str
+    values: Annotated[list[Annotated[str, Meta(max_length=1000)]], Meta(max_length=200)]
+    operation: Literal["OR", "AND"] = "OR"
+
+
+class Highlighting(Struct, frozen=True):
+    enable_highlight: bool = False
+
+
+class SearchRequest(Struct, frozen=True):
+    query_term: str
+    resource_types: list[ResourceType] = []
+    page_index: Annotated[int, Meta(ge=0, le=1_000_000)] | None = 0
+    results_per_page: Annotated[int, Meta(ge=0, le=1000)] | None = _PAGE_SIZE
+    filters: Annotated[list[Filter], Meta(max_length=50)] = []
+    highlight_options: dict[str, Highlighting] | None = None
+
+    @property
+    def page(self) -> Page:
+        size = _PAGE_SIZE if self.results_per_page is None else self.results_per_page
+        return Page(size, size * (self.page_index or 0))
+
+
+class SearchResults(Struct):
+    """As in Amundsen's own schema, each kind of resource has fields of its own."""
+
+    results: list[dict[str, object]]
+    total_results: int
 
 
 class _Update(Struct):
@@ -21,21 +68,104 @@ class _Update(Struct):
     resource_type: ResourceType
 
 
-@blueprint.route("/search", methods=["POST"])
-@answers(blueprint, "Amundsen's `SearchResponseSchema`.")
+class SearchReply(Struct):
+    msg: str
+    status_code: int
+    page_index: int
+    results_per_page: int
+    results: dict[str, SearchResults]
+
+
+class Updated(Struct):
+    msg: str
+
+
+@routes.endpoint("/search", methods=["POST"])
 @needs(Role.READ)
-def search() -> Response:
+def search() -> SearchReply:
     """Take Amundsen's `SearchRequestSchema`, and find tables, dashboards, users and features."""
-    asked = read_request(Search)
-    results = service().ask_entries(results_of, asked, service().retention)
-    page = {"page_index": asked.page_index or 0, "results_per_page": asked.page.limit}
-    return json_reply({"msg": "Success", "status_code": 200, **page, "results": results})
+    asked = read_request(SearchRequest)
+    results = service().ask_search(results_of, asked)
+    return SearchReply("Success", 200, asked.page_index or 0, asked.page.limit, results)
 
 
-@blueprint.route("/document", methods=["POST", "DELETE"])
-@answers(blueprint, "`msg`.")
-def update_document() -> Response:
+@routes.endpoint("/document", methods=["POST", "DELETE"])
+def update_document() -> Updated:
     """Bring search up to date. The edit itself is what the metadata route has stored."""
     update = read_request(_Update)
     indexing.catch_up(service().database)
-    return json_reply({"msg": f"Search is up to date for {update.resource_key}."})
+    return Updated(f"Search is up to date for {update.resource_key}.")
+
+
+def results_of(view: View, search: SearchRequest) -> dict[str, SearchResults]:
+    labels = [kind.title() for kind in search.resource_types] or LISTED
+    return {label.lower(): _results(view, label, search) for label in labels}
+
+
+def _results(view: View, label: str, search: SearchRequest) -> SearchResults:
+    filters = _patterns(label, search.filters)
+    query = SearchQuery(
+        search.query_term, label, search.page, filters, view.retention.hidden_until()
+    )
+    hits, total = find(view, query, Matching.WORDS, Matching.WORDS_WITH_TYPOS)
+    found = searchables(view, label, (hit.key for hit in hits))
+    schemas = schema_descriptions(
+        view, (f.resource for f in found if isinstance(f.resource, Dataset))
+    )
+    options = (search.highlight_options or {}).get(label.lower(), Highlighting())
+    marked = words.asked(search.query_term) if options.enable_highlight else []
+    results = [
+        _own_fields(each, schemas.get(each.key))
+        | {
+            "key": each.key,
+            "resource_type": label.lower(),
+            "tag": sorted(each.annotations.shown_tags),
+            "highlight": _highlight(each, marked),
+        }
+        for each in found
+    ]
+    return SearchResults(results, total)
+
+
+def _own_fields(found: Searchable, schema_description: str | None) -> dict[str, object]:
+    resource, badges = found.resource, badges_of(found.annotations.badges)
+    if isinstance(resource, Dataset):
+        return asdict(resource.summary) | {
+            "table": resource.key_parts.table,
+            "column": found.parts["columns"],
+            "schema_description": schema_description,
+            "last_updated_timestamp": resource.last_updated,
+            "badges": badges,
+        }
+    if isinstance(resource, FeatureSummary):
+        tags = typed_tags(found.annotations.tags)
+        return asdict(resource) | {"badges": badges, "tags": tags, "feature_name": resource.name}
+    return asdict(resource) | found.parts
+
+
+def _patterns(label: str, filters: list[Filter]) -> list[str]:
+    """The frontend sends the filters of every kind at once, so one of another kind is no error."""
+    patterns = []
+    for each in filters:
+        field, values = _SYNONYMS.get(each.name, each.name), list(filter(None, each.values))
+        if field in FILTERS[label] and values:
+            groups = [values] if each.operation == "OR" else [[value] for value in values]
+            patterns += [words.facet_pattern(field, group) for group in groups]
+    return patterns
+
+
+def _highlight(resource: Searchable, asked: list[str]) -> dict[str, list[str]]:
+    description = resource.annotations.description or ""
+    parts = {"name": resource.names[:1], "description": [description], **resource.parts}
+    found = {}
+    for field, texts in parts.items() if asked else ():
+        marked = (words.highlighted(text, asked) for text in texts)
+        if matching := [html for html, matches in marked if matches][:_HIGHLIGHTED_PARTS]:
+            found[field] = matching
+    # The frontend shows a description as HTML unless it has a highlight to show instead.
+    if (
+        "description" not in found
+        and (html := words.highlighted(description, [])[0]) != description
+    ):
+        found["description"] = [html]
+    return found

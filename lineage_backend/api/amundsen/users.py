@@ -3,84 +3,77 @@
 from functools import partial
 
 from flask import Response
-from flask_smorest import Blueprint
+from msgspec import Struct
 
-from lineage_backend.api.amundsen.edits import CHANGES, change
-from lineage_backend.api.amundsen.routing import DoneSchema, answers
+from lineage_backend.api.amundsen.edits import CHANGES, Done, change
 from lineage_backend.api.body import read_request
-from lineage_backend.api.replies import json_reply
+from lineage_backend.api.routes import Routes, json_reply
 from lineage_backend.api.service import service
-from lineage_backend.catalog import editing, users
+from lineage_backend.catalog import editing
+from lineage_backend.catalog.dataset import TableSummary
 from lineage_backend.catalog.editing import EditTarget
-from lineage_backend.catalog.shapes import User
+from lineage_backend.catalog.users import User, user_page
 from lineage_backend.core.errors import BadInput
 from lineage_backend.search import lists
+from lineage_backend.search.lists import ResourceLists
 
-blueprint = Blueprint("Amundsen users", __name__, url_prefix="/user", description="People.")
-
-_SUMMARIES = (
-    "`table` and `dashboard`: Amundsen's `PopularTableSchema` and `DashboardSummarySchema`."
-)
+routes = Routes("Amundsen users", "People.", "/user")
 
 
-@blueprint.route("")
-@blueprint.response(200, {"type": "array", "items": {"type": "object"}})
-def list_users() -> Response:
+class ReadTables(Struct):
+    table: list[TableSummary]
+
+
+@routes.endpoint("")
+def list_users() -> list[User]:
     """List the active users."""
-    return json_reply(service().ask_entries(lists.active_users))
+    return service().ask_search(lists.active_users)
 
 
-@blueprint.route("", methods=["PUT"])
-@answers(blueprint, "Amundsen's `UserSchema`; 201 for a new user.")
-def put_user() -> Response:
-    """Take a user, and set the fields that it gives."""
+@routes.endpoint("", methods=["PUT"])
+def put_user() -> User | Response:
+    """Take a user, and set the fields that it gives. A new user gets 201."""
     user, is_new = service().database.transact(partial(editing.put_user, read_request(User)))
-    return json_reply(user, 201 if is_new else 200)
+    return json_reply(user, 201) if is_new else user
 
 
-@blueprint.route("/<path:user_id>")
-@answers(blueprint, "Amundsen's `UserSchema`.")
-def get_user(user_id: str) -> Response:
+@routes.endpoint("/<path:user_id>")
+def get_user(user_id: str) -> User:
     """Describe a user."""
-    return json_reply(service().ask_entries(users.user_page, user_id))
+    return service().ask_search(user_page, user_id)
 
 
-@blueprint.route("/<path:user_id>/follow/")
-@answers(blueprint, _SUMMARIES)
-def list_followed(user_id: str) -> Response:
+@routes.endpoint("/<path:user_id>/follow/")
+def list_followed(user_id: str) -> ResourceLists:
     """List a user's bookmarks."""
-    return json_reply(service().ask(lists.followed_by, user_id))
+    return service().ask(lists.followed_by, user_id)
 
 
-@blueprint.route("/<path:user_id>/own/")
-@answers(blueprint, _SUMMARIES)
-def list_owned(user_id: str) -> Response:
+@routes.endpoint("/<path:user_id>/own/")
+def list_owned(user_id: str) -> ResourceLists:
     """List what a user owns."""
-    return json_reply(service().ask_entries(lists.owned_by, user_id))
+    return service().ask_search(lists.owned_by, user_id)
 
 
-@blueprint.route("/<path:user_id>/read/")
-@answers(blueprint, "`table`: Amundsen's `PopularTableSchema`.")
-def list_read(user_id: str) -> Response:
+@routes.endpoint("/<path:user_id>/read/")
+def list_read(user_id: str) -> ReadTables:
     """List the tables that a user reads most."""
-    return json_reply({"table": service().ask(lists.read_by, user_id)})
+    return ReadTables(service().ask(lists.read_by, user_id))
 
 
-@blueprint.route("/<user_id>/follow/<resource_type>/<path:key>", methods=CHANGES)
-@blueprint.response(200, DoneSchema)
-def change_followed(user_id: str, resource_type: str, key: str) -> Response:
+@routes.endpoint("/<user_id>/follow/<resource_type>/<path:key>", methods=CHANGES)
+def change_followed(user_id: str, resource_type: str, key: str) -> Done:
     """Add or remove a bookmark."""
-    return change(_subject(resource_type, key), "follow", user_id)
+    return change(_target(resource_type, key), "follow", user_id)
 
 
-@blueprint.route("/<user_id>/own/<resource_type>/<path:key>", methods=CHANGES)
-@blueprint.response(200, DoneSchema)
-def change_owned(user_id: str, resource_type: str, key: str) -> Response:
+@routes.endpoint("/<user_id>/own/<resource_type>/<path:key>", methods=CHANGES)
+def change_owned(user_id: str, resource_type: str, key: str) -> Done:
     """Add or remove the user as an owner."""
-    return change(_subject(resource_type, key), "owner", user_id)
+    return change(_target(resource_type, key), "owner", user_id)
 
 
-def _subject(resource_type: str, key: str) -> EditTarget:
+def _target(resource_type: str, key: str) -> EditTarget:
     if resource_type.title() not in ("Table", "Dashboard", "Feature"):
         raise BadInput(f"resource_type: must be table, dashboard or feature, not {resource_type!r}")
     return EditTarget(resource_type.title(), key)

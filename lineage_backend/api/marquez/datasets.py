@@ -1,66 +1,214 @@
 """Datasets, and the versions of one."""
 
-from flask import Response
-from flask_smorest import Blueprint
+from itertools import chain
+from typing import Any
+from uuid import UUID
 
-from lineage_backend.api.marquez import dataset_schemas as schemas
-from lineage_backend.api.marquez.paths import PREFIX
-from lineage_backend.api.marquez.shapes import PageArguments, dumped
-from lineage_backend.api.service import service
-from lineage_backend.catalog import dataset_pages, versions
-from lineage_backend.core.times import now
-from lineage_backend.openlineage.deletions import dataset_deletion
-from lineage_backend.openlineage.parse import parse_value
-from lineage_backend.store.catalog import Page
+from msgspec.structs import asdict
 
-blueprint = Blueprint(
-    "Datasets",
-    __name__,
-    url_prefix=f"{PREFIX}/namespaces/<name:namespace>/datasets",
-    description="Catalog.",
+from lineage_backend.api.marquez.common import (
+    Camel,
+    Name,
+    PageArguments,
+    RunResults,
+    marquez_routes,
+    names,
+    results_in,
 )
+from lineage_backend.api.marquez.runs import RunReply, run_reply
+from lineage_backend.api.service import service
+from lineage_backend.catalog.dataset import Dataset
+from lineage_backend.catalog.datasets import dataset_named, datasets_in
+from lineage_backend.catalog.versions import Version, version_of, versions_of
+from lineage_backend.core.pages import Page
+from lineage_backend.core.times import IsoTime, format_time, now
+from lineage_backend.lineage.column_graph import column_inputs
+from lineage_backend.lineage.graph import GraphNode
+from lineage_backend.model.datasets import updated_at
+from lineage_backend.naming.names import DatasetName
+from lineage_backend.openlineage.deletions import dataset_deletion
+from lineage_backend.openlineage.facets.column_lineage import (
+    ColumnTransformation,
+    transformation_of,
+)
+from lineage_backend.openlineage.facets.data_quality_assertions import Assertion
+from lineage_backend.openlineage.facets.data_source import DATA_SOURCE
+from lineage_backend.openlineage.facets.documentation import DOCUMENTATION
+from lineage_backend.openlineage.facets.ownership import OWNERSHIP, Owner
+from lineage_backend.openlineage.facets.reading import Facets
+from lineage_backend.openlineage.facets.schema import SCHEMA_FIELDS
+from lineage_backend.openlineage.facets.tags import tags_of
+from lineage_backend.openlineage.parse import parse_value
+from lineage_backend.store.generations import View
+from lineage_backend.store.ids import stable_uuid
+
+routes = marquez_routes("Datasets", "/namespaces/<name:namespace>/datasets")
 
 
-@blueprint.route("")
-@blueprint.arguments(PageArguments, location="query", error_status_code=400)
-@blueprint.response(200, schemas.DatasetPageSchema)
-def list_datasets(page: dict[str, int], namespace: str) -> Response:
+class FieldReply(Camel):
+    name: str
+    type: Any
+    description: Any
+    tags: list[str]
+
+
+class InputField(ColumnTransformation, frozen=True, kw_only=True):
+    namespace: str
+    dataset: str
+    field: str
+
+
+class ColumnInputs(ColumnTransformation, frozen=True, kw_only=True):
+    name: str
+    input_fields: list[InputField]
+
+
+class _Described(Name):
+    id: Name
+    type: str
+    physical_name: str
+    source_name: str
+    fields: list[FieldReply]
+    tags: list[str]
+    description: str | None
+    facets: dict[str, Any]
+    created_at: IsoTime
+
+
+class DatasetData(_Described):
+    updated_at: IsoTime
+    last_modified_at: IsoTime | None
+    last_lifecycle_state: str | None
+    current_version: UUID | None
+    deleted: bool
+    key: str
+    owners: list[Owner]
+    other_names: list[Name]
+
+
+class CatalogDataset(DatasetData):
+    column_lineage: list[ColumnInputs] | None
+
+
+class VersionReply(_Described):
+    version: UUID
+    lifecycle_state: str | None
+    current_schema_version: UUID | None
+    created_by_run: RunReply | None
+    row_count: float | None
+    bytes: float | None
+    file_count: float | None
+    assertions: list[Assertion]
+
+
+class DatasetPage(Camel):
+    datasets: list[CatalogDataset]
+    total_count: int
+
+
+class VersionPage(Camel):
+    versions: list[VersionReply]
+    total_count: int
+
+
+@routes.endpoint("", query=PageArguments)
+def list_datasets(namespace: str, **page: int) -> DatasetPage:
     """List a namespace's datasets by name, deleted ones too."""
-    found = service().ask(dataset_pages.datasets_in, namespace, Page(**page))
-    return dumped(schemas.DatasetPageSchema, found)
+    return service().ask(dataset_page, namespace, Page(**page))
 
 
-@blueprint.route("/<name:dataset>")
-@blueprint.response(200, schemas.CatalogDatasetSchema)
-def get_dataset(namespace: str, dataset: str) -> Response:
+@routes.endpoint("/<name:dataset>")
+def get_dataset(namespace: str, dataset: str) -> CatalogDataset:
     """Describe a dataset, found by any of its names."""
-    found = service().ask(dataset_pages.dataset_called, namespace, dataset)
-    return dumped(schemas.CatalogDatasetSchema, found)
+    return service().ask(one_dataset, namespace, dataset)
 
 
-@blueprint.route("/<name:dataset>", methods=["DELETE"])
-@blueprint.response(200, schemas.CatalogDatasetSchema)
-def delete_dataset(namespace: str, dataset: str) -> Response:
+@routes.endpoint("/<name:dataset>", methods=["DELETE"])
+def delete_dataset(namespace: str, dataset: str) -> CatalogDataset:
     """Log a DROP of a dataset at the server's time, and return it as it then is."""
-    name = service().ask(dataset_pages.dataset_called, namespace, dataset).name
+    name = service().ask(dataset_named, namespace, dataset).name
     service().store(parse_value(dataset_deletion(name, now())))
-    return dumped(schemas.CatalogDatasetSchema, service().ask(dataset_pages.dataset_called, *name))
+    return service().ask(one_dataset, *name)
 
 
-@blueprint.route("/<name:dataset>/versions")
-@blueprint.arguments(PageArguments, location="query", error_status_code=400)
-@blueprint.response(200, schemas.VersionPageSchema)
-def list_versions(page: dict[str, int], namespace: str, dataset: str) -> Response:
+@routes.endpoint("/<name:dataset>/versions", query=PageArguments)
+def list_versions(namespace: str, dataset: str, **page: int) -> VersionPage:
     """List a dataset's versions, the latest first."""
-    found = service().ask(
-        versions.versions_of, namespace, dataset, Page(**page), service().retention
-    )
-    return dumped(schemas.VersionPageSchema, found)
+    found = service().ask(versions_of, namespace, dataset, Page(**page))
+    return VersionPage(list(map(version_reply, found.items)), found.total)
 
 
-@blueprint.route("/<name:dataset>/versions/<name:version>")
-@blueprint.response(200, schemas.VersionSchema)
-def get_version(namespace: str, dataset: str, version: str) -> Response:
+@routes.endpoint("/<name:dataset>/versions/<name:version>")
+def get_version(namespace: str, dataset: str, version: str) -> VersionReply:
     """Describe a version, with the schema and the facets that its own run gave it."""
-    found = service().ask(versions.version_of, namespace, dataset, version, service().retention)
-    return dumped(schemas.VersionSchema, found)
+    return version_reply(service().ask(version_of, namespace, dataset, version))
+
+
+def dataset_page(view: View, namespace: str, page: Page) -> DatasetPage:
+    datasets, total = datasets_in(view, namespace, page)
+    inputs = column_inputs(view, datasets)
+    return DatasetPage([dataset_reply(each, inputs[each.name]) for each in datasets], total)
+
+
+def one_dataset(view: View, namespace: str, name: str) -> CatalogDataset:
+    dataset = dataset_named(view, namespace, name)
+    return dataset_reply(dataset, column_inputs(view, [dataset])[dataset.name])
+
+
+def dataset_data(dataset: Dataset) -> DatasetData:
+    current, change = dataset.lifecycle.current, dataset.last_change
+    return DatasetData(
+        **_described(dataset.name, dataset.facets, dataset.schema, dataset.metadata.first_time),
+        updated_at=format_time(updated_at(dataset.metadata, dataset.lifecycle)),
+        last_modified_at=format_time(current.time) if current else None,
+        last_lifecycle_state=change.versions.get(dataset.name) if change else None,
+        current_version=dataset.version,
+        deleted=dataset.lifecycle.deleted,
+        key=dataset.key,
+        owners=dataset.facets[OWNERSHIP],
+        other_names=names(sorted(dataset.metadata.other_names)),
+    )
+
+
+def dataset_reply(dataset: Dataset, inputs: dict[str, list[GraphNode]]) -> CatalogDataset:
+    def column(name: str) -> ColumnInputs:
+        how = asdict(transformation_of(dataset.facets, name))
+        sources = [
+            InputField(**how, namespace=n.namespace, dataset=n.name, field=n.column or "")
+            for n in inputs[name]
+        ]
+        return ColumnInputs(**how, name=name, input_fields=sources)
+
+    lineage = [column(name) for name in sorted(inputs)]
+    return CatalogDataset(**asdict(dataset_data(dataset)), column_lineage=lineage or None)
+
+
+def version_reply(version: Version) -> VersionReply:
+    columns = sorted((field.name, str(field.type)) for field in version.facets[SCHEMA_FIELDS])
+    return VersionReply(
+        **_described(version.name, version.facets, version.facets, version.time),
+        version=version.id,
+        lifecycle_state=version.state,
+        current_schema_version=stable_uuid(*version.name, *chain(*columns)) if columns else None,
+        created_by_run=run_reply(version.run) if version.run else None,
+        **asdict(RunResults(*results_in(version.facets))),
+    )
+
+
+def _described(name: DatasetName, facets: Facets, schema: Facets, created: int) -> dict[str, Any]:
+    described = _Described(
+        *name,
+        id=Name(*name),
+        type="DB_TABLE",
+        physical_name=name.name,
+        source_name=facets[DATA_SOURCE].name,
+        fields=[
+            FieldReply(f.name, f.type, f.description, tags_of(facets, f.name))
+            for f in schema[SCHEMA_FIELDS]
+        ],
+        tags=tags_of(facets),
+        description=facets[DOCUMENTATION],
+        facets=facets.raw,
+        created_at=format_time(created),
+    )
+    return asdict(described)

@@ -1,48 +1,32 @@
 """Jobs, and the runs of one."""
 
-from typing import Any
+from typing import Any, Literal
+from uuid import UUID
 
-from flask import Response
-from flask_smorest import Blueprint
 from marshmallow import fields, validate
+from msgspec.structs import asdict
 
-from lineage_backend.api.arguments import Instant
-from lineage_backend.api.marquez.paths import PREFIX
-from lineage_backend.api.marquez.run_schemas import STATES, RunSchema
-from lineage_backend.api.marquez.shapes import (
-    CamelCase,
-    NameSchema,
-    OwnerSchema,
-    PageArguments,
-    always,
-    dumped,
-    many,
-    maybe,
-    texts,
-)
+from lineage_backend.api.marquez.common import Camel, Name, PageArguments, marquez_routes, names
+from lineage_backend.api.marquez.runs import STATES, RunList, RunReply, run_reply
 from lineage_backend.api.service import service
 from lineage_backend.catalog import jobs
 from lineage_backend.catalog.jobs import Job
-from lineage_backend.core.times import now
+from lineage_backend.core.pages import Page
+from lineage_backend.core.times import IsoTime, format_time, now
 from lineage_backend.openlineage.deletions import job_deletion
+from lineage_backend.openlineage.facets.documentation import DOCUMENTATION
+from lineage_backend.openlineage.facets.job_type import processing_type
+from lineage_backend.openlineage.facets.ownership import OWNERSHIP, Owner
+from lineage_backend.openlineage.facets.source_code_location import SOURCE_CODE_LOCATION
+from lineage_backend.openlineage.facets.sql import SQL
+from lineage_backend.openlineage.facets.tags import tags_of
 from lineage_backend.openlineage.parse import parse_value
-from lineage_backend.store.catalog import Page
 from lineage_backend.store.ids import stable_uuid
 
-blueprint = Blueprint("Jobs", __name__, url_prefix=PREFIX, description="Catalog.")
+routes = marquez_routes("Jobs")
 
 _JOB = "/namespaces/<name:namespace>/jobs/<name:job>"
 _OUR_STATES = {theirs: ours for ours, theirs in STATES.items()} | {"NEW": "NEW", "OTHER": "OTHER"}
-
-
-def _type(job: Job) -> str:
-    given = job.about.processing_type
-    return "STREAM" if given == "STREAMING" else "SERVICE" if given == "SERVICE" else "BATCH"
-
-
-def _simple_name(job: Job) -> str:
-    name = job.summary.name.name
-    return name.removeprefix(f"{job.parent.name}.") if job.parent else name
 
 
 class JobListArguments(PageArguments):
@@ -51,73 +35,93 @@ class JobListArguments(PageArguments):
     )
 
 
-class CatalogJobSchema(CamelCase):
-    id = always(fields.Nested(NameSchema), "summary.name")
-    type = always(fields.String(validate=validate.OneOf(["BATCH", "STREAM", "SERVICE"])), _type)
-    namespace = always(fields.String(), "summary.name.namespace")
-    name = always(fields.String(), "summary.name.name")
-    simple_name = always(fields.String(), _simple_name)
-    parent_job_name = maybe(fields.String(), "parent.name")
-    parent_job_uuid = maybe(fields.UUID(), lambda job: job.parent and stable_uuid(*job.parent))
-    created_at = always(Instant(), "summary.first_time")
-    updated_at = always(Instant(), "summary.latest_time")
-    inputs = always(many(NameSchema), "work.inputs")
-    outputs = always(many(NameSchema), "work.outputs")
-    location = maybe(fields.String(), "about.location")
-    description = maybe(fields.String(), "about.text")
-    latest_run = maybe(fields.Nested(RunSchema))
-    latest_runs = always(many(RunSchema))
-    facets = always(fields.Dict(), "about.facets")
-    current_version = maybe(fields.UUID(), "work.version")
-    labels = always(texts(), lambda _: [])
-    tags = always(texts(), "about.tags")
-
-    owners = always(many(OwnerSchema), "about.owners")
-    sql = maybe(fields.String(), "about.sql")
+class JobData(Name):
+    id: Name
+    type: Literal["BATCH", "STREAM", "SERVICE"]
+    simple_name: str
+    parent_job_name: str | None
+    parent_job_uuid: UUID | None
+    created_at: IsoTime
+    updated_at: IsoTime
+    inputs: list[Name]
+    outputs: list[Name]
+    location: str | None
+    description: str | None
+    latest_run: RunReply | None
+    facets: dict[str, Any]
+    current_version: UUID | None
+    labels: list[str]
+    tags: list[str]
+    owners: list[Owner]
+    sql: str | None
 
 
-class JobPageSchema(CamelCase):
-    jobs = always(many(CatalogJobSchema), "items")
-    total_count = always(fields.Integer(), "total")
+class CatalogJob(JobData):
+    latest_runs: list[RunReply]
 
 
-class RunPageSchema(CamelCase):
-    runs = always(many(RunSchema), "items")
-    total_count = always(fields.Integer(), "total")
+class JobPage(Camel):
+    jobs: list[CatalogJob]
+    total_count: int
 
 
-@blueprint.route("/jobs")
-@blueprint.route("/namespaces/<name:namespace>/jobs")
-@blueprint.arguments(JobListArguments, location="query", error_status_code=400)
-@blueprint.response(200, JobPageSchema)
-def list_jobs(arguments: dict[str, Any], namespace: str | None = None) -> Response:
+class RunPage(RunList):
+    total_count: int
+
+
+@routes.endpoint("/namespaces/<name:namespace>/jobs", "/jobs", query=JobListArguments)
+def list_jobs(last_run_states: list[str], namespace: str | None = None, **page: int) -> JobPage:
     """List the jobs that are not deleted, the last to report first."""
-    states = [_OUR_STATES[state] for state in arguments.pop("last_run_states")]
-    found = service().ask(jobs.jobs_in, namespace, states, Page(**arguments), service().retention)
-    return dumped(JobPageSchema, found)
+    states = [str(_OUR_STATES[state]) for state in last_run_states]
+    found = service().ask(jobs.jobs_in, namespace, states, Page(**page))
+    return JobPage(list(map(_reply, found.items)), found.total)
 
 
-@blueprint.route(_JOB)
-@blueprint.response(200, CatalogJobSchema)
-def get_job(namespace: str, job: str) -> Response:
+@routes.endpoint(_JOB)
+def get_job(namespace: str, job: str) -> CatalogJob:
     """Describe a job, with what it reads and writes today."""
-    found = service().ask(jobs.job_named, namespace, job, service().retention)
-    return dumped(CatalogJobSchema, found)
+    return _reply(service().ask(jobs.job_named, namespace, job))
 
 
-@blueprint.route(_JOB, methods=["DELETE"])
-@blueprint.response(200, CatalogJobSchema)
-def delete_job(namespace: str, job: str) -> Response:
+@routes.endpoint(_JOB, methods=["DELETE"])
+def delete_job(namespace: str, job: str) -> CatalogJob:
     """Retire what a job has stated so far, and return it as it was. A later run brings it back."""
-    found = service().ask(jobs.job_named, namespace, job, service().retention)
+    found = service().ask(jobs.job_named, namespace, job)
     service().store(parse_value(job_deletion(found.summary.name, now())))
-    return dumped(CatalogJobSchema, found)
+    return _reply(found)
 
 
-@blueprint.route(f"{_JOB}/runs")
-@blueprint.arguments(PageArguments, location="query", error_status_code=400)
-@blueprint.response(200, RunPageSchema)
-def list_runs(page: dict[str, int], namespace: str, job: str) -> Response:
+@routes.endpoint(f"{_JOB}/runs", query=PageArguments)
+def list_runs(namespace: str, job: str, **page: int) -> RunPage:
     """List a job's runs, the latest first."""
-    found = service().ask(jobs.runs_of, namespace, job, Page(**page), service().retention)
-    return dumped(RunPageSchema, found)
+    found = service().ask(jobs.runs_of, namespace, job, Page(**page))
+    return RunPage(list(map(run_reply, found.items)), found.total)
+
+
+def job_data(job: Job) -> JobData:
+    name, parent, kind = job.summary.name, job.parent, processing_type(job.facets)
+    return JobData(
+        *name,
+        id=Name(*name),
+        type="STREAM" if kind == "STREAMING" else "SERVICE" if kind == "SERVICE" else "BATCH",
+        simple_name=name.name.removeprefix(f"{parent.name}.") if parent else name.name,
+        parent_job_name=parent.name if parent else None,
+        parent_job_uuid=stable_uuid(*parent) if parent else None,
+        created_at=format_time(job.summary.first_time),
+        updated_at=format_time(job.summary.latest_time),
+        inputs=names(job.datasets.inputs),
+        outputs=names(job.datasets.outputs),
+        location=job.facets[SOURCE_CODE_LOCATION],
+        description=job.facets[DOCUMENTATION],
+        latest_run=run_reply(job.latest_runs[0]) if job.latest_runs else None,
+        facets=job.facets.raw,
+        current_version=job.datasets.version,
+        labels=[],
+        tags=tags_of(job.facets),
+        owners=job.facets[OWNERSHIP],
+        sql=job.facets[SQL],
+    )
+
+
+def _reply(job: Job) -> CatalogJob:
+    return CatalogJob(**asdict(job_data(job)), latest_runs=list(map(run_reply, job.latest_runs)))

@@ -1,33 +1,33 @@
 """Search by name, and the stored events."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from flask import Response
-from flask_smorest import Blueprint
 from marshmallow import fields
+from msgspec import Meta
 
-from lineage_backend.api.arguments import Instant, about, filled_text
-from lineage_backend.api.marquez.paths import PREFIX
-from lineage_backend.api.marquez.shapes import (
-    CamelCase,
-    NameSchema,
+from lineage_backend.api.arguments import Instant, filled_text
+from lineage_backend.api.marquez.common import (
+    Camel,
+    Name,
     PageArguments,
     Word,
-    always,
-    count,
-    dumped,
-    many,
+    count_field,
+    marquez_routes,
 )
 from lineage_backend.api.middleware.access import needs
 from lineage_backend.api.service import service
 from lineage_backend.catalog.events import Window, events_in
 from lineage_backend.catalog.namespaces import spellings
 from lineage_backend.catalog.node_ids import node_id
+from lineage_backend.core.pages import Page
 from lineage_backend.core.roles import Role
-from lineage_backend.store import catalog
-from lineage_backend.store.catalog import Page, Search
+from lineage_backend.core.times import IsoTime, format_time
+from lineage_backend.search.find import Matching, find
+from lineage_backend.store.search_index import SearchHit, SearchQuery
 
-blueprint = Blueprint("Search", __name__, url_prefix=PREFIX, description="Catalog.")
+routes = marquez_routes("Search")
+
+_TYPES = {"Table": "dataset", "Job": "job"}
 
 
 class _WindowArguments(PageArguments):
@@ -40,55 +40,57 @@ class SearchArguments(_WindowArguments):
     filter = Word("dataset", "job", load_default=None)
     sort = Word("name", "update_at", load_default="name")
     namespace = fields.String(load_default=None)
-    limit = count(10)
+    limit = count_field(10)
 
 
 class EventArguments(_WindowArguments):
     sort_direction = Word("desc", "asc", load_default="desc")
 
 
-class ResultSchema(NameSchema):
-    type = always(fields.String())
-    updated_at = always(Instant(), "updated")
-    node_id = always(fields.String(), lambda f: node_id(f.type.lower(), f.namespace, f.name))
+class NameMatch(Name):
+    type: str
+    updated_at: IsoTime
+    node_id: str
 
 
-class ResultsSchema(CamelCase):
-    results = always(many(ResultSchema), lambda found: found)
-    total_count = always(fields.Integer(metadata=about("Of this page, as in Marquez.")), len)
+class NameMatches(Camel):
+    results: list[NameMatch]
+    total_count: Annotated[int, Meta(description="Of this page, as in Marquez.")]
 
 
-class EventPageSchema(CamelCase):
-    events = always(fields.List(fields.Dict()), "items")
-    total_count = always(fields.Integer(), "total")
+class EventPage(Camel):
+    events: list[dict[str, Any]]
+    total_count: int
 
 
-@blueprint.route("/search")
-@blueprint.arguments(SearchArguments, location="query", error_status_code=400)
-@blueprint.response(200, ResultsSchema)
-def search(given: dict[str, Any]) -> Response:
+@routes.endpoint("/search", query=SearchArguments)
+def search(q: str, limit: int, offset: int, namespace: str | None, **given: Any) -> NameMatches:
     """Find datasets and jobs by a part of their name, or of a second name."""
-    wanted = Search(
-        text=given["q"].strip(),
-        type=given["filter"] and given["filter"].upper(),
-        namespaces=spellings(given["namespace"]) if given["namespace"] else None,
-        before=given["before"],
-        after=given["after"],
+    query = SearchQuery(
+        text=q,
+        label={kind: label for label, kind in _TYPES.items()}.get(given["filter"]),
+        page=Page(limit, offset),
+        namespaces=spellings(namespace) if namespace else None,
+        updated_before=given["before"],
+        updated_after=given["after"],
         latest_first=given["sort"] == "update_at",
     )
-    page = Page(given["limit"], given["offset"])
-    return dumped(ResultsSchema, service().ask(catalog.search, wanted, page))
+    hits, total = service().ask(find, query, Matching.PART_OF_NAME)
+    return NameMatches(list(map(_match, hits)), total)
 
 
-@blueprint.route("/events/<name_with_slashes:namespace>")
-@blueprint.route("/events")
-@blueprint.route("/events/lineage")
-@blueprint.arguments(EventArguments, location="query", error_status_code=400)
-@blueprint.response(200, EventPageSchema)
+@routes.endpoint(
+    "/events/lineage", "/events", "/events/<name_with_slashes:namespace>", query=EventArguments
+)
 @needs(Role.ADMIN)
-def list_events(given: dict[str, Any], namespace: str | None = None) -> Response:
+def list_events(limit: int, offset: int, sort_direction: str, **window: Any) -> EventPage:
     """List the stored events by their time; with a namespace, those of its jobs."""
-    window = Window(given["after"], given["before"], namespace)
-    page, newest_first = Page(given["limit"], given["offset"]), given["sort_direction"] == "desc"
-    found = events_in(service().database, window, page, newest_first=newest_first)
-    return dumped(EventPageSchema, found)
+    page, newest_first = Page(limit, offset), sort_direction == "desc"
+    return EventPage(
+        *events_in(service().database, Window(**window), page, newest_first=newest_first)
+    )
+
+
+def _match(hit: SearchHit) -> NameMatch:
+    kind, name = _TYPES[hit.label], (hit.namespace, hit.name)
+    return NameMatch(*name, kind.upper(), format_time(hit.updated), node_id(kind, *name))

@@ -1,43 +1,64 @@
 """Every error is JSON with a message that names the field and the cause."""
 
 import logging
+from contextlib import suppress
+from typing import Annotated, Any
 
 from flask import Flask, Response, request
-from marshmallow import Schema, fields
+from msgspec import UNSET, Meta, Struct, UnsetType
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, Unauthorized
 
-from lineage_backend.api.replies import json_reply
-from lineage_backend.core.errors import BadInput, Conflict, TooLarge, Unavailable, UnknownName
+from lineage_backend.api.routes import json_reply
+from lineage_backend.api.service import service
+from lineage_backend.core.errors import (
+    BadInput,
+    Conflict,
+    LineageError,
+    TooLarge,
+    Unavailable,
+    UnknownDataset,
+    UnknownName,
+)
 from lineage_backend.core.passwords import without_passwords
+from lineage_backend.search.suggestions import datasets_near
 
 _log = logging.getLogger(__name__)
 _RETRY_AFTER_S = 2
 _NAMED = ("/api/v1/namespaces/", "/api/v1/sources/", "/api/v1/jobs/runs/")
 
 
-class ErrorSchema(Schema):
-    message = fields.String(required=True)
-    near_matches = fields.List(fields.String(), metadata={"description": "With a 404."})
+class Error(Struct):
+    message: str
+    near_matches: Annotated[list[str], Meta(description="With a 404.")] | UnsetType = UNSET
 
 
 def register_error_handlers(app: Flask) -> None:
-    app.register_error_handler(BadInput, lambda error: _error(str(error), 400))
-    app.register_error_handler(Conflict, lambda error: _error(str(error), 409))
-    app.register_error_handler(TooLarge, lambda error: _error(str(error), 413))
+    app.register_error_handler(BadInput, lambda error: _error(error, 400))
+    app.register_error_handler(Conflict, lambda error: _error(error, 409))
+    app.register_error_handler(TooLarge, lambda error: _error(error, 413))
     app.register_error_handler(UnknownName, _unknown_name)
-    app.register_error_handler(Unavailable, unavailable)
+    app.register_error_handler(Unavailable, lambda error: come_back(Error(message_of(error))))
     app.register_error_handler(HTTPException, _http_error)
 
 
-def unavailable(error: Unavailable, **more: object) -> Response:
-    _log.warning("%s", error)
-    reply = _error(str(error), 503, **more)
+def message_of(error: object) -> str:
+    return without_passwords(str(error))
+
+
+def come_back(body: Any) -> Response:
+    """Answer 503, and log the body's `message`."""
+    _log.warning("%s", body.message)
+    reply = json_reply(body, 503)
     reply.headers["Retry-After"] = str(_RETRY_AFTER_S)
     return reply
 
 
 def _unknown_name(error: UnknownName) -> Response:
-    return _error(str(error), 404, near_matches=error.near_matches)
+    if isinstance(error, UnknownDataset):
+        # The name is unknown whether or not the search for near matches succeeds.
+        with suppress(LineageError):
+            error = UnknownName(str(error), service().ask(datasets_near, error))
+    return json_reply(Error(message_of(error), error.near_matches), 404)
 
 
 def _http_error(error: HTTPException) -> Response:
@@ -67,5 +88,5 @@ def _joined(messages: list[str] | dict[int, list[str]]) -> str:
     return " ".join(map(_joined, messages.values()) if isinstance(messages, dict) else messages)
 
 
-def _error(message: str, status: int, /, **more: object) -> Response:
-    return json_reply({"message": without_passwords(message), **more}, status)
+def _error(cause: object, status: int) -> Response:
+    return json_reply(Error(message_of(cause)), status)

@@ -8,7 +8,7 @@ from lineage_backend.api.admin import health, metrics
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.limits import set_by
 
-WATCHERS = (health.blueprint.name, metrics.blueprint.name)
+WATCHERS = (health.routes.name, metrics.routes.name)
 
 
 def shed_overload(app: Flask, most: int) -> None:

@@ -1,91 +1,135 @@
-"""The questions that people open lineage for."""
+"""The routes of impact, why, diff, path and tags, and those that only the page uses."""
 
 from typing import Any
 
-from flask import Response
-from flask_smorest import Blueprint
+from marshmallow import Schema, fields
+from msgspec import Struct
 
-from lineage_backend.analysis.diff import diff_of
-from lineage_backend.analysis.impact import impact_of
-from lineage_backend.analysis.overview import overview_of
+from lineage_backend.analysis import reach
+from lineage_backend.analysis.diff import Diff, diff_of
+from lineage_backend.analysis.impact import Impact, impact_of
+from lineage_backend.analysis.overview import Overview, overview_of
 from lineage_backend.analysis.path import path_between
-from lineage_backend.analysis.tags import trace_tag
-from lineage_backend.analysis.why.findings import why
-from lineage_backend.api.arguments import GraphSchema
-from lineage_backend.api.native import answer_schemas as schemas
-from lineage_backend.api.native.graph import graph_reply, question_about, reference_in
-from lineage_backend.api.replies import json_reply
+from lineage_backend.analysis.references import NodeReference
+from lineage_backend.analysis.tags import Tagged, trace_tag
+from lineage_backend.analysis.why import findings
+from lineage_backend.analysis.why.findings import Explanation
+from lineage_backend.api.arguments import (
+    DatasetArguments,
+    Instant,
+    WalkArguments,
+    as_of,
+    depth_field,
+    filled_text,
+    flag,
+    limit_field,
+    query_in,
+    reference_in,
+    time_field,
+)
+from lineage_backend.api.native.graph import graph_reply
+from lineage_backend.api.routes import Routes
 from lineage_backend.api.service import service
 from lineage_backend.catalog.lookup import DatasetReference
+from lineage_backend.client.graph_reply import GraphReply
 from lineage_backend.core.times import now
-from lineage_backend.search.matches import datasets_matching
+from lineage_backend.search.suggestions import suggestions_for
 from lineage_backend.store.past import Period
 
-blueprint = Blueprint(
-    "Questions", __name__, url_prefix="/api/v1/graph", description="docs/questions.md"
-)
+routes = Routes("Questions", "docs/guides/analysis.md", "/api/v1/graph")
 
 
-@blueprint.route("/impact")
-@blueprint.arguments(schemas.ImpactArguments, location="query", error_status_code=400)
-@blueprint.response(200, schemas.ImpactSchema)
-def get_impact(arguments: dict[str, Any]) -> Response:
+class ImpactArguments(DatasetArguments):
+    column = filled_text("Follow one column, with its indirect uses.")
+    limit = limit_field(reach.DEFAULT_LIMIT)
+
+
+class WhyArguments(DatasetArguments):
+    depth = depth_field(0)
+    limit = limit_field(findings.DEFAULT_LIMIT)
+    as_of = as_of()
+    since = time_field("Changes count from then on.")
+
+
+class DiffArguments(DatasetArguments):
+    start = Instant(required=True, data_key="from")
+    end = time_field("By default, now.", data_key="to")
+    depth = depth_field(1)
+    direction = WalkArguments().fields["direction"]
+
+
+class PathArguments(WalkArguments):
+    class Meta:
+        exclude = ("direction", "depth")
+
+    start = filled_text("A key, or a name that only one namespace has.", required=True)
+    start.data_key = "from"
+    to = filled_text("As `from`.", required=True)
+    from_column = filled_text("With `to_column`.")
+    to_column = filled_text("With `from_column`.")
+
+
+class TaggedArguments(Schema):
+    tag = filled_text("In any letter case.", required=True)
+    limit = limit_field(reach.DEFAULT_LIMIT)
+
+
+class OverviewArguments(DatasetArguments):
+    as_of = as_of()
+
+
+class MatchArguments(Schema):
+    q = fields.String(load_default="")
+    limit = limit_field(20, most=200)
+    include_deleted = flag("Also find deleted datasets.")
+
+
+class Matches(Struct):
+    datasets: list[NodeReference]
+
+
+@routes.endpoint("/impact", query=ImpactArguments)
+def get_impact(limit: int, **root: str) -> Impact:
     """List the datasets, columns, jobs and dashboards downstream of a dataset or a column."""
-    return json_reply(service().ask(impact_of, reference_in(arguments), arguments["limit"]))
+    return service().ask(impact_of, reference_in(root), limit)
 
 
-@blueprint.route("/why")
-@blueprint.arguments(schemas.WhyArguments, location="query", error_status_code=400)
-@blueprint.response(200, schemas.ExplanationSchema)
-def get_why(arguments: dict[str, Any]) -> Response:
+@routes.endpoint("/why", query=WhyArguments)
+def get_why(**arguments: Any) -> Explanation:
     """List what could explain bad or late data in a dataset, the earliest first."""
-    question = question_about(reference_in(arguments), arguments)
-    return json_reply(service().ask(why, question, service().retention))
+    return service().ask(findings.why, query_in(arguments))
 
 
-@blueprint.route("/diff")
-@blueprint.arguments(schemas.DiffArguments, location="query", error_status_code=400)
-@blueprint.response(200, schemas.DiffSchema)
-def get_diff(arguments: dict[str, Any]) -> Response:
+@routes.endpoint("/diff", query=DiffArguments)
+def get_diff(start: int, end: int | None, **arguments: Any) -> Diff:
     """List the edges and columns that were added and removed, with the run that did it."""
-    question, end = question_about(reference_in(arguments), arguments), arguments["end"]
-    period = Period(now() if end is None else end, since=arguments["start"])
-    return json_reply(service().ask(diff_of, question, period, service().retention))
+    period = Period(now() if end is None else end, since=start)
+    return service().ask(diff_of, query_in(arguments), period)
 
 
-@blueprint.route("/path")
-@blueprint.arguments(schemas.PathArguments, location="query", error_status_code=400)
-@blueprint.response(200, GraphSchema)
-def get_path(arguments: dict[str, Any]) -> Response:
-    """Give the nodes and edges of a shortest way, in order. With no way there is no edge."""
-    start = DatasetReference(find=arguments["start"], column=arguments.get("from_column"))
-    end = DatasetReference(find=arguments["to"], column=arguments.get("to_column"))
-    graph = service().ask(path_between, question_about(start, arguments), end, service().retention)
-    return json_reply(graph_reply(graph, arguments["include_retired"]))
+@routes.endpoint("/path", query=PathArguments)
+def get_path(start: str, to: str, **arguments: Any) -> GraphReply:
+    """Give the nodes and edges of a shortest path, in order. With no path there is no edge."""
+    query = query_in(arguments, DatasetReference(find=start, column=arguments.get("from_column")))
+    end = DatasetReference(find=to, column=arguments.get("to_column"))
+    graph = service().ask(path_between, query, end)
+    return graph_reply(graph, query.include_retired)
 
 
-@blueprint.route("/tagged")
-@blueprint.arguments(schemas.TaggedArguments, location="query", error_status_code=400)
-@blueprint.response(200, schemas.TaggedSchema)
-def get_tagged(arguments: dict[str, Any]) -> Response:
+@routes.endpoint("/tagged", query=TaggedArguments)
+def get_tagged(tag: str, limit: int) -> Tagged:
     """List the columns with a tag, and those that their values reach unmasked."""
-    return json_reply(service().ask_entries(trace_tag, **arguments))
+    return service().ask_search(trace_tag, tag, limit)
 
 
-@blueprint.route("/overview")
-@blueprint.arguments(schemas.OverviewArguments, location="query", error_status_code=400)
-@blueprint.response(200, schemas.OverviewSchema)
-def get_overview(arguments: dict[str, Any]) -> Response:
+@routes.endpoint("/overview", query=OverviewArguments)
+def get_overview(as_of: int | None, **root: str) -> Overview:
     """Give a dataset's schema, its latest versions and runs, and their SQL."""
-    return json_reply(service().ask(overview_of, reference_in(arguments), arguments["as_of"]))
+    return service().ask(overview_of, reference_in(root), as_of)
 
 
-@blueprint.route("/search")
-@blueprint.arguments(
-    schemas.MatchArguments, location="query", as_kwargs=True, error_status_code=400
-)
-@blueprint.response(200, schemas.MatchesSchema)
-def get_matches(q: str, limit: int, include_deleted: bool) -> Response:
+@routes.endpoint("/search", query=MatchArguments)
+def get_matches(q: str, limit: int, include_deleted: bool) -> Matches:
     """Find datasets by their names, columns, descriptions and tags. A match may be a column."""
-    found = service().ask_entries(datasets_matching, q, limit, include_deleted, service().retention)
-    return json_reply({"datasets": found})
+    found = service().ask_search(suggestions_for, q, limit, include_deleted)
+    return Matches([NodeReference.to(each.key, each.name, column) for each, column in found])

@@ -1,6 +1,6 @@
-"""The contract of the routes that take events. `events/parse.py` does the reading."""
+"""Describes an event in the OpenAPI document. `openlineage/parse.py` does the reading."""
 
-from marshmallow import INCLUDE, Schema, fields, validate
+from marshmallow import INCLUDE, Schema, fields
 
 _EXAMPLE = {
     "eventType": "COMPLETE",
@@ -41,36 +41,6 @@ class EventSchema(Schema):
     dataset = fields.Nested(EventNameSchema)
     inputs = fields.List(fields.Nested(EventNameSchema), allow_none=True)
     outputs = fields.List(fields.Nested(EventNameSchema), allow_none=True)
-
-
-class AcceptedSchema(Schema):
-    warnings = fields.List(fields.String(), required=True)
-
-
-class BatchSummarySchema(Schema):
-    received = fields.Integer(required=True)
-    successful = fields.Integer(required=True)
-    failed = fields.Integer(required=True)
-    retriable = fields.Integer(required=True)
-    non_retriable = fields.Integer(required=True)
-
-
-class FailedEventSchema(Schema):
-    index = fields.Integer(required=True)
-    reason = fields.String(required=True)
-    retriable = fields.Boolean(required=True)
-
-
-class EventWarningSchema(Schema):
-    index = fields.Integer(required=True)
-    message = fields.String(required=True)
-
-
-class BatchReportSchema(Schema):
-    status = fields.String(required=True, validate=validate.OneOf(["success", "partial_success"]))
-    summary = fields.Nested(BatchSummarySchema, required=True)
-    failed_events = fields.List(fields.Nested(FailedEventSchema), required=True)
-    warnings = fields.List(fields.Nested(EventWarningSchema), required=True)
 
 
 def request_body(schema: EventSchema) -> dict[str, object]:

@@ -1,92 +1,77 @@
 """The graph, for REST clients."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from flask import Response
-from flask_smorest import Blueprint
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import astuple
 
-from lineage_backend.api import arguments as schemas
-from lineage_backend.api.replies import job_reply, json_reply, timed_job_reply
-from lineage_backend.api.service import service
-from lineage_backend.catalog.dataset_detail import detail_of
-from lineage_backend.catalog.lookup import DatasetReference
-from lineage_backend.core.times import format_time
-from lineage_backend.lineage.graph import Graph, LineageQuery, lineage_of
-
-blueprint = Blueprint(
-    "Graph", __name__, url_prefix="/api/v1/graph", description="Table and column lineage."
+from lineage_backend.api.arguments import (
+    DatasetArguments,
+    WalkArguments,
+    filled_text,
+    query_in,
+    reference_in,
 )
+from lineage_backend.api.routes import Routes
+from lineage_backend.api.service import service
+from lineage_backend.catalog.datasets import usage_of
+from lineage_backend.client.graph_reply import EdgeReply, GraphReply, JobReply, NodeReply
+from lineage_backend.core.times import IsoTime, format_optional_time, format_time
+from lineage_backend.lineage.graph import Graph
+from lineage_backend.store.lookup import JobStatus
+
+routes = Routes("Graph", "Table and column lineage.", "/api/v1/graph")
 
 
-@blueprint.route("/lineage")
-@blueprint.arguments(schemas.LineageArguments(), location="query", error_status_code=400)
-@blueprint.response(200, schemas.GraphSchema)
-def get_lineage(arguments: dict[str, Any]) -> Response:
+class LineageArguments(DatasetArguments, WalkArguments):
+    column = filled_text("Makes the root one of the dataset's columns.")
+
+
+class TimedJob(JobReply, frozen=True):
+    time: IsoTime | None
+
+
+class DatasetReply(Struct):
+    key: str
+    namespace: str
+    name: str
+    columns: list[str]
+    readers: list[TimedJob]
+    writers: list[TimedJob]
+
+
+@routes.endpoint("/lineage", query=LineageArguments)
+def get_lineage(**arguments: Any) -> GraphReply:
     """Walk upstream and downstream from a dataset or a column."""
-    graph = walk_from(reference_in(arguments), arguments)
-    return json_reply(graph_reply(graph, arguments["include_retired"]))
+    return graph_reply(service().lineage(query_in(arguments)), arguments["include_retired"])
 
 
-@blueprint.route("/dataset")
-@blueprint.arguments(schemas.DatasetArguments, location="query", error_status_code=400)
-@blueprint.response(200, schemas.DatasetSchema)
-def get_dataset(arguments: dict[str, Any]) -> Response:
+@routes.endpoint("/dataset", query=DatasetArguments)
+def get_dataset(**arguments: Any) -> DatasetReply:
     """List a dataset's columns, and the jobs that have read or written it."""
-    detail = service().ask(detail_of, DatasetReference(**arguments))
-    jobs = {
-        "readers": [timed_job_reply(job) for job in detail.readers],
-        "writers": [timed_job_reply(job) for job in detail.writers],
-    }
-    return json_reply(detail._asdict() | jobs)
+    node, columns, *jobs = service().ask(usage_of, reference_in(arguments))
+    return DatasetReply(node.key, *node.full_name, columns, *map(timed_jobs, jobs))
 
 
-def reference_in(arguments: dict[str, Any]) -> DatasetReference:
-    return DatasetReference(*map(arguments.get, DatasetReference._fields))
+def timed_jobs(jobs: Iterable[JobStatus]) -> list[TimedJob]:
+    return [TimedJob(j.namespace, j.name, j.state, format_optional_time(j.time)) for j in jobs]
 
 
-def walk_from(root: DatasetReference, arguments: dict[str, Any]) -> Graph:
-    question, retention = question_about(root, arguments), service().retention
-    return service().reader.read(
-        lambda view: lineage_of(view, question, retention), lambda graph: graph.live
-    )
-
-
-def question_about(root: DatasetReference, arguments: dict[str, Any]) -> LineageQuery:
-    """What a route takes no argument for stays at its default."""
-    return LineageQuery(
-        root, **{f: arguments[f] for f in LineageQuery._fields[1:] if f in arguments}
-    )
-
-
-class _EdgeReply(Struct, omit_defaults=True, gc=False):
-    source: str
-    target: str
-    jobs: list[dict[str, object]]
-    origins: list[str]
-    via: list[str]
-    last_seen: str
-    indirect: bool | None = None
-    retired: bool | None = None
-
-
-def graph_reply(graph: Graph, marks_retired: bool = False) -> dict[str, object]:
+def graph_reply(graph: Graph, marks_retired: bool) -> GraphReply:
     root = graph.nodes[0]
-    shown = {
+    # The edges into one table mostly share their details, so each is translated once.
+    details = {
         each: (
-            [job_reply(job) for job in each.jobs],
+            [JobReply(job.namespace, job.name, job.state) for job in each.jobs],
             each.origins,
             each.via,
             format_time(each.last_seen),
             None if root.column is None else each.indirect,
             each.retired if marks_retired else None,
         )
-        for each in {edge.evidence for edge in graph.edges}
+        for each in {edge.details for edge in graph.edges}
     }
-    return {
-        "root": root.key,
-        "nodes": [{"id": node.key, **asdict(node)} for node in graph.nodes],
-        "edges": [_EdgeReply(e.source, e.target, *shown[e.evidence]) for e in graph.edges],
-        "truncated": graph.truncated,
-    }
+    nodes = [NodeReply(node.key, *astuple(node)) for node in graph.nodes]
+    edges = [EdgeReply(edge.source, edge.target, *details[edge.details]) for edge in graph.edges]
+    return GraphReply(root.key, nodes, edges, graph.truncated)

@@ -7,6 +7,8 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from tenacity import RetryCallState, Retrying, sleep_using_event, wait_exponential
+
 from lineage_backend.connectors.forwarding.senders import sender_to
 from lineage_backend.connectors.forwarding.targets import Target
 from lineage_backend.core.errors import Unavailable
@@ -28,19 +30,26 @@ class Forwarder:
         self.name, self._send, self._holder = target.known_as, sender_to(target), uuid.uuid4().hex
 
     def run(self, database: Database, stopped: threading.Event) -> None:
-        wait, back_off = 0.0, 0.0
-        while not stopped.wait(wait):
-            try:
-                wait, back_off = 0 if self._step(database, stopped) else _IDLE_S, 0
-            except Exception as error:
-                wait = back_off = min(back_off * 2 or _IDLE_S, _LONGEST_WAIT_S)
-                _log.warning(
-                    "Forwarding to %s goes on in %g s: %s",
-                    *(self.name, wait, error),
-                    exc_info=not isinstance(error, Unavailable),
-                )
+        retrying = Retrying(
+            wait=wait_exponential(_IDLE_S, max=_LONGEST_WAIT_S),
+            sleep=sleep_using_event(stopped),
+            before_sleep=self._log_fault,
+        )
+        while not stopped.is_set():
+            if not retrying(self._step, database, stopped):
+                stopped.wait(_IDLE_S)
+
+    def _log_fault(self, state: RetryCallState) -> None:
+        error = state.outcome.exception() if state.outcome else None
+        _log.warning(
+            "Forwarding to %s goes on in %g s: %s",
+            *(self.name, state.upcoming_sleep, error),
+            exc_info=None if isinstance(error, Unavailable) else error,
+        )
 
     def _step(self, database: Database, stopped: threading.Event) -> bool:
+        if stopped.is_set():
+            return False
         numbers = deliveries.claim(database, self.name, self._holder, _CLAIM_S, _EVENTS_AT_ONCE)
         if not numbers:
             return False

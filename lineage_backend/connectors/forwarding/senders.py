@@ -48,10 +48,10 @@ class _Endpoint:
                 )
             except requests.RequestException as error:
                 raise Unavailable(f"no answer ({type(error).__name__})") from None
-            said = f"answered {reply.status_code}"
+            outcome = f"answered {reply.status_code}"
             if reply.status_code not in _REFUSALS and reply.status_code // 100 != 2:
-                raise Unavailable(said)
-            yield said if reply.status_code in _REFUSALS else None
+                raise Unavailable(outcome)
+            yield outcome if reply.status_code in _REFUSALS else None
 
 
 def _produce(topic: Topic, texts: Sequence[str]) -> Iterator[str | None]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from confluent_kafka import Consumer, KafkaException, Message, TopicPartition
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
 
 from lineage_backend.connectors.kafka.clients import new_client
 from lineage_backend.connectors.kafka.dead_letters import set_aside
@@ -42,7 +43,7 @@ class EventConsumer:
         self._dead_letters = Topic(subscription.dead_letter_topic, subscription.properties)
         self._topics, self._sink = subscription.topics, sink
         self._held: list[Message] = []
-        self._wait_s, self._stored, self._reported = 0.0, 0, float("-inf")
+        self._stored, self._reported = 0, float("-inf")
 
     def __enter__(self) -> Self:
         self._consumer.subscribe(self._topics, on_assign=_log_assignment)
@@ -51,24 +52,27 @@ class EventConsumer:
     def __exit__(self, *_: object) -> None:
         self._consumer.close()
 
-    def step(self) -> None:
-        """Take one batch as far as it will go. In an outage it is held for the next step."""
-        if self._held:
-            self._wait()
-        else:
-            self._gather()
+    def step(self, check_for_stop: Callable[[], None]) -> None:
+        """Store one batch. In an outage it is held, and tried again until it is stored."""
+        self._gather()
         if not self._held:
             return
-        try:
-            self._store()
-        except Unavailable as error:
-            self._wait_s = min(self._wait_s * 2 or _POLL_S, _LONGEST_WAIT_S)
-            _log.warning("Waiting, with %d messages held: %s", len(self._held), error)
-            return
+        retrying = Retrying(
+            retry=retry_if_exception_type(Unavailable),
+            wait=wait_exponential(_POLL_S, max=_LONGEST_WAIT_S),
+            before=lambda _: check_for_stop(),
+            before_sleep=self._log_outage,
+            sleep=self._wait,
+        )
+        retrying(self._store)
         self._commit()
-        if self._wait_s:
+        if retrying.statistics["attempt_number"] > 1:
             self._consumer.resume(self._consumer.assignment())
-        self._held, self._wait_s = [], 0
+        self._held = []
+
+    def _log_outage(self, state: RetryCallState) -> None:
+        error = state.outcome and state.outcome.exception()
+        _log.warning("Waiting, with %d messages held: %s", len(self._held), error)
 
     def _gather(self) -> None:
         size = 0
@@ -77,9 +81,9 @@ class EventConsumer:
                 return
             size += len(message)
 
-    def _wait(self) -> None:
+    def _wait(self, seconds: float) -> None:
         """Go on polling, or the group would take this member for dead."""
-        deadline = time.monotonic() + self._wait_s
+        deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             self._consumer.pause(self._consumer.assignment())
             self._poll(_POLL_S)

@@ -1,20 +1,86 @@
-"""Reads facets by their shape. A malformed one is skipped with a warning."""
+"""How a facet is declared and read. A malformed one is skipped with a warning."""
 
-from collections.abc import Callable, Iterable
-from hashlib import blake2b
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 import msgspec
 from msgspec import Struct
 
 from lineage_backend.naming.names import DatasetName, dataset_name
 
-_Shape = TypeVar("_Shape", bound=Struct)
-_Meaning = TypeVar("_Meaning")
+Meaning = TypeVar("Meaning")
 
 
 class Malformed(Exception):
-    """A facet has the right shape, and lacks something that its meaning needs."""
+    """A facet has the right shape, but lacks something that its meaning needs."""
+
+
+class Warn(Protocol):
+    def __call__(self, message: str, field: str = "") -> None: ...
+
+
+class Facet(Generic[Meaning]):
+    """The JSON must fit `shape`, and `meaning` turns that into the value that callers get.
+
+    A facet that is missing, deleted or malformed gives `absent`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        shape: type[Struct],
+        meaning: Callable[[Any, Warn], Meaning],
+        absent: Any = None,
+    ) -> None:
+        self.name, self.shape, self.meaning, self.absent = name, shape, meaning, absent
+
+
+SomeFacets = Sequence[Facet[Any]]
+
+
+class Facets:
+    """The facets of one run, job or dataset: `facets[SQL]` is its query, or None."""
+
+    def __init__(self, raw: dict[str, Any] | None = None) -> None:
+        self.raw = raw or {}
+        self._meanings: dict[Facet[Any], Any] = {}
+
+    def __getitem__(self, facet: Facet[Meaning]) -> Meaning:
+        if facet not in self._meanings:
+            self.read(facet, "", [])
+        return cast(Meaning, self._meanings[facet])
+
+    def is_deleted(self, facet: Facet[Any]) -> bool:
+        return self.raw.get(facet.name, {}).get("_deleted") is True
+
+    def read(self, facet: Facet[Any], path: str, warnings: list[str]) -> None:
+        def warn(message: str, field: str = "") -> None:
+            warnings.append(f"{path}.{facet.name}{field}: {message}")
+
+        self._meanings[facet] = facet.absent
+        if (given := self.raw.get(facet.name)) and not self.is_deleted(facet):
+            try:
+                self._meanings[facet] = facet.meaning(msgspec.convert(given, facet.shape), warn)
+            except (msgspec.ValidationError, Malformed) as error:
+                warn(f"skipped: {error}")
+
+
+def read_facets(
+    given: object, path: str, known: dict[str, Facet[Any]], warnings: list[str]
+) -> Facets:
+    """Read an object such as `outputs[0].facets` in one pass, while its sender can be warned."""
+    facets = Facets()
+    if not isinstance(given, dict | None):
+        warnings.append(f"{path}: skipped: facets must be an object")
+        return facets
+    for name, value in (given or {}).items():
+        if isinstance(value, dict):
+            facets.raw[name] = value
+            if name in known:
+                facets.read(known[name], path, warnings)
+        elif value is not None:
+            warnings.append(f"{path}.{name}: skipped: a facet must be an object")
+    return facets
 
 
 class Identifier(Struct):
@@ -24,60 +90,16 @@ class Identifier(Struct):
     name: str | None = None
     type: str | None = None
 
-
-class Facets:
-    """One object of facets, such as `outputs[0].facets`."""
-
-    def __init__(self, facets: object, path: str, warnings: list[str]) -> None:
-        self._path, self._warnings = path, warnings
-        self._facets: dict[str, Any] = {}
-        if isinstance(facets, dict):
-            for name, facet in facets.items():
-                if isinstance(facet, dict):
-                    self._facets[name] = facet
-                elif facet is not None:
-                    self.skip(name, "a facet must be an object")
-        elif facets is not None:
-            warnings.append(f"{path}: skipped: facets must be an object")
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(self._facets)
-
-    def read(
-        self, name: str, shape: type[_Shape], interpret: Callable[[_Shape], _Meaning]
-    ) -> _Meaning | None:
-        if not self._facets.get(name) or self.is_deleted(name):
-            return None
-        try:
-            return interpret(msgspec.convert(self._facets[name], shape))
-        except (msgspec.ValidationError, Malformed) as error:
-            self.skip(name, str(error))
-            return None
-
-    def shaped(self, name: str, shape: type[_Shape]) -> _Shape | None:
-        return self.read(name, shape, lambda facet: facet)
-
-    def digests(self, names: Iterable[str]) -> dict[str, int]:
-        def digest(facet: object) -> int:
-            return int.from_bytes(
-                blake2b(msgspec.json.encode(facet, order="sorted"), digest_size=7).digest()
-            )
-
-        return {name: digest(self._facets[name]) for name in names if name in self._facets}
-
-    def is_deleted(self, name: str) -> bool:
-        return name in self._facets and self._facets[name].get("_deleted") is True
-
-    def dataset(self, named: Identifier, facet: str) -> DatasetName | None:
-        if named.namespace is None or named.name is None:
+    def to_dataset(self, warn: Warn) -> DatasetName | None:
+        if self.namespace is None or self.name is None:
             raise Malformed("a dataset in it lacks `namespace` or `name`")
-        if named.namespace.strip() and named.name.strip():
-            return dataset_name(named.namespace, named.name)
-        self._warnings.append(
-            f"{self._path}.{facet}: a dataset with an empty name or namespace is skipped"
-        )
+        if self.namespace.strip() and self.name.strip():
+            return dataset_name(self.namespace, self.name)
+        warn("a dataset with an empty name or namespace is skipped")
         return None
 
-    def skip(self, name: str, cause: str) -> None:
-        self._warnings.append(f"{self._path}.{name}: skipped: {cause}")
+
+def text_facet(name: str, field: str) -> Facet[str | None]:
+    """Declare a facet of which one field of text is read."""
+    shape = msgspec.defstruct(name, [(field, cast(type, str | None), None)])
+    return Facet(name, shape, lambda facet, _: getattr(facet, field))

@@ -68,8 +68,8 @@ class DataFolder:
     def last_errors(self) -> list[str]:
         """Java complains on the console; once Neo4j runs, it does so in its own log."""
         own_log = self.console_log.with_name("neo4j.log")
-        said = _last_lines(self.console_log)
-        return _last_lines(own_log) if not said and own_log.exists() else said
+        lines = _last_lines(self.console_log)
+        return _last_lines(own_log) if not lines and own_log.exists() else lines
 
     def stored_password(self, wanted: str | None) -> str:
         """Return the password that Neo4j has. A new folder gets `wanted`, or a generated one."""

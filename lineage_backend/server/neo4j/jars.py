@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import requests
+import tenacity
 
 from lineage_backend.core.errors import LineageError
 
 NEO4J_VERSION = "5.26.30"
 _LOCK = Path(__file__).with_name("neo4j.lock")
 _PARALLEL_DOWNLOADS = 8
-_RETRY_DELAYS_S = (0.5, 2.0)
 _TIMEOUT_S = 30
 
 
@@ -77,20 +77,25 @@ class _Download:
             # Another process fetched it while this one waited for the lock.
             self._advance(jar.size)
             return
-        delays = iter(_RETRY_DELAYS_S)
-        while not self.stopped.is_set():
-            try:
-                self._fetch_once(jar, file)
-                return
-            except (requests.RequestException, LineageError) as error:
-                if (delay := next(delays, None)) is None:
-                    raise LineageError(
-                        f"Could not fetch Neo4j's {file.name}: {error}\nRun again to resume. "
-                        "--maven-repository names a mirror; --neo4j-uri uses your own Neo4j."
-                    ) from None
-                self.stopped.wait(delay)
+        faults = requests.RequestException, LineageError
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(faults),
+            wait=tenacity.wait_exponential(0.5, exp_base=4),
+            stop=tenacity.stop_after_attempt(3),
+            sleep=tenacity.sleep_using_event(self.stopped),
+            reraise=True,
+        )
+        try:
+            retrying(self._fetch_once, jar, file)
+        except faults as error:
+            raise LineageError(
+                f"Could not fetch Neo4j's {file.name}: {error}\nRun again to resume. "
+                "--maven-repository names a mirror; --neo4j-uri uses your own Neo4j."
+            ) from None
 
     def _fetch_once(self, jar: Jar, file: Path) -> None:
+        if self.stopped.is_set():
+            return
         part, received = file.with_suffix(".part"), 0
         url = f"{self._repository}/{jar.path}"
         try:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import psutil
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from lineage_backend.core.errors import LineageError, Unavailable
 from lineage_backend.server import ports
@@ -124,14 +125,12 @@ def _stop_orphan(folder: DataFolder) -> None:
                 time.sleep(0.05)
 
 
+@retry(retry=retry_if_exception_type(OSError), wait=wait_fixed(0.05))
 def _await_port(child: Child, port: int) -> None:
     """Recovery after a crash can take long, so only Neo4j's exit ends the wait."""
-    while True:
-        stop_if_requested()
-        child.require_running()
-        with suppress(OSError), socket.create_connection((_LOOPBACK, port), timeout=1):
-            return
-        time.sleep(0.05)
+    stop_if_requested()
+    child.require_running()
+    socket.create_connection((_LOOPBACK, port), timeout=1).close()
 
 
 def _log_in(stored: Address, wanted: str | None, folder: DataFolder, child: Child) -> Address:

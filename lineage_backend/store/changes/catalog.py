@@ -1,7 +1,7 @@
 """Rows for datasets, locations, jobs and terms."""
 
 from lineage_backend.amundsen.resources import Resource
-from lineage_backend.model.dataset_metadata import DatasetMetadata, searchable
+from lineage_backend.model.dataset_metadata import NO_METADATA, DatasetMetadata, searchable
 from lineage_backend.model.datasets import DatasetSummary, updated_at
 from lineage_backend.model.jobs import JobSummary, LatestRun
 from lineage_backend.model.order import Stamped
@@ -13,32 +13,30 @@ from lineage_backend.store.changes.pending import Changes
 from lineage_backend.store.ids import Ids, sort_name
 from lineage_backend.store.search_index import stale_row
 
-_NOTHING = DatasetMetadata(0, 0)
-
 
 def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummary) -> None:
     if old == new:
         return
     ids, name, node = changes.ids, new.name, changes.ids.dataset(new.name)
-    before, after = (old and old.profile) or _NOTHING, new.profile or _NOTHING
-    dropped = new.life.deleted_at
-    state_changed = old is None or old.life.deleted_at != dropped
-    if state_changed or after is _NOTHING or searchable(before) != searchable(after):
+    before, after = (old and old.metadata) or NO_METADATA, new.metadata or NO_METADATA
+    dropped = new.lifecycle.deleted_at
+    state_changed = old is None or old.lifecycle.deleted_at != dropped
+    if state_changed or after is NO_METADATA or searchable(before) != searchable(after):
         changes.add("mark_entries", stale_row(ids, Resource("Table", ids.rules.key(name))))
         _set_columns(changes, name, before.columns, after.columns)
         _set_aliases(changes, name, before, after)
-    if after is _NOTHING:
+    if after is NO_METADATA:
         changes.add("remove_nodes", ["Dataset", node])
         changes.add("count_members", [ids.namespace(name.namespace), -1, 0])
         return
 
-    properties = {"summary": packing.DATASET.pack(new), "updated": updated_at(after, new.life)}
+    properties = {"summary": packing.DATASET.pack(new), "updated": updated_at(after, new.lifecycle)}
     if old is None:
         listing = ids.namespace(name.namespace)
         properties |= _naming(ids, name, ids.rules.key(name))
         properties |= {"listing": listing, "sort_name": sort_name(name.name)}
         changes.add("count_members", [listing, 1, 0])
-    if dropped != (old and old.life.deleted_at):
+    if dropped != (old and old.lifecycle.deleted_at):
         properties["dropped"] = dropped
     changes.add("merge_datasets", [node, properties])
 
@@ -65,12 +63,14 @@ def _set_aliases(
 ) -> None:
     ids = changes.ids
 
-    def second_names(profile: DatasetMetadata) -> frozenset[DatasetName]:
+    def second_names(metadata: DatasetMetadata) -> frozenset[DatasetName]:
         # The key that the dataset had before its key rule still leads to it.
         is_ruled = (
-            profile is not _NOTHING and ids.rules.rules and ids.rules.key(name) != table_key(name)
+            metadata is not NO_METADATA
+            and ids.rules.rules
+            and ids.rules.key(name) != table_key(name)
         )
-        return profile.other_names | {name} if is_ruled else profile.other_names
+        return metadata.other_names | {name} if is_ruled else metadata.other_names
 
     old, new = second_names(before), second_names(after)
     for other in old - new:

@@ -8,7 +8,8 @@ from msgspec import msgpack
 from lineage_backend.model.edges import PairSummary
 from lineage_backend.model.statements import RUNNING, Pair, Revision, Statement
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.openlineage.events import DROP, Event
+from lineage_backend.openlineage.events import Event
+from lineage_backend.openlineage.facets.lifecycle_state_change import DROP
 from lineage_backend.store import packing
 from lineage_backend.store.changes.pending import Changes
 from lineage_backend.store.event_log import namespace_tag
@@ -48,11 +49,11 @@ def set_statement(changes: Changes, revision: Revision, events: Sequence[LoggedE
         elif version != _version(ids, old, dataset):
             changes.add("revise_versions", version)
     for pair in new.lineage:
-        said = _history_entry(ids, new, pair)
+        entry = _history_entry(ids, new, pair)
         if old is None or pair not in old.lineage:
-            news.setdefault("STATES", []).append(said)
+            news.setdefault("STATES", []).append(entry)
         else:
-            changes.add("revise_history", [node, said])
+            changes.add("revise_history", [node, entry])
     changes.add("merge_statements", {"id": node, "properties": _properties(ids, new), **news})
     if old:
         _take_back(changes, old, new)

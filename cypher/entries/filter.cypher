@@ -1,9 +1,0 @@
-// As search, for text that holds no word: the entries whose name holds $text, the most read first.
-MATCH (entry:Entry)
-USING INDEX SEEK entry:Entry(listing)
-WHERE entry.listing = $listing AND NOT coalesce(entry.hidden_since <= $hidden_until, false)
-  AND any(name IN entry.names WHERE name CONTAINS $text)
-  AND all(pattern IN $filters WHERE any(facet IN entry.facets WHERE facet =~ pattern))
-WITH entry ORDER BY entry.reads DESC, entry.key
-WITH collect(entry.key) AS keys
-RETURN size(keys), keys[$offset..$offset + $limit]

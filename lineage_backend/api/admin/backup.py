@@ -1,0 +1,45 @@
+"""Takes a backup, and restores one."""
+
+from functools import partial
+
+from flask import Response
+from msgspec import Struct
+
+from lineage_backend.api.body import read_request
+from lineage_backend.api.middleware.access import needs
+from lineage_backend.api.routes import Routes, streamed_lines
+from lineage_backend.api.service import service
+from lineage_backend.core.roles import Role
+from lineage_backend.store import backup
+from lineage_backend.store.backup_records import Record
+from lineage_backend.store.generations import read_generations
+
+routes = Routes("Backup", "docs/guides/operations.md", "/api/v1")
+
+
+class Restorable(Struct):
+    empty: bool
+    key_rules: str | None
+
+
+@routes.endpoint("/backup")
+@routes.response(200, {"type": "object"}, content_type="application/x-ndjson")
+@needs(Role.ADMIN)
+def get_backup() -> Response:
+    """List every loaded row, edit and event."""
+    return streamed_lines(backup.lines(service().database))
+
+
+@routes.endpoint("/restore")
+@needs(Role.ADMIN)
+def get_restorable() -> Restorable:
+    """Say whether the store is empty, and which key rules it has."""
+    database = service().database
+    return Restorable(backup.is_empty(database), read_generations(database).live_rules)
+
+
+@routes.endpoint("/restore", methods=["POST"])
+@needs(Role.ADMIN)
+def restore_records() -> None:
+    """Take an array of a backup's nodes, links and edits. A replay must follow."""
+    service().database.transact(partial(backup.restore, read_request(list[Record])))

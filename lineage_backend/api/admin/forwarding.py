@@ -1,0 +1,39 @@
+"""Shows and changes the targets that events are forwarded to."""
+
+from typing import Literal
+
+from marshmallow import Schema, fields, validate
+from msgspec import Struct
+
+from lineage_backend.api.arguments import filled_text
+from lineage_backend.api.middleware.access import needs
+from lineage_backend.api.routes import Routes
+from lineage_backend.api.service import service
+from lineage_backend.core.roles import Role
+from lineage_backend.store import deliveries
+from lineage_backend.store.deliveries import TargetState
+
+routes = Routes("Forwarding", "docs/guides/kafka.md", "/api/v1/forwarding")
+
+
+class TargetArguments(Schema):
+    name = filled_text("Of the target.", required=True)
+    action = fields.String(required=True, validate=validate.OneOf(["skip", "forget"]))
+
+
+class Targets(Struct):
+    targets: list[TargetState]
+
+
+@routes.endpoint("")
+@needs(Role.ADMIN)
+def list_targets() -> Targets:
+    """Say how far each target has got."""
+    return Targets(deliveries.targets(service().database))
+
+
+@routes.endpoint("", methods=["POST"], query=TargetArguments)
+@needs(Role.ADMIN)
+def change_target(name: str, action: Literal["skip", "forget"]) -> None:
+    """Pass over the event that a target is stuck at, or forget the target."""
+    deliveries.change(service().database, name, action)

@@ -1,0 +1,70 @@
+"""How a route is declared: a function from its arguments to the struct that is its reply."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import wraps
+from itertools import chain, islice
+from types import NoneType, UnionType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+import msgspec
+from flask import Response
+from flask_smorest import Blueprint
+from marshmallow import Schema
+
+from lineage_backend.api.schemas import schema_of
+
+_View = Callable[..., Any]
+
+
+class Routes(Blueprint):  # type: ignore[misc]
+    def __init__(self, name: str, description: str, prefix: str = "", *, sort_keys: bool = False):
+        super().__init__(name, __name__, url_prefix=prefix or None, description=description)
+        self._order: Literal["sorted"] | None = "sorted" if sort_keys else None
+
+    def endpoint(
+        self, *rules: str, methods: Sequence[str] = ("GET",), query: type[Schema] | None = None
+    ) -> Callable[[_View], _View]:
+        """The view gets the path's parts and the `query` as keyword arguments.
+
+        What it returns is sent as JSON, and its return type goes into the OpenAPI document.
+        None is a 204, and a Response is sent as it is.
+        """
+
+        def register(view: _View) -> _View:
+            @wraps(view)
+            def respond(**arguments: Any) -> Response:
+                if (reply := view(**arguments)) is None:
+                    return Response(status=204)
+                return (
+                    reply if isinstance(reply, Response) else json_reply(reply, order=self._order)
+                )
+
+            route = self._documented(respond, get_type_hints(view)["return"])
+            if query:
+                route = self.arguments(
+                    query(), location="query", as_kwargs=True, error_status_code=400
+                )(route)
+            for rule in rules:
+                self.route(rule, methods=list(methods))(route)
+            return view
+
+        return register
+
+    def _documented(self, route: _View, returned: Any) -> _View:
+        for kind in get_args(returned) if isinstance(returned, UnionType) else [returned]:
+            if kind is NoneType:
+                route = self.alt_response(204, success=True)(route)
+            elif get_origin(kind) is list:
+                route = self.response(200, schema_of(*get_args(kind))(many=True))(route)
+            elif kind is not Response:
+                route = self.response(200, schema_of(kind))(route)
+        return route
+
+
+def json_reply(body: object, status: int = 200, order: Literal["sorted"] | None = None) -> Response:
+    return Response(msgspec.json.encode(body, order=order), status, mimetype="application/json")
+
+
+def streamed_lines(lines: Iterator[bytes]) -> Response:
+    # Reading the first before the headers go out lets an outage be a 503.
+    return Response(chain(list(islice(lines, 1)), lines), mimetype="application/x-ndjson")

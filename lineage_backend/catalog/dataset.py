@@ -1,0 +1,133 @@
+"""The one view of a dataset: what events say, what databuilder loaded, and what people wrote."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from uuid import UUID
+
+from msgspec import Struct
+
+from lineage_backend.amundsen.resources import Edit, Link, LoadedNode, Resource, linked
+from lineage_backend.catalog.annotations import DEFAULT_TAG, Annotations, loaded_annotations
+from lineage_backend.catalog.columns import Column, column_of_field, combined_columns
+from lineage_backend.core.errors import UnknownName
+from lineage_backend.core.times import SECOND
+from lineage_backend.model.dataset_metadata import NO_METADATA, DatasetMetadata
+from lineage_backend.model.lifecycle import LifecycleState
+from lineage_backend.model.statements import Statement
+from lineage_backend.naming.databuilder_keys import KeyParts, parts_of
+from lineage_backend.naming.keys import table_key, unescaped
+from lineage_backend.naming.names import DatasetName, column_identity
+from lineage_backend.openlineage.facets.documentation import DOCUMENTATION
+from lineage_backend.openlineage.facets.ownership import owner_names
+from lineage_backend.openlineage.facets.reading import Facets
+from lineage_backend.openlineage.facets.schema import SCHEMA_FIELDS, SchemaField
+from lineage_backend.openlineage.facets.tags import tags_of
+from lineage_backend.store.ids import resource_id, version_uuid
+
+DELETED_BADGE = {"deleted": "table_status"}
+
+
+class TableSummary(Struct, frozen=True):
+    """Amundsen's short form of a table."""
+
+    database: str
+    cluster: str
+    schema: str
+    name: str
+    description: str | None = None
+
+
+@dataclass
+class Dataset:
+    id: str
+    key: str
+    name: DatasetName
+    # From events. `schema` holds the latest schema facet that was not malformed.
+    in_events: bool = False
+    metadata: DatasetMetadata = NO_METADATA
+    lifecycle: LifecycleState = field(default_factory=LifecycleState)
+    last_change: Statement | None = None
+    facets: Facets = field(default_factory=Facets)
+    schema: Facets = field(default_factory=Facets)
+    # From databuilder: the nodes of the table and of its columns, and their links by node id.
+    nodes: list[LoadedNode] = field(default_factory=list)
+    links_by_node: Mapping[str, list[Link]] = field(default_factory=lambda: defaultdict(list))
+    # From people, the latest last.
+    edits: list[Edit] = field(default_factory=list)
+
+    @cached_property
+    def annotations(self) -> Annotations:
+        from_events = Annotations(
+            description=self.facets[DOCUMENTATION],
+            tags=dict.fromkeys(tags_of(self.facets), DEFAULT_TAG),
+            badges=DELETED_BADGE if self.lifecycle.deleted else {},
+            owners=frozenset(owner_names(self.facets)),
+        )
+        return loaded_annotations(self.links).over(from_events).edited(self.edits)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """With no schema, events give the columns that column lineage names."""
+        named = (SchemaField(name) for _, name in sorted(self.metadata.columns.items()))
+        fields = self.schema[SCHEMA_FIELDS] or named
+        from_events = [column_of_field(each, tags_of(self.facets, each.name)) for each in fields]
+        return [
+            column._replace(annotations=column.annotations.edited(self.edits, column.name))
+            for column in combined_columns(from_events, self.nodes, self.links_by_node)
+        ]
+
+    def column(self, name: str) -> Column:
+        """Take a name as it is, or as a key spells it."""
+        for spelling in (name, unescaped(name)):
+            identity = column_identity(spelling)
+            if alike := [each for each in self.columns if column_identity(each.name) == identity]:
+                return next((column for column in alike if column.name == spelling), alike[0])
+        raise UnknownName(f"column: {self.key} has no column {name!r}.")
+
+    @cached_property
+    def loaded_id(self) -> str:
+        return resource_id(Resource("Table", self.key))
+
+    @property
+    def node(self) -> LoadedNode | None:
+        return next((n for n in self.nodes if n.id == self.loaded_id and n.is_loaded), None)
+
+    @property
+    def links(self) -> list[Link]:
+        return self.links_by_node[self.loaded_id]
+
+    @property
+    def key_parts(self) -> KeyParts:
+        parts = parts_of(self.key)
+        assert parts, "every dataset has a key that the frontend can split"
+        return parts
+
+    @property
+    def summary(self) -> TableSummary:
+        return TableSummary(*self.key_parts, self.annotations.description)
+
+    @property
+    def version(self) -> UUID | None:
+        return version_uuid(self.name, self.lifecycle.current) if self.lifecycle.current else None
+
+    @property
+    def hidden_since(self) -> int | None:
+        """A table that databuilder still loads stays listed, even if an event dropped it."""
+        return None if self.node else self.lifecycle.deleted_at
+
+    @property
+    def last_updated(self) -> int | None:
+        """In seconds, as Amundsen counts."""
+        stamps = (node.properties for node in linked(self.links, "LAST_UPDATED_AT"))
+        times = [s.number("last_updated_timestamp") or s.number("timestamp") for s in stamps]
+        if self.lifecycle.current:
+            times.append(self.lifecycle.current.time // SECOND)
+        return max(filter(None, times), default=None)
+
+    @property
+    def edit_keys(self) -> list[Resource]:
+        """Edits are also kept under the key that no key rule changed, so they outlast any rule."""
+        plain = [table_key(self.name)] if self.in_events else []
+        return [Resource("Table", key) for key in dict.fromkeys([self.key, *plain])]

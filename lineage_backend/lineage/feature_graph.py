@@ -1,0 +1,71 @@
+"""A feature's lineage: databuilder's links to features and tables, then the tables' own lineage."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from lineage_backend.amundsen.resources import LoadedNode, Resource, linked
+from lineage_backend.catalog.loaded_resources import resource_with_key
+from lineage_backend.core.walk import Path, walk
+from lineage_backend.lineage.graph import LineageQuery, graph_around
+from lineage_backend.store import loaded, lookup
+from lineage_backend.store.generations import View
+from lineage_backend.store.graph import EdgeFilter, Side
+from lineage_backend.store.ids import resource_id
+
+_LINKS: dict[Side, str] = {"upstream": "HAS_UPSTREAM", "downstream": "HAS_DOWNSTREAM"}
+
+
+class Reached(NamedTuple):
+    level: int
+    resource: Resource
+    parent: Resource
+
+
+def feature_lineage(view: View, key: str, query: LineageQuery) -> dict[Side, list[Reached]]:
+    """Give each side's resources once for each parent, by rising level."""
+    root = resource_with_key(view, "Feature", key).node
+    edge_filter = EdgeFilter(
+        query.limit, include_indirect=False, hidden_until=query.hidden_until(view)
+    )
+    return {side: _walk(view, root, side, query.depth, edge_filter) for side in query.sides}
+
+
+def _walk(
+    view: View, root: LoadedNode, side: Side, depth: int, edge_filter: EdgeFilter
+) -> list[Reached]:
+    def neighbours_of(starts: list[Resource], _: int) -> dict[Resource, set[Resource]]:
+        found = _loaded_neighbours(view, starts, side)
+        roots = [view.ids.key(start.key) for start in starts if start.label == "Table"]
+        edges = (
+            graph_around(view, roots, [side], 1, edge_filter, columns=False).edges if roots else []
+        )
+        for edge in edges:
+            near, far = (
+                (edge.target, edge.source) if side == "upstream" else (edge.source, edge.target)
+            )
+            found[Resource("Table", near)].add(Resource("Table", far))
+        return found
+
+    start = Resource("Feature", root.key)
+    paths, neighbours, _ = walk([Path(start)], neighbours_of, depth or None, edge_filter.limit)
+    found = [
+        Reached(paths[resource].distance, resource, parent)
+        for parent, resources in neighbours.items()
+        for resource in resources
+        if resource != start
+    ]
+    return sorted(found, key=lambda r: (r.level, r.resource, paths[r.parent].distance, r.parent))
+
+
+def _loaded_neighbours(
+    view: View, starts: list[Resource], side: Side
+) -> dict[Resource, set[Resource]]:
+    """Follow the links that have a feature at one end at least."""
+    by_id, found = {resource_id(start): start for start in starts}, defaultdict(set)
+    for node, links in loaded.links(view.runner, by_id, [_LINKS[side]]).items():
+        start = by_id[node]
+        found[start] = {Resource("Feature", n.key) for n in linked(links, _LINKS[side], "Feature")}
+        if start.label == "Feature":
+            tables = lookup.with_keys(view, (n.key for n in linked(links, _LINKS[side], "Table")))
+            found[start] |= {Resource("Table", table.key) for table in tables}
+    return found

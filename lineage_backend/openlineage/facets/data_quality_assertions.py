@@ -1,0 +1,23 @@
+"""`dataQualityAssertions`: the checks that were run on a dataset, and their results."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from lineage_backend.openlineage.facets.reading import Facet
+
+
+class Assertion(Struct):
+    assertion: str | None = None
+    success: bool | None = None
+    column: str | None = None
+    severity: Any = None
+
+
+class _Shape(Struct):
+    assertions: list[Assertion] | None = None
+
+
+ASSERTIONS: Facet[list[Assertion]] = Facet(
+    "dataQualityAssertions", _Shape, lambda facet, _: facet.assertions or [], absent=[]
+)

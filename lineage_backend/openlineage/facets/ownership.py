@@ -1,0 +1,23 @@
+"""`ownership`: who owns a job or a dataset."""
+
+from msgspec import Struct
+
+from lineage_backend.openlineage.facets.reading import Facet, Facets
+
+
+class Owner(Struct):
+    name: str
+    type: str | None = None
+
+
+class _Shape(Struct):
+    owners: list[Owner] | None = None
+
+
+OWNERSHIP: Facet[list[Owner]] = Facet("ownership", _Shape, lambda facet, _: facet.owners or [], [])
+
+
+def owner_names(facets: Facets) -> list[str]:
+    """OpenLineage suggests `user:ada@example.com` where Amundsen has the address alone."""
+    names = {owner.name.strip().removeprefix("user:").strip() for owner in facets[OWNERSHIP]}
+    return sorted(names - {""})

@@ -1,0 +1,38 @@
+"""`parent`: the run that started this one, such as an Airflow task for its Spark job."""
+
+from msgspec import Struct
+
+from lineage_backend.openlineage.facets.reading import Facet, Facets
+
+
+class _Run(Struct, rename="camel"):
+    run_id: str
+
+
+class _Job(Struct):
+    namespace: str
+    name: str
+
+
+class RunLink(Struct):
+    """Another run, or only its job."""
+
+    run: _Run | None = None
+    job: _Job | None = None
+
+    @property
+    def run_id(self) -> str | None:
+        return self.run.run_id.lower() if self.run and self.run.run_id.strip() else None
+
+
+class Parent(RunLink):
+    root: RunLink | None = None
+
+
+PARENT: Facet[Parent | None] = Facet("parent", Parent, lambda facet, _: facet)
+# Early Airflow integrations used this name.
+PARENT_RUN = Facet("parentRun", Parent, PARENT.meaning)
+
+
+def parent_of(facets: Facets) -> Parent:
+    return facets[PARENT] or facets[PARENT_RUN] or Parent()

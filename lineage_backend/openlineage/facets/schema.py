@@ -1,0 +1,45 @@
+"""`schema`: a dataset's columns. A nested one is named `parent.child`."""
+
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from lineage_backend.naming.names import by_identity
+from lineage_backend.openlineage.facets.reading import Facet, Warn
+
+
+class SchemaField(Struct):
+    name: str
+    type: Any = None
+    description: Any = None
+    fields: "list[SchemaField] | None" = None
+
+
+class DatasetSchema(NamedTuple):
+    """`columns` maps each lower-case name to its spelling. It includes the nested columns."""
+
+    top_level: tuple[str, ...]
+    columns: dict[str, str]
+
+
+class _Shape(Struct):
+    fields: list[SchemaField] | None = None
+
+
+def _schema(facet: _Shape, _: Warn) -> DatasetSchema:
+    top_level = tuple(name for field in facet.fields or [] if (name := field.name.strip()))
+    return DatasetSchema(top_level, by_identity(field.name for field in _flattened(facet.fields)))
+
+
+def _flattened(fields: list[SchemaField] | None, prefix: str = "") -> list[SchemaField]:
+    listed = []
+    for field in fields or []:
+        if name := field.name.strip():
+            listed.append(SchemaField(prefix + name, field.type, field.description))
+            if field.fields:
+                listed += _flattened(field.fields, f"{prefix}{name}.")
+    return listed
+
+
+SCHEMA: Facet[DatasetSchema | None] = Facet("schema", _Shape, _schema)
+SCHEMA_FIELDS = Facet("schema", _Shape, lambda facet, _: _flattened(facet.fields), absent=[])

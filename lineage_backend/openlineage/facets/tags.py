@@ -1,0 +1,36 @@
+"""`tags`: the tags of a job, of a dataset, or of its columns."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from lineage_backend.naming.names import column_identity
+from lineage_backend.openlineage.facets.reading import Facet, Facets, Warn
+
+
+class _Tag(Struct):
+    key: str
+    value: str | bool | int | float | None = None
+    field: str | None = None
+
+
+class _Shape(Struct):
+    tags: list[_Tag] | None = None
+
+
+def _by_column(facet: _Shape, _: Warn) -> dict[str, list[str]]:
+    """A tag is named `key=value`, or `key` alone if the value only says that it is set."""
+    names = defaultdict(set)
+    for tag in facet.tags or []:
+        key, value = tag.key.strip(), "" if tag.value is None else str(tag.value).strip()
+        if key:
+            is_flag = value.lower() in ("", "true", key.lower())
+            names[column_identity(tag.field or "")].add(key if is_flag else f"{key}={value}")
+    return {column: sorted(tags) for column, tags in names.items()}
+
+
+TAGS = Facet("tags", _Shape, _by_column, absent={})
+
+
+def tags_of(facets: Facets, column: str = "") -> list[str]:
+    return facets[TAGS].get(column_identity(column), [])

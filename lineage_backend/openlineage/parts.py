@@ -1,0 +1,94 @@
+"""Builds the run, the job and the datasets of an event from their facets."""
+
+import threading
+from hashlib import blake2b
+from itertools import chain
+
+import msgspec
+from cachetools import LRUCache
+from msgspec import msgpack
+
+from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.openlineage.deletions import JOB_DELETED
+from lineage_backend.openlineage.events import EventDataset, EventJob, EventRun
+from lineage_backend.openlineage.facets.column_lineage import COLUMN_LINEAGE
+from lineage_backend.openlineage.facets.data_source import DATA_SOURCE
+from lineage_backend.openlineage.facets.job_type import JOB_TYPE, JobType
+from lineage_backend.openlineage.facets.lifecycle_state_change import LIFECYCLE_CHANGE
+from lineage_backend.openlineage.facets.lineage import DATASET_LINEAGE, JOB_LINEAGE
+from lineage_backend.openlineage.facets.parent import parent_of
+from lineage_backend.openlineage.facets.reading import Facets, read_facets
+from lineage_backend.openlineage.facets.registry import OF_DATASETS, OF_JOBS, OF_RUNS, SEARCHED
+from lineage_backend.openlineage.facets.schema import SCHEMA, DatasetSchema
+from lineage_backend.openlineage.facets.symlinks import identity_of
+from lineage_backend.openlineage.facets.tags import TAGS
+
+# Every event of a run, and every reader of a table, describes it with the same facets. The size is
+# that of the facets; their meaning takes some five times as much.
+_recent: LRUCache[tuple[DatasetName, bytes], tuple[EventDataset, int]] = LRUCache(
+    2 << 20, getsizeof=lambda kept: kept[1]
+)
+_recent_lock = threading.Lock()
+_LEAST_SIZE = 400
+
+
+def event_run(run_id: str, given: object, warnings: list[str]) -> EventRun:
+    facets = read_facets(given, "run.facets", OF_RUNS, warnings)
+    return EventRun(run_id.lower(), parent_of(facets).run_id, tuple(facets.raw))
+
+
+def event_job(name: JobName, given: object, warnings: list[str]) -> EventJob:
+    facets = read_facets(given, "job.facets", OF_JOBS, warnings)
+    return EventJob(
+        name=name,
+        job_type=JobType() if facets.is_deleted(JOB_TYPE) else facets[JOB_TYPE],
+        lineage=facets[JOB_LINEAGE],
+        lineage_deleted=facets.is_deleted(JOB_LINEAGE),
+        deleted=JOB_DELETED in facets.raw,
+        tags=tuple(chain(*facets[TAGS].values())),
+        facets=tuple(name for name in facets.raw if name != JOB_DELETED),
+    )
+
+
+def event_dataset(name: DatasetName, given: object, path: str, warnings: list[str]) -> EventDataset:
+    """The caller fills in `position` and `io_facets`, which differ from event to event."""
+    try:
+        packed = msgpack.encode(given)
+    except OverflowError:
+        return _dataset(name, read_facets(given, path, OF_DATASETS, warnings))
+    key = name, blake2b(packed, digest_size=16).digest()
+    with _recent_lock:
+        if kept := _recent.get(key):
+            return kept[0]
+    warned, size = len(warnings), _LEAST_SIZE + len(name.name) + len(packed)
+    dataset = _dataset(name, read_facets(given, path, OF_DATASETS, warnings))
+    if len(warnings) == warned and size < _recent.maxsize:
+        with _recent_lock:
+            _recent[key] = dataset, size
+    return dataset
+
+
+def _dataset(name: DatasetName, facets: Facets) -> EventDataset:
+    dataset, claims, other_names = identity_of(name, facets)
+    return EventDataset(
+        dataset=dataset,
+        position=0,
+        claims=claims,
+        other_names=other_names,
+        schema=DatasetSchema((), {}) if facets.is_deleted(SCHEMA) else facets[SCHEMA],
+        column_lineage=facets[COLUMN_LINEAGE],
+        lineage=facets[DATASET_LINEAGE],
+        lineage_deleted=facets.is_deleted(DATASET_LINEAGE),
+        change=facets[LIFECYCLE_CHANGE],
+        change_deleted=facets.is_deleted(LIFECYCLE_CHANGE),
+        source=facets[DATA_SOURCE],
+        tags=tuple(chain(*facets[TAGS].values())),
+        facets=tuple(facets.raw),
+        io_facets=(),
+        facet_digests={each: _digest(facets.raw[each]) for each in SEARCHED if each in facets.raw},
+    )
+
+
+def _digest(facet: object) -> int:
+    spelled = msgspec.json.encode(facet, order="sorted")
+    return int.from_bytes(blake2b(spelled, digest_size=7).digest())

@@ -1,0 +1,43 @@
+"""What to offer someone who is typing a dataset's name, or has mistyped one."""
+
+from lineage_backend.catalog.dataset import Dataset
+from lineage_backend.catalog.datasets import datasets_with_keys
+from lineage_backend.core.errors import UnknownDataset
+from lineage_backend.core.pages import Page
+from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.naming.near_matches import near_matches
+from lineage_backend.search.find import Matching, find
+from lineage_backend.store import search_index
+from lineage_backend.store.generations import View
+from lineage_backend.store.search_index import SearchQuery
+
+_CANDIDATES = 50
+
+
+def suggestions_for(
+    view: View, text: str, limit: int, include_deleted: bool
+) -> list[tuple[Dataset, str | None]]:
+    """Return datasets, each with its closest column if that matches and its name does not.
+
+    With no text, the most used come first.
+    """
+    hidden_until = -END_OF_TIME if include_deleted else view.retention.hidden_until()
+    query = SearchQuery(text, "Table", Page(limit), hidden_until=hidden_until)
+    text = text.strip().lower()
+    hits = find(view, query, Matching.WORDS, Matching.PART_OF_TITLE, Matching.WORDS_WITH_TYPOS)
+    popular = [] if text else search_index.popular(view, "Table", limit, hidden_until)
+    keys = list(dict.fromkeys(popular + [hit.key for hit in hits.items]))[:limit]
+    return [(each, _closest_column(each, text)) for each in datasets_with_keys(view, keys)]
+
+
+def datasets_near(view: View, unknown: UnknownDataset) -> list[str]:
+    """Return the keys of the datasets that may have been meant."""
+    hits = find(view, SearchQuery(unknown.asked, "Table", Page(_CANDIDATES)), Matching.SIMILAR_NAME)
+    return near_matches(
+        unknown.asked, [(h.key if unknown.is_key else h.name, h.key) for h in hits.items]
+    )
+
+
+def _closest_column(dataset: Dataset, text: str) -> str | None:
+    columns = [] if text in dataset.name.name.lower() else dataset.columns
+    return min((c.name for c in columns if text in c.name.lower()), key=len, default=None)
