@@ -1,4 +1,4 @@
-# docs/running.md says how to use this file.
+# docs/guides/running.md says how to use this file.
 services:
   neo4j:
     image: neo4j:5.26-community

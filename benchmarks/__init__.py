@@ -1,1 +1,1 @@
-"""`python -m benchmarks`: the service against bare Neo4j. docs/performance.md has the method."""
+"""`python -m benchmarks`: the service against bare Neo4j (docs/internals/performance.md)."""

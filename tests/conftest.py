@@ -4,6 +4,7 @@ import os
 import signal
 
 import docker
+import neo4j
 import pytest
 from hypothesis import settings
 
@@ -56,8 +57,8 @@ def address(tmp_path_factory):
             yield Address(container.get_connection_url(), password=PASSWORD)
     else:
         arguments = ("neo4j", "--data-dir", tmp_path_factory.mktemp("neo4j"), "--bolt-port", 0)
-        with Daemon(*arguments, env={"LINEAGE_NEO4J_PASSWORD": PASSWORD}) as neo4j:
-            yield Address(neo4j.url, password=PASSWORD)
+        with Daemon(*arguments, env={"LINEAGE_NEO4J_PASSWORD": PASSWORD}) as daemon:
+            yield Address(daemon.url, password=PASSWORD)
 
 
 @pytest.fixture(scope="session")
@@ -114,3 +115,13 @@ def running_server(address, database):
 def server(running_server, empty_store):
     """`serve` with three workers, on the store that `graph` reads."""
     return running_server
+
+
+@pytest.fixture
+def session(address):
+    auth = (address.user, address.password)
+    with (
+        neo4j.GraphDatabase.driver(address.uri, auth=auth, notifications_min_severity="OFF") as d,
+        d.session() as session,
+    ):
+        yield session

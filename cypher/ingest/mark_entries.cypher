@@ -1,5 +1,5 @@
-// $rows: [id, label, key, generation]. Says that these resources' entries must be written anew.
+// $rows: [id, label, key, generation]. Says that these resources' documents must be written anew.
 UNWIND $rows AS row
-MERGE (entry:Entry {id: row[0]})
-ON CREATE SET entry.label = row[1], entry.key = row[2]
-SET entry.stale = row[3]
+MERGE (document:Entry {id: row[0]})
+ON CREATE SET document.label = row[1], document.key = row[2]
+SET document.stale = row[3]

@@ -1,4 +1,4 @@
-// Format 3: what databuilder loaded, what people wrote, and the entries that search reads.
+// Format 3: what databuilder loaded, what people wrote, and the documents that search reads.
 CREATE CONSTRAINT lineage_loaded IF NOT EXISTS FOR (n:Loaded) REQUIRE n.`@id` IS UNIQUE;
 CREATE CONSTRAINT lineage_edit IF NOT EXISTS FOR (n:Edit) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT lineage_entry IF NOT EXISTS FOR (n:Entry) REQUIRE n.id IS UNIQUE;

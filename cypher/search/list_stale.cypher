@@ -1,6 +1,6 @@
-// Returns label, key and owners of up to $limit stale entries of the generation $prefix.
-MATCH (entry:Entry)
-USING INDEX SEEK entry:Entry(stale)
-WHERE entry.stale = $prefix
-RETURN entry.label, entry.key, coalesce(entry.owners, [])
+// Returns label, key and owners of up to $limit stale documents of the generation $prefix.
+MATCH (document:Entry)
+USING INDEX SEEK document:Entry(stale)
+WHERE document.stale = $prefix
+RETURN document.label, document.key, coalesce(document.owners, [])
 LIMIT $limit

@@ -1,6 +1,6 @@
-// $rows: the properties of entries. One with no `listing` is of a resource that does not exist.
+// $rows: the properties of documents. One with no `listing` is of a resource that does not exist.
 UNWIND $rows AS row
-MATCH (entry:Entry {id: row.id})
-SET entry = row
-WITH entry WHERE entry.listing IS NULL
-DELETE entry
+MATCH (document:Entry {id: row.id})
+SET document = row
+WITH document WHERE document.listing IS NULL
+DELETE document

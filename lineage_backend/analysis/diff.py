@@ -1,29 +1,25 @@
 """What changed around a dataset between two times, and which run did it."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, get_args
 
 from msgspec import Struct
 
-from lineage_backend.analysis.observations import (
-    Observation,
-    column_changes,
-    observations,
-    with_schemas,
-)
-from lineage_backend.analysis.references import JobReference, NodeReference, RunReference
 from lineage_backend.core.errors import BadInput
 from lineage_backend.core.times import IsoTime, format_time, parse_time
-from lineage_backend.lineage.graph import LineageQuery, lineage_of
+from lineage_backend.lineage.graph import GraphNode, LineageQuery, lineage_of
 from lineage_backend.model.edges import PairSummary, folded
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName, column_identity
-from lineage_backend.openlineage.facets.column_lineage import ColumnEdge
+from lineage_backend.openlineage.facets import ColumnEdge
 from lineage_backend.store.generations import View
 from lineage_backend.store.graph import SIDES, Side
 from lineage_backend.store.past import Past, Period
 from lineage_backend.store.past_graph import pairs_at
+from .observations import Observation, column_changes, observations, with_schemas
+from .references import JobReference, NodeReference, RunReference
 
 _EARLIER_RUNS = 10
 _RUNS_IN_PERIOD = 500
@@ -75,15 +71,7 @@ def diff_of(view: View, query: LineageQuery, period: Period) -> Diff:
     asked = query._replace(include_deleted=True)
     graphs = [lineage_of(view, asked._replace(as_of=time)) for time in period]
     nodes, past = [node for graph in graphs for node in graph.nodes], Past(view)
-    inner: dict[Side, set[DatasetName]] = {
-        side: {
-            node.dataset
-            for node in nodes
-            if (level := getattr(node, f"{side}_level")) is not None
-            and (level < asked.depth or not asked.depth)
-        }
-        for side in SIDES
-    }
+    inner = {side: _within(nodes, side, asked.depth or math.inf) for side in SIDES}
     datasets = {node.dataset for node in nodes}
     names = _Names(past, datasets)
     changes = [
@@ -91,19 +79,21 @@ def diff_of(view: View, query: LineageQuery, period: Period) -> Diff:
         *_columns(past, inner["upstream"] | inner["downstream"], period, names),
         *_edges(past, inner, period, names),
     ]
-    changes.sort(
-        key=lambda c: (
-            parse_time(c.by.time),
-            _ORDER.index(c.kind),
-            c.target,
-            c.source or c.target,
-            repr(c),
-        )
-    )
+    changes.sort(key=_in_order)
     times = format_time(period.since), format_time(period.until)
     return Diff(
         NodeReference.of(nodes[0]), *times, changes, any(graph.truncated for graph in graphs)
     )
+
+
+def _within(nodes: list[GraphNode], side: Side, depth: float) -> set[DatasetName]:
+    levels = ((node.dataset, getattr(node, f"{side}_level")) for node in nodes)
+    return {name for name, level in levels if level is not None and level < depth}
+
+
+def _in_order(change: DiffEntry) -> tuple[object, ...]:
+    ends = change.target, change.source or change.target
+    return parse_time(change.by.time), _ORDER.index(change.kind), *ends, repr(change)
 
 
 def _datasets(
@@ -117,11 +107,9 @@ def _datasets(
             and lifecycle.current
             and (statement := past.with_stamp(lifecycle.current))
         ):
+            by = RunReference.of(statement)
             yield DiffEntry(
-                "dataset",
-                "removed" if lifecycle.deleted else "added",
-                names.of(name),
-                RunReference.of(statement),
+                "dataset", "removed" if lifecycle.deleted else "added", names.of(name), by
             )
 
 
@@ -178,14 +166,8 @@ def _edges(
             by = RunReference.of(cause) if cause else _retired_by(old, new, past, period)
             if isinstance(edge, ColumnEdge):
                 target = names.of(pair.output, edge.target_column)
-                yield DiffEntry(
-                    "column_edge",
-                    change,
-                    target,
-                    by,
-                    names.of(source, edge.source_column),
-                    edge.indirect,
-                )
+                start = names.of(source, edge.source_column)
+                yield DiffEntry("column_edge", change, target, by, start, edge.indirect)
             else:
                 yield DiffEntry("edge", change, names.of(pair.output), by, names.of(source))
 

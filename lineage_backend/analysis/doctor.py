@@ -13,7 +13,7 @@ from lineage_backend.store import event_log, lookup
 from lineage_backend.store.generations import View, read_generations
 
 _EXAMPLES = 3
-_ASKED_OF_EACH_PLACE = 3
+_ASKED_OF_EACH_DATABASE = 3
 _MOST_ASKED = 40
 
 
@@ -63,16 +63,20 @@ def store_report(view: View, is_elsewhere: Callable[[str], bool] | None) -> Stor
         key_rules=list(rules.rules),
         idle_rules=[rule for rule in rules.rules if rule not in used],
         missing_rules=[
-            MissingRule(rule, len(pairs), [Example(*n, key) for n, key in pairs[:_EXAMPLES]], doubt)
-            for rule, pairs, doubt in suggestions(apart, set(keys))
+            MissingRule(
+                rule, len(pairs), [Example(*n, key) for n, key in pairs[:_EXAMPLES]], caveat
+            )
+            for rule, pairs, caveat in suggestions(apart, set(keys))
         ],
     )
 
 
 def _samples(names: Iterable[DatasetName]) -> list[DatasetName]:
     """Take a few names, spread over each namespace and database."""
-    places = defaultdict(list)
+    databases = defaultdict(list)
     for name in names:
-        places[name.namespace, *name.name.split(".")[:-2]].append(name)
-    spread = (listed[:: max(1, len(listed) // _ASKED_OF_EACH_PLACE)] for listed in places.values())
-    return [name for listed in spread for name in listed[:_ASKED_OF_EACH_PLACE]][:_MOST_ASKED]
+        databases[name.namespace, *name.name.split(".")[:-2]].append(name)
+    spread = (
+        listed[:: max(1, len(listed) // _ASKED_OF_EACH_DATABASE)] for listed in databases.values()
+    )
+    return [name for listed in spread for name in listed[:_ASKED_OF_EACH_DATABASE]][:_MOST_ASKED]

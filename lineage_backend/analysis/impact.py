@@ -8,8 +8,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lineage_backend.amundsen.resources import linked
-from lineage_backend.analysis import reach
-from lineage_backend.analysis.references import NodeReference
 from lineage_backend.catalog.dashboards import dashboards_with_keys
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import datasets_with_keys
@@ -22,11 +20,13 @@ from lineage_backend.lineage.paths import NodePath, paths_from_roots, titles
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.keys import split_key
 from lineage_backend.naming.names import DatasetName, JobName, column_identity
-from lineage_backend.openlineage.facets.ownership import OWNERSHIP, owner_names
+from lineage_backend.openlineage.facets import OWNERSHIP, owner_names
 from lineage_backend.store import lookup
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
 from lineage_backend.store.summaries import read_summaries
+from . import reach
+from .references import NodeReference
 
 Kind = Literal["dataset", "column", "job", "dashboard"]
 _KINDS = get_args(Kind)
@@ -81,11 +81,8 @@ def impact_of(view: View, reference: DatasetReference, limit: int) -> Impact:
     if root.dataset.key not in found.tables:
         raise UnknownName("name: the dataset was removed while the question was answered.")
     start = found.tables[root.dataset.key].path.node
-    alive = {
-        k: hit
-        for k, hit in found.tables.items()
-        if not hit.path.node.deleted or k == root.dataset.key
-    }
+    own = root.dataset.key
+    alive = {k: hit for k, hit in found.tables.items() if k == own or not hit.path.node.deleted}
     tables = {table.key: table for table in datasets_with_keys(view, alive)}
     readers = _readers(view, [table.name for table in tables.values()])
     affected = [
@@ -93,15 +90,8 @@ def impact_of(view: View, reference: DatasetReference, limit: int) -> Impact:
         *_jobs(view, [*found.jobs, *_dead_ends(alive, readers, is_column)]),
         *_dashboards(view, alive, tables, is_column),
     ]
-    affected.sort(
-        key=lambda a: (
-            not a.certain,
-            a.distance,
-            _KINDS.index(a.kind),
-            a.key or a.name,
-            a.namespace,
-        )
-    )
+    affected.sort(key=lambda a: (a.key or a.name, a.namespace))
+    affected.sort(key=lambda a: (not a.certain, a.distance, _KINDS.index(a.kind)))
     return Impact(NodeReference.of(start), affected, found.truncated)
 
 

@@ -1,4 +1,4 @@
-"""What the latest statements said of some datasets: their schemas, row counts and checks."""
+"""The schemas, row counts and checks that recent statements reported for some datasets."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -8,11 +8,17 @@ from lineage_backend.catalog.facets import FacetLoader
 from lineage_backend.model.facet_locations import latest_locations
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName, column_identity
-from lineage_backend.openlineage.facets.data_quality_assertions import ASSERTIONS
-from lineage_backend.openlineage.facets.data_quality_metrics import COLUMN_METRICS
-from lineage_backend.openlineage.facets.reading import Facets, SomeFacets
-from lineage_backend.openlineage.facets.schema import SCHEMA, SCHEMA_FIELDS, SchemaField
-from lineage_backend.openlineage.facets.statistics import COUNTS, counts_of
+from lineage_backend.openlineage.facets import (
+    ASSERTIONS,
+    COLUMN_METRICS,
+    COUNTS,
+    SCHEMA,
+    SCHEMA_FIELDS,
+    Facets,
+    SchemaField,
+    SomeFacets,
+    counts_of,
+)
 from lineage_backend.store.past import Past, Period
 
 _FACETS: SomeFacets = [SCHEMA, ASSERTIONS, *COUNTS]
@@ -69,11 +75,8 @@ def observations(
     found = {}
     for name in datasets:
         by_stamp = {s.stamp: s for s in own[name] + [s for job in jobs[name] for s in of_jobs[job]]}
-        found[name] = [
-            seen
-            for stamp in sorted(by_stamp)
-            if (seen := _observation(by_stamp[stamp], name, loader))
-        ]
+        seen = (_observation(by_stamp[stamp], name, loader) for stamp in sorted(by_stamp))
+        found[name] = list(filter(None, seen))
     loader.load()
     return found
 

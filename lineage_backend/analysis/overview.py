@@ -1,19 +1,19 @@
-"""All that the page's panel shows of a dataset."""
+"""A dataset's schema, versions, runs and SQL, for the page's side panel."""
 
 from msgspec import Struct
 
-from lineage_backend.analysis.observations import Observation, observations, with_schemas
-from lineage_backend.analysis.references import JobReference, NodeReference, RunReference
+from lineage_backend.catalog.annotations import Annotations
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import dataset_with_key
 from lineage_backend.catalog.lookup import DatasetReference, find_root
 from lineage_backend.catalog.runs import brief_runs
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.naming.names import column_identity
-from lineage_backend.openlineage.facets.error_message import ERROR_MESSAGE
-from lineage_backend.openlineage.facets.sql import SQL
+from lineage_backend.openlineage.facets import ERROR_MESSAGE, SQL
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
+from .observations import Observation, observations, with_schemas
+from .references import JobReference, NodeReference, RunReference
 
 _SHOWN = 30
 
@@ -64,7 +64,7 @@ def overview_of(view: View, reference: DatasetReference, as_of: int | None) -> O
     runs = brief_runs(view, latest, only=[SQL, ERROR_MESSAGE], with_job_facets=True)
     queries = {job: sql for r in runs[::-1] if (job := r.statement.job) and (sql := r.facets[SQL])}
     return Overview(
-        dataset=NodeReference(table.key, *name),
+        dataset=NodeReference.to(table.key, name),
         description=table.annotations.description,
         owners=sorted(table.annotations.owners),
         tags=sorted(table.annotations.shown_tags),
@@ -84,22 +84,17 @@ def overview_of(view: View, reference: DatasetReference, as_of: int | None) -> O
 
 
 def _columns(table: Dataset, past_schemas: list[Observation]) -> list[ColumnFacts]:
-    today = {
-        column_identity(c.name): ColumnFacts(
-            c.name, c.type, c.annotations.description, sorted(c.annotations.badges)
+    """A past schema gives the columns and their types; descriptions and tags are today's."""
+    today = {column_identity(column.name): column for column in table.columns}
+    listed = [(column.name, column.type) for column in today.values()]
+    if past_schemas:
+        listed = [
+            (f.name, str(f.type) if f.type else None) for f in past_schemas[-1].schema.values()
+        ]
+    facts = []
+    for name, kind in listed:
+        known = (
+            today[each].annotations if (each := column_identity(name)) in today else Annotations()
         )
-        for c in table.columns
-    }
-    if not past_schemas:
-        return list(today.values())
-    unknown = ColumnFacts("", None, None, [])
-    return [
-        ColumnFacts(
-            field.name,
-            str(field.type) if field.type else None,
-            annotations.description,
-            annotations.tags,
-        )
-        for identity, field in past_schemas[-1].schema.items()
-        for annotations in [today.get(identity, unknown)]
-    ]
+        facts.append(ColumnFacts(name, kind, known.description, sorted(known.badges)))
+    return facts

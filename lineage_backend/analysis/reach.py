@@ -1,4 +1,4 @@
-"""How far some columns reach: to other columns for certain, and to tables where nobody has said."""
+"""What lies downstream of some columns, for certain or past missing column lineage."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class PossiblyAffected(NamedTuple):
 def downstream(
     view: View, ids: list[str], limit: int, *, columns: bool, indirect: bool = False
 ) -> Graph:
-    return graph_around(view, ids, ["downstream"], 0, EdgeFilter(limit, indirect), columns=columns)
+    return graph_around(view, ids, ["downstream"], 0, EdgeFilter(limit, indirect, columns))
 
 
 def by_table(columns: Iterable[NodePath]) -> dict[str, NodePath]:

@@ -1,4 +1,4 @@
-"""What the answers share. They go out as they are, so times are text."""
+"""How the replies of the analyses name a dataset, a column, a job and a run."""
 
 from typing import Self
 
@@ -17,7 +17,7 @@ class NodeReference(Struct, frozen=True, order=True):
     key: str
     namespace: str
     name: str
-    column: str | None = None
+    column: str | None
 
     @classmethod
     def of(cls, node: GraphNode) -> Self:

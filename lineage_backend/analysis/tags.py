@@ -5,8 +5,6 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from lineage_backend.analysis import reach
-from lineage_backend.analysis.references import NodeReference
 from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.catalog.facets import load_facets
 from lineage_backend.core.errors import UnknownName
@@ -14,17 +12,18 @@ from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.lineage.graph import Graph, GraphEdge
 from lineage_backend.lineage.paths import NodePath, extended, paths_from_roots, titles
 from lineage_backend.naming.names import DatasetName, column_identity
-from lineage_backend.openlineage.facets.column_lineage import COLUMN_MASKING, ColumnEdge
-from lineage_backend.openlineage.facets.lineage import LINEAGE_MASKING
+from lineage_backend.openlineage.facets import COLUMN_MASKING, LINEAGE_MASKING, ColumnEdge
 from lineage_backend.store import search_index
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past
+from . import reach
+from .references import NodeReference
 
 _MASKING = (COLUMN_MASKING, LINEAGE_MASKING)
 _SUGGESTED = 20
 
 
-class TaggedNode(NodeReference, frozen=True, kw_only=True):
+class TaggedNode(NodeReference, frozen=True):
     distance: int
     path: list[str]
 
@@ -97,14 +96,7 @@ def _masking(view: View, graph: Graph) -> set[tuple[str, str]]:
 
 def _listed(paths: Iterable[NodePath]) -> list[TaggedNode]:
     return [
-        TaggedNode(
-            node.key,
-            node.namespace,
-            node.name,
-            node.column,
-            distance=path.distance,
-            path=titles(path),
-        )
+        TaggedNode(node.key, node.namespace, node.name, node.column, path.distance, titles(path))
         for path in sorted(paths, key=lambda path: (path.distance, path.node.key))
         if not (node := path.node).deleted
     ]

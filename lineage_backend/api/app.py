@@ -7,27 +7,27 @@ from flask import Flask, Response
 from flask_smorest import Api
 from flask_swagger_ui import get_swaggerui_blueprint
 
-from lineage_backend.api.admin import backup, doctor, forwarding, health, metrics, prune, replay
-from lineage_backend.api.amundsen import dashboards, edits, features, home, tables, users
-from lineage_backend.api.amundsen import lineage as amundsen_lineage
-from lineage_backend.api.amundsen import search as amundsen_search
-from lineage_backend.api.amundsen.common import TableKeyConverter
-from lineage_backend.api.amundsen.forwarding import forward_to
-from lineage_backend.api.amundsen.metadata_service import UpstreamMetadataService
-from lineage_backend.api.body import discard_unread
-from lineage_backend.api.marquez import datasets, jobs, lineage, namespaces, paths, runs, search
-from lineage_backend.api.middleware.access import needs, require_keys
-from lineage_backend.api.middleware.errors import Error, register_error_handlers
-from lineage_backend.api.middleware.other_sites import refuse_other_sites
-from lineage_backend.api.middleware.overload import shed_overload
-from lineage_backend.api.middleware.request_log import log_requests
-from lineage_backend.api.native import analysis, databuilder, events, graph, page
-from lineage_backend.api.schemas import schema_of
-from lineage_backend.api.service import EXTENSION, Service
-from lineage_backend.api.settings import AppSettings
 from lineage_backend.ingest.writer import Writer
 from lineage_backend.store.database import Database, QueryDeadline
 from lineage_backend.store.generations import Reader
+from .admin import backup, doctor, forwarding, health, metrics, prune, replay
+from .amundsen import dashboards, edits, features, home, tables, users
+from .amundsen import lineage as amundsen_lineage
+from .amundsen import search as amundsen_search
+from .amundsen.common import TableKeyConverter
+from .amundsen.forwarding import forward_to
+from .amundsen.metadata_service import UpstreamMetadataService
+from .body import discard_unread
+from .marquez import datasets, jobs, lineage, namespaces, paths, runs, search
+from .middleware.access import needs, require_keys
+from .middleware.errors import Error, register_error_handlers
+from .middleware.other_sites import refuse_other_sites
+from .middleware.overload import shed_overload
+from .middleware.request_log import log_requests
+from .native import analysis, databuilder, events, graph, page
+from .schemas import schema_of
+from .service import EXTENSION, Service
+from .settings import AppSettings
 
 _NATIVE = (events, graph, analysis, databuilder)
 _AMUNDSEN = (amundsen_lineage, tables, dashboards, features, edits, users, home, amundsen_search)
@@ -58,18 +58,11 @@ def create_app(database: Database, settings: AppSettings | None = None) -> Flask
     upstream = UpstreamMetadataService(url, has_keys=bool(settings.keys)) if url else None
     if upstream:
         forward_to(app, upstream)
-    reader = Reader(
-        database, partial(QueryDeadline, database, limits.query_seconds), settings.retention
-    )
-    app.extensions[EXTENSION] = Service(
-        database, reader, Writer(database, limits), limits, upstream
-    )
+    deadline = partial(QueryDeadline, database, limits.query_seconds)
+    reader, writer = Reader(database, deadline, settings.retention), Writer(database, limits)
+    app.extensions[EXTENSION] = Service(database, reader, writer, limits, upstream)
     app.wsgi_app = paths.keeping_escaped_slashes(app.wsgi_app)  # type: ignore[assignment]
-    app.url_map.converters.update(
-        table_key=TableKeyConverter,
-        name=paths.NameConverter,
-        name_with_slashes=paths.NameWithSlashesConverter,
-    )
+    app.url_map.converters.update(paths.CONVERTERS, table_key=TableKeyConverter)
     app.url_map.merge_slashes = False
 
     api = _Api(app)

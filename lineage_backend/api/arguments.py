@@ -75,10 +75,10 @@ class DatasetArguments(Schema):
 
     @validates_schema
     def _names_one_dataset(self, given: dict[str, Any], **_: object) -> None:
-        ways = [way for way in ("name", "key", "find") if way in given]
-        if len(ways) > 1:
-            raise ValidationError(f"Give either this or `{ways[0]}`.", ways[1])
-        if ("name" in given) != ("namespace" in given) or not ways:
+        given_as = [name for name in ("name", "key", "find") if name in given]
+        if len(given_as) > 1:
+            raise ValidationError(f"Give either this or `{given_as[0]}`.", given_as[1])
+        if ("name" in given) != ("namespace" in given) or not given_as:
             missing = "namespace" if "name" in given else "name"
             raise ValidationError("Missing; give `namespace` and `name`, or `key` alone.", missing)
 

@@ -11,11 +11,11 @@ import msgspec
 from flask import Response, request
 from werkzeug.exceptions import ClientDisconnected, UnsupportedMediaType
 
-from lineage_backend.api.service import service
 from lineage_backend.core.decoding import unpacked
 from lineage_backend.core.errors import BadInput, TooLarge
 from lineage_backend.core.limits import Limits, set_by
 from lineage_backend.ingest.writer import LARGE_BODY
+from .service import service
 
 _Shape = TypeVar("_Shape")
 _DISCARD_S = 5

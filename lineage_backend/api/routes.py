@@ -11,9 +11,10 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import Schema
 
-from lineage_backend.api.schemas import schema_of
+from .schemas import schema_of
 
 _View = Callable[..., Any]
+_IN_QUERY_STRING = {"location": "query", "as_kwargs": True, "error_status_code": 400}
 
 
 class Routes(Blueprint):  # type: ignore[misc]
@@ -22,28 +23,34 @@ class Routes(Blueprint):  # type: ignore[misc]
         self._order: Literal["sorted"] | None = "sorted" if sort_keys else None
 
     def endpoint(
-        self, *rules: str, methods: Sequence[str] = ("GET",), query: type[Schema] | None = None
+        self,
+        *rules: str,
+        methods: Sequence[str] = ("GET",),
+        query: type[Schema] | None = None,
+        under: str = "",
     ) -> Callable[[_View], _View]:
         """The view gets the path's parts and the `query` as keyword arguments.
 
         What it returns is sent as JSON, and its return type goes into the OpenAPI document.
-        None is a 204, and a Response is sent as it is.
+        None is a 204, and a Response is sent as it is. `under="tags"` sends `{"tags": result}`.
         """
 
         def register(view: _View) -> _View:
+            returned = get_type_hints(view)["return"]
+            if under:
+                name = view.__name__.title().replace("_", "")
+                returned = msgspec.defstruct(f"{name}Reply", [(under, returned)])
+
             @wraps(view)
             def respond(**arguments: Any) -> Response:
-                if (reply := view(**arguments)) is None:
-                    return Response(status=204)
-                return (
-                    reply if isinstance(reply, Response) else json_reply(reply, order=self._order)
-                )
+                result = view(**arguments)
+                if isinstance(result, Response | None):
+                    return result or Response(status=204)
+                return json_reply(returned(result) if under else result, order=self._order)
 
-            route = self._documented(respond, get_type_hints(view)["return"])
+            route = self._documented(respond, returned)
             if query:
-                route = self.arguments(
-                    query(), location="query", as_kwargs=True, error_status_code=400
-                )(route)
+                route = self.arguments(query(), **_IN_QUERY_STRING)(route)
             for rule in rules:
                 self.route(rule, methods=list(methods))(route)
             return view

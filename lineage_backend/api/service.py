@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Concatenate, ParamSpec, TypeVar, cast
+from typing import Concatenate, ParamSpec, Self, TypeVar, cast
 
 from flask import current_app
 from werkzeug.exceptions import InternalServerError
 
-from lineage_backend.api.amundsen.metadata_service import UpstreamMetadataService
 from lineage_backend.core.errors import TooLarge
 from lineage_backend.core.limits import Limits
 from lineage_backend.ingest.writer import Writer
@@ -16,6 +15,7 @@ from lineage_backend.openlineage.events import Event
 from lineage_backend.search import indexing
 from lineage_backend.store.database import Database
 from lineage_backend.store.generations import Reader, View
+from .amundsen.metadata_service import UpstreamMetadataService
 
 EXTENSION = "lineage_backend"
 
@@ -39,15 +39,10 @@ class Service:
     ) -> _Answer:
         return self.reader.read(lambda view: question(view, *details, **named))
 
-    def ask_search(
-        self,
-        question: Callable[Concatenate[View, _Details], _Answer],
-        *details: _Details.args,
-        **named: _Details.kwargs,
-    ) -> _Answer:
-        """Bring the search index up to date, and then ask."""
+    def indexed(self) -> Self:
+        """Bring the search index up to date, for an `ask` that reads it."""
         indexing.catch_up(self.database)
-        return self.ask(question, *details, **named)
+        return self
 
     def lineage(self, query: LineageQuery) -> Graph:
         return self.reader.read(lambda view: lineage_of(view, query), lambda graph: graph.live)

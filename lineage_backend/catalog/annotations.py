@@ -1,4 +1,4 @@
-"""A resource's description, tags, badges and owners: people's over databuilder's over events'."""
+"""Descriptions, tags, badges and owners. Edits win over loads, and loads over events."""
 
 from collections.abc import Iterable
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from lineage_backend.amundsen.resources import Link, LoadedNode, linked
-from lineage_backend.catalog.annotations import Annotations, loaded_annotations
-from lineage_backend.catalog.loaded_resources import LoadedResource, loaded_resources
 from lineage_backend.core.walk import Path, walk
 from lineage_backend.naming.names import column_identity
-from lineage_backend.openlineage.facets.schema import SchemaField
+from lineage_backend.openlineage.facets import SchemaField
 from lineage_backend.store.generations import View
+from .annotations import Annotations, loaded_annotations
+from .loaded_resources import LoadedResource, loaded_resources
 
 _DEEPEST_TYPE = 100
 

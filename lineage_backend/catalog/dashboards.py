@@ -6,17 +6,12 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from lineage_backend.amundsen.resources import Link, LoadedNode, Properties, linked
-from lineage_backend.catalog.annotations import Annotations
-from lineage_backend.catalog.datasets import dataset_with_key
-from lineage_backend.catalog.loaded_resources import (
-    LoadedResource,
-    loaded_resources,
-    resource_with_key,
-    resources_with_keys,
-)
 from lineage_backend.naming.databuilder_keys import parts_of
 from lineage_backend.store import loaded
 from lineage_backend.store.generations import View
+from .annotations import Annotations
+from .datasets import dataset_with_key
+from .loaded_resources import LoadedResource, loaded_resources, loaded_with_key, loaded_with_keys
 
 _NOTHING = Properties({})
 
@@ -53,11 +48,11 @@ class Dashboard(NamedTuple):
 
 
 def dashboards_with_keys(view: View, keys: Iterable[str]) -> list[Dashboard]:
-    return _dashboards(view, resources_with_keys(view, "Dashboard", keys))
+    return _dashboards(view, loaded_with_keys(view, "Dashboard", keys))
 
 
 def dashboard_with_key(view: View, key: str) -> Dashboard:
-    return _dashboards(view, [resource_with_key(view, "Dashboard", key)])[0]
+    return _dashboards(view, [loaded_with_key(view, "Dashboard", key)])[0]
 
 
 def dashboards_using(view: View, table_key: str) -> list[DashboardSummary]:
@@ -72,7 +67,7 @@ def _dashboards(view: View, found: list[LoadedResource]) -> list[Dashboard]:
     charts = loaded.links(view.runner, queries, ["HAS_CHART"])
 
     def summary(node: LoadedNode, links: list[Link], annotations: Annotations) -> DashboardSummary:
-        group, parts = first_properties(linked(links, "DASHBOARD_OF")), parts_of(node.key)
+        group, parts = first_of(linked(links, "DASHBOARD_OF")), parts_of(node.key)
         drawn = (link.to for query in linked(links, "HAS_QUERY") for link in charts[query.id])
         return DashboardSummary(
             uri=node.key,
@@ -93,10 +88,8 @@ def _dashboards(view: View, found: list[LoadedResource]) -> list[Dashboard]:
 
 
 def execution(links: list[Link], which: str) -> Properties:
-    return first_properties(
-        [run for run in linked(links, "EXECUTED") if run.key.endswith(f"/{which}")]
-    )
+    return first_of([run for run in linked(links, "EXECUTED") if run.key.endswith(f"/{which}")])
 
 
-def first_properties(nodes: list[LoadedNode]) -> Properties:
+def first_of(nodes: list[LoadedNode]) -> Properties:
     return nodes[0].properties if nodes else _NOTHING

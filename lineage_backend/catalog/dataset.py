@@ -9,8 +9,6 @@ from uuid import UUID
 from msgspec import Struct
 
 from lineage_backend.amundsen.resources import Edit, Link, LoadedNode, Resource, linked
-from lineage_backend.catalog.annotations import DEFAULT_TAG, Annotations, loaded_annotations
-from lineage_backend.catalog.columns import Column, column_of_field, combined_columns
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.times import SECOND
 from lineage_backend.model.dataset_metadata import NO_METADATA, DatasetMetadata
@@ -19,12 +17,17 @@ from lineage_backend.model.statements import Statement
 from lineage_backend.naming.databuilder_keys import KeyParts, parts_of
 from lineage_backend.naming.keys import table_key, unescaped
 from lineage_backend.naming.names import DatasetName, column_identity
-from lineage_backend.openlineage.facets.documentation import DOCUMENTATION
-from lineage_backend.openlineage.facets.ownership import owner_names
-from lineage_backend.openlineage.facets.reading import Facets
-from lineage_backend.openlineage.facets.schema import SCHEMA_FIELDS, SchemaField
-from lineage_backend.openlineage.facets.tags import tags_of
+from lineage_backend.openlineage.facets import (
+    DOCUMENTATION,
+    SCHEMA_FIELDS,
+    Facets,
+    SchemaField,
+    owner_names,
+    tags_of,
+)
 from lineage_backend.store.ids import resource_id, version_uuid
+from .annotations import DEFAULT_TAG, Annotations, loaded_annotations
+from .columns import Column, column_of_field, combined_columns
 
 DELETED_BADGE = {"deleted": "table_status"}
 

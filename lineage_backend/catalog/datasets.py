@@ -8,22 +8,21 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from lineage_backend.amundsen.resources import Resource, standing_nodes
-from lineage_backend.catalog.dataset import Dataset
-from lineage_backend.catalog.facets import FacetLoader, load_facets
-from lineage_backend.catalog.lookup import DatasetReference, by_name, current_key, find_root
-from lineage_backend.catalog.namespaces import find_namespace
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.pages import Listing, Page
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.naming.keys import table_key
 from lineage_backend.naming.names import DatasetName, is_location
-from lineage_backend.openlineage.facets.schema import SCHEMA
-from lineage_backend.openlineage.facets.statistics import COUNTS, Counts, counts_of
+from lineage_backend.openlineage.facets import COUNTS, SCHEMA, Counts, counts_of
 from lineage_backend.store import catalog, edits, loaded, lookup, statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import resource_id
 from lineage_backend.store.lookup import DatasetNode, JobStatus
 from lineage_backend.store.summaries import read_summaries
+from .dataset import Dataset
+from .facets import FacetLoader, load_facets
+from .lookup import DatasetReference, by_name, current_key, find_root
+from .namespaces import find_namespace
 
 
 class DatasetUsage(NamedTuple):

@@ -1,19 +1,19 @@
-"""Takes what people write."""
+"""Stores the edits that people make in Amundsen."""
 
 from typing import NamedTuple
 
 import msgspec
 
 from lineage_backend.amundsen.resources import LISTED, Edit, Resource
-from lineage_backend.catalog.annotations import Annotations
-from lineage_backend.catalog.datasets import dataset_with_key
-from lineage_backend.catalog.loaded_resources import resource_with_key
-from lineage_backend.catalog.users import User, known_users, user_page
 from lineage_backend.core.errors import BadInput
 from lineage_backend.naming.names import DatasetName, column_identity
 from lineage_backend.store import edits, search_index
 from lineage_backend.store.database import Runner
 from lineage_backend.store.generations import Generations, View, lock_store
+from .annotations import Annotations
+from .datasets import dataset_with_key
+from .loaded_resources import loaded_with_key
+from .users import User, known_users, user_page
 
 
 class EditTarget(NamedTuple):
@@ -61,7 +61,7 @@ def put_user(given: User, transaction: Runner) -> tuple[User, bool]:
 
 def _find(view: View, target: EditTarget) -> _Found:
     if target.label != "Table":
-        annotations = resource_with_key(view, target.label, target.key).annotations
+        annotations = loaded_with_key(view, target.label, target.key).annotations
         return _Found(annotations, [Resource(target.label, target.key)])
     table = dataset_with_key(view, target.key)
     if target.column is None:

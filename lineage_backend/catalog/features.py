@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from lineage_backend.amundsen.resources import linked
-from lineage_backend.catalog.loaded_resources import LoadedResource
+from .loaded_resources import LoadedResource
 
 
 class FeatureSummary(Struct, frozen=True):

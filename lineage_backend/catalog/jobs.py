@@ -1,23 +1,23 @@
-"""A job, with what it reads and writes today."""
+"""The one view of a job, with what it reads and writes today."""
 
 import uuid
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from lineage_backend.catalog.facets import load_facets
-from lineage_backend.catalog.namespaces import find_namespace
-from lineage_backend.catalog.runs import Run, detailed_runs, job_version_of
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.pages import Listing, Page
 from lineage_backend.model.edges import Retirement
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.openlineage.facets.reading import Facets, SomeFacets
+from lineage_backend.openlineage.facets import Facets, SomeFacets
 from lineage_backend.store import catalog, lookup, statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.summaries import read_summaries
+from .facets import load_facets
+from .namespaces import find_namespace
+from .runs import Run, detailed_runs, job_version_of
 
 _LATEST_RUNS = 10
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineage_backend.amundsen.resources import Link, LoadedNode, Resource
-from lineage_backend.catalog.annotations import Annotations, loaded_annotations
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.store import edits, loaded
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import resource_id
+from .annotations import Annotations, loaded_annotations
 
 
 class LoadedResource(NamedTuple):
@@ -27,14 +27,14 @@ def loaded_resources(view: View, nodes: Iterable[LoadedNode]) -> list[LoadedReso
     ]
 
 
-def resources_with_keys(view: View, label: str, keys: Iterable[str]) -> list[LoadedResource]:
+def loaded_with_keys(view: View, label: str, keys: Iterable[str]) -> list[LoadedResource]:
     """Return those that exist, in the order asked."""
     ids = [resource_id(Resource(label, key)) for key in keys]
     nodes = loaded.nodes(view.runner, ids)
     return loaded_resources(view, (nodes[each] for each in ids if each in nodes))
 
 
-def resource_with_key(view: View, label: str, key: str) -> LoadedResource:
-    if not (found := resources_with_keys(view, label, [key])):
+def loaded_with_key(view: View, label: str, key: str) -> LoadedResource:
+    if not (found := loaded_with_keys(view, label, [key])):
         raise UnknownName(f"key: no {label.lower()} has the key {key!r}.")
     return found[0]

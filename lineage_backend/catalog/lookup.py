@@ -1,4 +1,4 @@
-"""From what a user typed to one dataset or column."""
+"""Finds the dataset or the column that a name or a key means."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from lineage_backend.catalog.jobs import first_job
-from lineage_backend.catalog.lookup import named
 from lineage_backend.core.errors import BadInput, UnknownName
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.naming.names import DatasetName, JobName, column_identity
 from lineage_backend.store import lookup
 from lineage_backend.store.generations import View
+from .jobs import first_job
+from .lookup import named
 
 _VERSION = re.compile(r"(.*)#([0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})", re.DOTALL)
 _SEPARATOR = re.compile(":(?!//)")

@@ -1,4 +1,4 @@
-"""A run, as an operator needs it."""
+"""The one view of a run, with its datasets, its parent and its root."""
 
 import uuid
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
-from lineage_backend.catalog.facets import FacetLoader, load_facets
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.pages import Page
 from lineage_backend.core.times import END_OF_TIME
@@ -15,13 +14,18 @@ from lineage_backend.model.order import Stamp
 from lineage_backend.model.runs import RunSummary
 from lineage_backend.model.statements import RUNNING, Statement
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.openlineage.facets.data_quality_assertions import ASSERTIONS
-from lineage_backend.openlineage.facets.parent import RunLink, parent_of
-from lineage_backend.openlineage.facets.reading import Facets, SomeFacets
-from lineage_backend.openlineage.facets.statistics import COUNTS
+from lineage_backend.openlineage.facets import (
+    ASSERTIONS,
+    COUNTS,
+    Facets,
+    RunLink,
+    SomeFacets,
+    parent_of,
+)
 from lineage_backend.store import statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import stable_uuid, version_uuid
+from .facets import FacetLoader, load_facets
 
 # Parents can form a loop, or a chain as long as a job that starts its own next run.
 _MOST_ANCESTORS = 20
@@ -100,11 +104,7 @@ def unfinished(view: View, page: Page, *, only_silent: bool) -> list[Run]:
 
 
 def brief_runs(
-    view: View,
-    listed: Sequence[Statement],
-    only: SomeFacets,
-    *,
-    with_job_facets: bool = False,
+    view: View, listed: Sequence[Statement], only: SomeFacets, *, with_job_facets: bool = False
 ) -> list[Run]:
     details = (statement.run.summary.details for statement in listed)
     locations = (d.run_facets | d.job_facets if with_job_facets else d.run_facets for d in details)
@@ -147,11 +147,7 @@ def facets_of(view: View, run_id: str, *, of_job: bool) -> Facets:
 
 def _of_this_run(facets: FacetLocations) -> FacetLocations:
     """Some producers put counts and checks among the facets that describe the dataset itself."""
-    return {
-        name: location
-        for name, location in facets.items()
-        if location.section != "facets" or name in _RUN_RESULTS
-    }
+    return {n: at for n, at in facets.items() if at.section != "facets" or n in _RUN_RESULTS}
 
 
 def _find_roots(view: View, runs: list[Run]) -> None:

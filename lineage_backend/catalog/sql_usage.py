@@ -1,10 +1,10 @@
 """The joins and filters that people's queries use most on a table."""
 
 from lineage_backend.amundsen.resources import Link, LoadedNode, linked
-from lineage_backend.catalog.dataset import Dataset, TableSummary
 from lineage_backend.naming.databuilder_keys import parts_of, shown_key
 from lineage_backend.store import loaded
 from lineage_backend.store.generations import View
+from .dataset import Dataset, TableSummary
 
 # As in Amundsen's own service.
 _SHOWN = 5

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from lineage_backend.catalog.datasets import dataset_named
-from lineage_backend.catalog.facets import FacetLoader
-from lineage_backend.catalog.lookup import by_name
-from lineage_backend.catalog.runs import Run, detailed_runs
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.pages import Listing, Page
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.facets.reading import Facets
+from lineage_backend.openlineage.facets import Facets
 from lineage_backend.store import statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import version_uuid
 from lineage_backend.store.summaries import read_summaries
+from .datasets import dataset_named
+from .facets import FacetLoader
+from .lookup import by_name
+from .runs import Run, detailed_runs
 
 
 class Version(NamedTuple):

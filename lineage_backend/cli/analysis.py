@@ -11,12 +11,12 @@ from typing import Any
 
 import click
 
-from lineage_backend.cli import analysis_reports
-from lineage_backend.cli.connection import client_options
-from lineage_backend.cli.reports import FORMATS, Report
-from lineage_backend.cli.settings import several
-from lineage_backend.cli.values import MOMENT, choice
 from lineage_backend.client.connection import Client
+from . import analysis_reports
+from .connection import client_options
+from .reports import FORMATS, Report
+from .settings import several
+from .values import MOMENT, choice
 
 _GATE_CLOSED = 3
 _option = partial(click.option, show_default=True)
@@ -27,8 +27,7 @@ _named = several(
 _limit = _option("--limit", type=click.IntRange(min=1), help="The most nodes to walk.")
 _as_of = _option("--as-of", type=MOMENT, help="As it was then: a time, or an age such as 7d.")
 _asked = several(
-    _option("--format", "style", type=choice(*FORMATS, "json"), default="table"),
-    client_options,
+    _option("--format", "style", type=choice(*FORMATS, "json"), default="table"), client_options
 )
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any
 
-from lineage_backend.cli.reports import Report
-from lineage_backend.cli.terminal import counted
+from .reports import Report
+from .terminal import counted
 
 Reply = dict[str, Any]
 
@@ -17,7 +17,7 @@ def impact(reply: Reply) -> Report:
     if unsure:
         subject = "It" if sure else "A change to {}"
         sentences.append(f"{subject} may affect {_kinds(unsure)}, past missing column lineage.")
-    rows: list[tuple[str, ...]] = [
+    rows = [
         (
             each["kind"],
             _title(each),
@@ -26,7 +26,7 @@ def impact(reply: Reply) -> Report:
             str(each["distance"]),
             ", ".join(each["owners"]),
             each["last_used"] or "",
-            _way(each["path"]),
+            _arrows(each["path"]),
         )
         for each in affected
     ]
@@ -38,7 +38,7 @@ def impact(reply: Reply) -> Report:
 def why(reply: Reply) -> Report:
     findings, checked = reply["findings"], counted(reply["checked"], "dataset")
     found = f"{counted(len(findings), 'finding')}, the earliest first" if findings else "Nothing"
-    rows: list[tuple[str, ...]] = [
+    rows = [
         (
             each["time"],
             each["kind"].replace("_", " "),
@@ -54,13 +54,13 @@ def why(reply: Reply) -> Report:
 
 
 def diff(reply: Reply) -> Report:
-    rows: list[tuple[str, ...]] = [
+    rows = [
         (
             each["by"]["time"],
             each["change"],
             f"{'indirect ' * each['indirect']}{each['kind'].replace('_', ' ')}",
-            _way([_title(end) for end in (each["source"], each["target"]) if end]),
-            _way([kind for kind in (each["type_before"], each["type_after"]) if kind]),
+            _arrows([_title(end) for end in (each["source"], each["target"]) if end]),
+            _arrows([kind for kind in (each["type_before"], each["type_after"]) if kind]),
             *_job_and_run(each["by"]),
         )
         for each in reply["changes"]
@@ -76,14 +76,9 @@ def path(reply: Reply) -> Report:
     edges = reply["edges"]
     if any(a["target"] != b["source"] for a, b in pairwise(edges)):
         edges = edges[::-1]
-    rows: list[tuple[str, ...]] = [
-        (
-            _title(nodes[edge["source"]]),
-            _title(nodes[edge["target"]]),
-            ", ".join(job["name"] for job in edge["jobs"]),
-        )
-        for edge in edges
-    ]
+    ends = [(_title(nodes[edge["source"]]), _title(nodes[edge["target"]])) for edge in edges]
+    jobs = (", ".join(job["name"] for job in edge["jobs"]) for edge in edges)
+    rows = [(*pair, names) for pair, names in zip(ends, jobs, strict=True)]
     found = f"A shortest way has {counted(len(rows), 'hop')}." if rows else "No way leads there"
     summary = found if rows else f"{found} from {{}}, or back."
     return Report(summary, _title(nodes[reply["root"]]), ("source", "target", "jobs"), rows)
@@ -91,8 +86,8 @@ def path(reply: Reply) -> Report:
 
 def tagged(reply: Reply) -> Report:
     statuses = {"columns": "carries it", "masked": "masked", "unknown": "may carry it"}
-    rows: list[tuple[str, ...]] = [
-        (_title(each), each["namespace"], status, str(each["distance"]), _way(each["path"]))
+    rows = [
+        (_title(each), each["namespace"], status, str(each["distance"]), _arrows(each["path"]))
         for part, status in statuses.items()
         for each in reply[part]
     ]
@@ -104,7 +99,7 @@ def _title(named: Reply) -> str:
     return " / ".join(part for part in (named["name"], named["column"]) if part is not None)
 
 
-def _way(titles: list[str]) -> str:
+def _arrows(titles: list[str]) -> str:
     return " → ".join(titles)
 
 
@@ -114,5 +109,5 @@ def _kinds(affected: list[Reply]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _job_and_run(act: Reply) -> tuple[str, str]:
-    return act["job"]["name"] if act["job"] else "", act["run_id"] or ""
+def _job_and_run(run: Reply) -> tuple[str, str]:
+    return run["job"]["name"] if run["job"] else "", run["run_id"] or ""

@@ -9,14 +9,14 @@ import click
 from more_itertools import constrained_batches
 from rich.console import Console
 
-from lineage_backend.cli.connection import client_options
-from lineage_backend.cli.replay import replay_all
-from lineage_backend.cli.settings import setting
-from lineage_backend.cli.terminal import counted
-from lineage_backend.cli.upload import upload
 from lineage_backend.client import backup_files
 from lineage_backend.client.connection import OUTAGE_PATIENCE_S, Client
 from lineage_backend.core.errors import BadInput, LineageError
+from .connection import client_options
+from .replay import replay_all
+from .settings import setting
+from .terminal import counted
+from .upload import upload
 
 _ROUTE = "/api/v1/restore"
 _CHUNK_BYTES = 512 << 10

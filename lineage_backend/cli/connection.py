@@ -4,15 +4,8 @@ from collections.abc import Callable
 
 import click
 
-from lineage_backend.cli.settings import (
-    DEFAULT_HOST,
-    DEFAULT_PORT,
-    config_option,
-    flagless_setting,
-    setting,
-    several,
-)
 from lineage_backend.client.connection import Client
+from .settings import DEFAULT_HOST, DEFAULT_PORT, config_option, flagless_setting, setting, several
 
 
 def local_url(host: str, port: object) -> str:

@@ -8,15 +8,15 @@ from typing import Any
 import click
 import msgspec
 
-from lineage_backend.cli import server_options as shared
-from lineage_backend.cli.connection import client_option
-from lineage_backend.cli.settings import KAFKA, config_option, flagless_setting, setting
-from lineage_backend.cli.values import WORDS
 from lineage_backend.client.connection import Client
 from lineage_backend.connectors.kafka.properties import Properties, flattened, from_lines
 from lineage_backend.core.decoding import read_text
 from lineage_backend.core.errors import BadInput
 from lineage_backend.openlineage.documents import JsonDocument
+from . import server_options as shared
+from .connection import client_option
+from .settings import KAFKA, config_option, flagless_setting, setting
+from .values import WORDS
 
 
 @click.command()

@@ -8,12 +8,12 @@ from typing import Any
 import click
 import msgspec
 
-from lineage_backend.cli.connection import client_options
-from lineage_backend.cli.settings import KEY_RULES, flagless_setting, setting
-from lineage_backend.cli.terminal import counted, printable
 from lineage_backend.client.connection import Client
 from lineage_backend.core.errors import LineageError
 from lineage_backend.naming.key_rules import parse_rules
+from .connection import client_options
+from .settings import KEY_RULES, flagless_setting, setting
+from .terminal import counted, printable
 
 _Finding = tuple[bool, str]
 _ANY_SEARCH = {"searchTerm": "", "pageIndex": 0, "resultsPerPage": 1, "resources": ["table"]}

@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
 
-from lineage_backend.cli.terminal import printable
 from lineage_backend.client.graph_reply import EdgeReply, GraphReply, NodeReply
 from lineage_backend.naming.keys import unescaped
+from .terminal import printable
 
 _UNSAFE_IN_MERMAID = re.compile(r"[^\w .,:/=@()-]")
 
@@ -22,12 +23,8 @@ def _level(node: NodeReply, side: str) -> int | None:
 
 def _label(edge: EdgeReply) -> str:
     parts = [j.name if j.state in (None, "COMPLETE") else f"{j.name}: {j.state}" for j in edge.jobs]
-    marks = {
-        "databuilder": "databuilder" in edge.origins,
-        "indirect": edge.indirect,
-        "retired": edge.retired,
-    }
-    parts += (mark for mark, applies in marks.items() if applies)
+    applies = "databuilder" in edge.origins, edge.indirect, edge.retired
+    parts += compress(["databuilder", "indirect", "retired"], applies)
     if edge.via:
         tables = " > ".join(unescaped(key.rpartition("/")[2]) for key in edge.via)
         parts.append(f"via deleted {tables}")

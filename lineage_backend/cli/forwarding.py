@@ -2,10 +2,10 @@
 
 import click
 
-from lineage_backend.cli.connection import client_options
-from lineage_backend.cli.settings import setting
-from lineage_backend.cli.terminal import printable
 from lineage_backend.client.connection import Client
+from .connection import client_options
+from .settings import setting
+from .terminal import printable
 
 _ROUTE = "/api/v1/forwarding"
 

@@ -6,12 +6,12 @@ import click
 import msgspec
 from click.core import ParameterSource
 
-from lineage_backend.cli import drawing
-from lineage_backend.cli.connection import client_options
-from lineage_backend.cli.settings import setting
-from lineage_backend.cli.values import MOMENT, choice
 from lineage_backend.client.connection import Client
 from lineage_backend.client.graph_reply import GraphReply
+from . import drawing
+from .connection import client_options
+from .settings import setting
+from .values import MOMENT, choice
 
 _DRAWINGS = {"tree": drawing.as_tree, "dot": drawing.as_dot, "mermaid": drawing.as_mermaid}
 

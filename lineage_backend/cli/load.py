@@ -1,15 +1,16 @@
-"""`load`."""
+"""`load` and `export`: events from files, and back."""
 
+import sys
 from pathlib import Path
 
 import click
 from rich.console import Console
 
-from lineage_backend.cli.connection import client_options
-from lineage_backend.cli.terminal import counted, printable
-from lineage_backend.cli.upload import upload
 from lineage_backend.client.connection import Client
 from lineage_backend.client.event_files import SUFFIXES, files_in, read_events
+from .connection import client_options
+from .terminal import counted, printable
+from .upload import upload
 
 
 @click.command()
@@ -33,6 +34,14 @@ def load(files: tuple[Path, ...], client: Client) -> None:
     click.echo(f"Loaded {counted(loaded, 'event')}{lost}.")
     if faults:
         raise SystemExit(1)
+
+
+@click.command()
+@client_options
+def export(client: Client) -> None:
+    """Print every stored event as NDJSON, as it was received."""
+    sys.stdout.buffer.writelines(client.stream("GET", "/api/v1/events/export"))
+    sys.stdout.buffer.flush()
 
 
 def _files(path: Path, console: Console) -> list[Path]:

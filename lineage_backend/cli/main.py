@@ -6,23 +6,16 @@ import sys
 
 import click
 
-from lineage_backend.cli import (
-    analysis,
-    backup,
-    consume,
-    doctor,
-    export,
-    forwarding,
-    lineage,
-    load,
-    prune,
-    replay,
-    serve,
-)
-from lineage_backend.cli.settings import config_option
-from lineage_backend.cli.terminal import printable
 from lineage_backend.core.errors import LineageError
 from lineage_backend.core.passwords import without_passwords
+from . import analysis, backup, consume, doctor, forwarding, lineage, load, prune, replay, serve
+from .settings import config_option
+from .terminal import printable
+
+_SERVERS = serve.serve, serve.neo4j, consume.consume
+_QUESTIONS = analysis.impact, analysis.why, analysis.diff, analysis.path, analysis.tagged
+_EVENTS = load.load, load.export, replay.replay, prune.prune
+_MAINTENANCE = backup.backup, backup.restore, forwarding.forwarding, doctor.doctor
 
 
 class _Commands(click.Group):
@@ -38,25 +31,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[
-        serve.serve,
-        serve.neo4j,
-        load.load,
-        consume.consume,
-        lineage.lineage,
-        analysis.impact,
-        analysis.why,
-        analysis.diff,
-        analysis.path,
-        analysis.tagged,
-        export.export,
-        replay.replay,
-        prune.prune,
-        backup.backup,
-        backup.restore,
-        forwarding.forwarding,
-        doctor.doctor,
-    ],
+    commands=[*_SERVERS, lineage.lineage, *_QUESTIONS, *_EVENTS, *_MAINTENANCE],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @config_option

@@ -5,12 +5,12 @@ import json
 import click
 from rich.console import Console
 
-from lineage_backend.cli.connection import client_options
-from lineage_backend.cli.settings import setting
-from lineage_backend.cli.terminal import counted, progress_bar
-from lineage_backend.cli.values import MOMENT
 from lineage_backend.client.connection import Client
 from lineage_backend.core.errors import LineageError
+from .connection import client_options
+from .settings import setting
+from .terminal import counted, progress_bar
+from .values import MOMENT
 
 
 @click.command()

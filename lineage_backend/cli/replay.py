@@ -6,10 +6,10 @@ from typing import Any
 import click
 from rich.console import Console
 
-from lineage_backend.cli.connection import client_options
-from lineage_backend.cli.terminal import counted, progress_bar
 from lineage_backend.client.connection import OUTAGE_PATIENCE_S, Client
 from lineage_backend.core.errors import LineageError
+from .connection import client_options
+from .terminal import counted, progress_bar
 
 _GO_ON = "Nothing is lost: run `lineage-backend replay` again to go on."
 _LINE_EVERY_S = 5

@@ -5,12 +5,12 @@ import io
 import re
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from lineage_backend.cli.terminal import printable
+from .terminal import printable
 
 _GAP = "  "
 # A spreadsheet may split at a semicolon or a tab too, and so start a cell inside ours.
@@ -23,7 +23,7 @@ class Report(NamedTuple):
     summary: str
     subject: str
     header: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
 
 
 def as_table(report: Report) -> str:
@@ -36,12 +36,12 @@ def as_table(report: Report) -> str:
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     beside, below = _fitted(columns, room)
     lines = [summary, ""]
-    for place, cells in enumerate(zip(*beside, strict=True)):
+    for row, cells in enumerate(zip(*beside, strict=True)):
         lines.append(_GAP.join(cells).rstrip())
         lines += (
-            f"    {column[0].rstrip().lower()}: {column[place].rstrip()}"
+            f"    {column[0].rstrip().lower()}: {column[row].rstrip()}"
             for column in below
-            if place and column[place].strip()
+            if row and column[row].strip()
         )
     return "\n".join([*lines, ""])
 
@@ -63,11 +63,7 @@ def as_csv(report: Report) -> str:
     return text.getvalue()
 
 
-FORMATS: dict[str, Callable[[Report], str]] = {
-    "table": as_table,
-    "markdown": as_markdown,
-    "csv": as_csv,
-}
+FORMATS = {"table": as_table, "markdown": as_markdown, "csv": as_csv}
 
 
 def _padded(column: tuple[str, ...]) -> list[str]:

@@ -10,29 +10,15 @@ from typing import TYPE_CHECKING, Any
 import click
 import platformdirs
 
-from lineage_backend.cli.connection import DEFAULT_URL, local_url
-from lineage_backend.cli.server_options import (
-    external_neo4j_in,
-    external_neo4j_options,
-    limit_options,
-    limits_in,
-    log_in,
-    log_options,
-)
-from lineage_backend.cli.settings import (
-    DEFAULT_HOST,
-    DEFAULT_PORT,
-    config_option,
-    flagless_setting,
-    setting,
-    several,
-)
-from lineage_backend.cli.values import MEMORY_SIZE, WEB_ADDRESS, WORDS, Parsed, words
 from lineage_backend.connectors.forwarding.targets import parse_targets
 from lineage_backend.core.errors import BadInput
 from lineage_backend.core.loopback import is_loopback_host
 from lineage_backend.core.roles import Role, keys_of
 from lineage_backend.naming.key_rules import NO_RULES, parse_rules
+from . import server_options
+from .connection import DEFAULT_URL, local_url
+from .settings import DEFAULT_HOST, DEFAULT_PORT, config_option, flagless_setting, setting, several
+from .values import MEMORY_SIZE, WEB_ADDRESS, WORDS, Parsed, words
 
 if TYPE_CHECKING:
     from lineage_backend.api.settings import AppSettings
@@ -102,9 +88,9 @@ _managed_options = several(
     help="Your own metadata service, which then answers all but lineage and the tables it lacks.",
 )
 @setting("--demo", is_flag=True, help="Load a small example pipeline.")
-@limit_options()
-@log_options
-@external_neo4j_options
+@server_options.limit_options()
+@server_options.log_options
+@server_options.external_neo4j_options
 @setting("--bolt-port", type=_PORT, default=0, help="The managed Neo4j's; 0 picks a free one.")
 @_managed_options
 @config_option
@@ -127,9 +113,9 @@ def serve(host: str, port: int, demo: bool, **given: Any) -> None:
         port=port,
         workers=given["workers"],
         demo=demo,
-        neo4j=external_neo4j_in(given) or _neo4j_options(given, demo),
+        neo4j=server_options.external_neo4j_in(given) or _neo4j_options(given, demo),
         app=_app_settings(host, given),
-        log=log_in(given),
+        log=server_options.log_in(given),
         key_rules=given["key_rules"] or NO_RULES,
         targets=given["forward"] or (),
     )
@@ -165,7 +151,7 @@ def _app_settings(host: str, given: dict[str, Any]) -> "AppSettings":
         )
     hosts = tuple(name.lower().partition(":")[0] for name in given["allowed_hosts"] or ())
     return AppSettings(
-        limits=limits_in(given),
+        limits=server_options.limits_in(given),
         retention=RetentionSettings(given["keep_deleted_days"], given["silent_after_minutes"]),
         amundsen_metadata_url=given["amundsen_metadata_url"],
         keys=keys,

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lineage_backend.cli.settings import flagless_setting, setting, several
-from lineage_backend.cli.values import choice
 from lineage_backend.core.limits import DEEPEST_POSSIBLE, DEFAULT_LIMITS, Limits
+from .settings import flagless_setting, setting, several
+from .values import choice
 
 if TYPE_CHECKING:
     from lineage_backend.server.logs import LogSettings

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from lineage_backend.client.event_files import opened
-from lineage_backend.client.scanner import ScannedEvent
 from lineage_backend.core.errors import BadInput
 from lineage_backend.store.backup_records import (
     EVENT_END,
@@ -18,6 +16,8 @@ from lineage_backend.store.backup_records import (
     Header,
     Record,
 )
+from .event_files import opened
+from .scanner import ScannedEvent
 
 _DECODER = msgspec.json.Decoder(Record | Footer)
 
@@ -60,12 +60,14 @@ def record_lines(file: Path) -> Iterator[bytes]:
 
 def events_in(file: Path, advance: Callable[[int], None]) -> Iterator[ScannedEvent]:
     numbered = enumerate(_lines(file, advance), start=1)
-    events = ((place, line) for place, line in numbered if line.startswith(EVENT_START))
-    for number, (place, line) in enumerate(events, start=1):
+    events = ((line_number, line) for line_number, line in numbered if line.startswith(EVENT_START))
+    for number, (line_number, line) in enumerate(events, start=1):
         try:
-            yield ScannedEvent(number, place, line[len(EVENT_START) : -len(EVENT_END)].decode())
+            yield ScannedEvent(
+                number, line_number, line[len(EVENT_START) : -len(EVENT_END)].decode()
+            )
         except UnicodeError:
-            yield ScannedEvent(number, place, "", "not valid UTF-8")
+            yield ScannedEvent(number, line_number, "", "not valid UTF-8")
 
 
 def _lines(file: Path, advance: Callable[[int], None]) -> Iterator[bytes]:

@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
-from lineage_backend.client.scanner import ScannedEvent, scan
 from lineage_backend.core.decoding import as_text, unpacked
 from lineage_backend.core.errors import BadInput
+from .scanner import ScannedEvent, scan
 
 STANDARD_INPUT = Path("-")
 SUFFIXES = (".json", ".ndjson", ".jsonl")

@@ -7,7 +7,7 @@ from typing import IO, cast
 
 from xopen import xopen
 
-from lineage_backend.core.errors import BadInput
+from .errors import BadInput
 
 
 def unpacked(stream: IO[bytes], *, is_gzip: bool = False) -> IO[bytes]:

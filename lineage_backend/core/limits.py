@@ -1,4 +1,4 @@
-"""How much one request may ask of the server. docs/operations.md gives the reasons."""
+"""How much one request may ask of the server (docs/guides/operations.md)."""
 
 from dataclasses import dataclass
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lineage_backend.core.times import DAY, END_OF_TIME, MINUTE, now
+from .times import DAY, END_OF_TIME, MINUTE, now
 
 
 @dataclass(frozen=True)

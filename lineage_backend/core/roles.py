@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from lineage_backend.core.errors import BadInput
+from .errors import BadInput
 
 SHORTEST_KEY = 16
 

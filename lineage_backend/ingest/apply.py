@@ -5,8 +5,6 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from lineage_backend.ingest.batch import Batch
-from lineage_backend.ingest.summary_updates import SummaryUpdates
 from lineage_backend.model import dataset_metadata, runs
 from lineage_backend.model.runs import ResolvedRun, RunSummary
 from lineage_backend.model.statements import Revision, statement_of
@@ -21,6 +19,8 @@ from lineage_backend.store.changes.statements import set_statement
 from lineage_backend.store.database import Runner
 from lineage_backend.store.event_log import event_order
 from lineage_backend.store.generations import Generations, View, lock_store
+from .batch import Batch
+from .summary_updates import SummaryUpdates
 
 _Owners = dict[DatasetName, DatasetName]
 
@@ -76,12 +76,10 @@ class _Derivation:
         known = {
             e: known_runs.get(self._view.ids.statement_of(batch.events[e])) for e in batch.runs
         }
-        merged = {
-            first: runs.merge(summary, old.summary, self._order)
-            if (old := known[first])
-            else summary
-            for first, summary in batch.runs.items()
-        }
+        merged = dict(batch.runs)
+        for first, old in known.items():
+            if old:
+                merged[first] = runs.merge(merged[first], old.summary, self._order)
         for first, summary in merged.items():
             self._check_size(known[first], summary)
         owners, moved = self._claim(list(merged.values()), changes)

@@ -1,17 +1,21 @@
-"""What some events say by themselves. It needs no store, so it is worked out before the lock."""
+"""Adds up new events by run and by dataset, without reading the store.
+
+Most are added before the write lock is taken. Those that arrive during the wait for it, those of
+a replay, and a batch that held a stored event are added under the lock.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
 from lineage_backend.model import dataset_metadata, runs, terms
-from lineage_backend.model.dataset_metadata import DatasetMetadata, merged
+from lineage_backend.model.dataset_metadata import DatasetMetadata, merged_metadata
+from lineage_backend.model.order import Order
 from lineage_backend.model.runs import RunSummary
 from lineage_backend.naming.key_rules import KeyRules
 from lineage_backend.naming.names import DatasetName, JobName, is_location
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.renaming import under_rules
 from lineage_backend.store.changes.statements import LoggedEvent, logged
-from lineage_backend.store.event_log import order_among
 
 
 class Batch:
@@ -34,7 +38,7 @@ class Batch:
         return [] if self._are_stored else list(self.events)
 
     def add(self, events: Iterable[Event]) -> None:
-        order = order_among(self.texts)
+        order = Order(self.texts.__getitem__)
         for given in events:
             if given.id in self.events:
                 continue
@@ -53,6 +57,6 @@ class Batch:
         for name, metadata in named.items():
             if not is_location(name):
                 known = self.named.get(name)
-                self.named[name] = merged(known, metadata) if known else metadata
+                self.named[name] = merged_metadata(known, metadata) if known else metadata
         if event.job:
             self.job_events[event.job.name].append(event)

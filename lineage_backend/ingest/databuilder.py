@@ -11,11 +11,11 @@ from lineage_backend.amundsen.resources import LAST_LOAD, LoadedNode, Resource
 from lineage_backend.core.errors import Conflict
 from lineage_backend.core.times import SECOND, now
 from lineage_backend.core.walk import Path, walk
-from lineage_backend.ingest.loaded_lineage import add_to_graph
 from lineage_backend.store import loaded, search_index
 from lineage_backend.store.database import Database, Runner
 from lineage_backend.store.generations import Generations, View, lock_store
 from lineage_backend.store.loaded import Kind, LinkId, Values
+from .loaded_lineage import add_to_graph
 
 _REMOVED_AT_ONCE = 1000
 _TAG = "published_tag"
@@ -61,9 +61,7 @@ def load(chunk: Chunk, transaction: Runner) -> LoadResult:
     old_links = loaded.link_values(transaction, links)
     nodes = [node for node in new.values() if node != old.get(node.id)]
     links = {
-        link: values
-        for link, values in links.items()
-        if _changed_properties(old_links.get(link), values)
+        link: values for link, values in links.items() if _changes(old_links.get(link), values)
     }
     if nodes or links:
         stamp = loaded.new_node(LAST_LOAD, {"latest_timestamp": now() // SECOND})
@@ -71,11 +69,7 @@ def load(chunk: Chunk, transaction: Runner) -> LoadResult:
         loaded.merge_links(transaction, {k: {**v, "@time": now()} for k, v in links.items()})
 
     updated = [n for n in nodes if n.id in given and _has_new_properties(old.get(n.id), n)]
-    relinked = [
-        k
-        for k, v in links.items()
-        if k not in old_links or _changed_properties(old_links[k], v) - {_TAG}
-    ]
+    relinked = [k for k in links if k not in old_links or _changes(old_links[k], links[k]) - {_TAG}]
     # A column's row can show which table it is of, where a link's key left that in doubt.
     in_graph = [*updated, *(old[node.id] for node in updated if node.id in old)]
     in_graph += [new[end] for link in links if link.type == "HAS_DOWNSTREAM" for end in link[:2]]
@@ -161,10 +155,10 @@ def _merged(old: LoadedNode | None, new: LoadedNode) -> LoadedNode:
 def _has_new_properties(old: LoadedNode | None, new: LoadedNode) -> bool:
     if old is None or not old.is_loaded:
         return True
-    return bool(_changed_properties(old.properties.values, new.properties.values) - {_TAG})
+    return bool(_changes(old.properties.values, new.properties.values) - {_TAG})
 
 
-def _changed_properties(old: Mapping[str, object] | None, new: Values) -> set[str]:
+def _changes(old: Mapping[str, object] | None, new: Values) -> set[str]:
     return {name for name, value in new.items() if old is None or old.get(name) != value}
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from lineage_backend.core.errors import BadInput, TooLarge
 from lineage_backend.core.limits import set_by
-from lineage_backend.ingest.writer import Failure, Writer
 from lineage_backend.openlineage.documents import JsonDocument
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.parse import parse_event
+from .writer import Failure, Writer
 
 _log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""Puts databuilder's tables, columns and lineage on the nodes of events, for one walk."""
+"""Adds databuilder's tables, columns and edges to the graph, so that a walk sees them."""
 
 from collections.abc import Iterable
 

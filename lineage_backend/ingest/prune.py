@@ -8,7 +8,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from lineage_backend.core.errors import Conflict
-from lineage_backend.ingest.repeats import Repeat, Repeats
 from lineage_backend.model.statements import Statement
 from lineage_backend.openlineage.events import first_id_at
 from lineage_backend.openlineage.parse import parse_stored
@@ -24,6 +23,7 @@ from lineage_backend.store.generations import (
     lock_store,
     read_generations,
 )
+from .repeats import Repeat, Repeats
 
 _EVENTS_AT_ONCE = 200
 

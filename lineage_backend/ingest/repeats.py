@@ -1,4 +1,4 @@
-"""Finds the events that later ones have said again, so that the graph is the same without them.
+"""Finds the events that later ones repeat, so that the graph is the same without them.
 
 Two events are alike if all that the rules read of them is equal, but for their time and their run.
 A statement is a repeat if a later one, begun after its end, is made of like events in like order.

@@ -10,9 +10,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lineage_backend.ingest import loaded_lineage
-from lineage_backend.ingest.apply import apply_stored
-from lineage_backend.ingest.writer import EVENTS_PER_TRANSACTION, in_transactions
 from lineage_backend.naming.key_rules import NO_RULES, KeyRules
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.parse import parse_stored
@@ -28,6 +25,9 @@ from lineage_backend.store.generations import (
     set_generations,
 )
 from lineage_backend.store.ids import Ids
+from . import loaded_lineage
+from .apply import apply_stored
+from .writer import EVENTS_PER_TRANSACTION, in_transactions
 
 _DELETED_AT_ONCE = 2000
 _PAST_LOADS = event_log.END * 2
@@ -62,7 +62,7 @@ def start(database: Database, rules: KeyRules | None = None) -> Progress:
 
 
 def step(database: Database, index_some: _Indexer = lambda _: False) -> Progress:
-    """`index_some` writes search's entries, so that the first search need not wait for them."""
+    """`index_some` writes search documents, so that the first search need not wait for them."""
     state = read_generations(database)
     # Parsed before the lock is taken, which leaves new events their turn.
     ahead = _parsed(database, _next_ids(database, state), {}) if state.coming() else []

@@ -1,9 +1,8 @@
-"""What new events and revised statements mean for terms, datasets, jobs and pairs."""
+"""Updates the summaries of the terms, datasets, jobs and pairs that new events touch."""
 
 from collections import defaultdict
 from functools import partial, reduce
 
-from lineage_backend.ingest.batch import Batch
 from lineage_backend.model import edges, jobs, terms
 from lineage_backend.model.dataset_metadata import merged_if_any
 from lineage_backend.model.datasets import DatasetSummary, retracts_metadata
@@ -19,6 +18,7 @@ from lineage_backend.store.changes.pairs import set_pair
 from lineage_backend.store.changes.pending import Changes
 from lineage_backend.store.changes.statements import set_uses
 from lineage_backend.store.generations import View
+from .batch import Batch
 
 
 class SummaryUpdates:
@@ -39,7 +39,7 @@ class SummaryUpdates:
             self._by_pair[pair].append(revision)
 
     def collect(self) -> set[DatasetName]:
-        """Collect the changes. Return the datasets whose implied profile must be rebuilt."""
+        """Collect the changes. Return the datasets whose implied metadata must be rebuilt."""
         dataset_names = {*self._named, *self._by_dataset, *(p.output for p in self._by_pair)}
         job_names = {*self._job_events, *self._by_job}
         known = summaries.read_summaries(
@@ -53,7 +53,7 @@ class SummaryUpdates:
             old = known.terms.get(term)
             set_term(self._changes, term, old, terms.merged_term(old, seen))
         datasets = {name: self._dataset(name, known.datasets.get(name)) for name in dataset_names}
-        revised_jobs = {name: self._job(name, known.jobs.get(name)) for name in job_names}
+        new_jobs = {name: self._job(name, known.jobs.get(name)) for name in job_names}
 
         pairs_by_job = defaultdict(list)
         for pair, summary in known.pairs.items():
@@ -62,23 +62,16 @@ class SummaryUpdates:
             set_uses(self._changes, name, revisions, pairs_by_job[name])
 
         pairs = {pair: known.pairs.get(pair) or PairSummary(pair) for pair in self._by_pair}
-        retiring = summaries.read_pairs_of(
-            self._view,
-            (
-                n
-                for n, old in known.datasets.items()
-                if old.lifecycle.retired != datasets[n].lifecycle.retired
-            ),
-            (
-                n
-                for n, old in known.jobs.items()
-                if old.deleted_until != revised_jobs[n].deleted_until
-            ),
+        retired = {name: dataset.lifecycle.retired for name, dataset in datasets.items()}
+        recreated = (n for n, d in known.datasets.items() if d.lifecycle.retired != retired[n])
+        deleted = (
+            n for n, old in known.jobs.items() if old.deleted_until != new_jobs[n].deleted_until
         )
+        retiring = summaries.read_pairs_of(self._view, recreated, deleted)
         for pair, old_pair in (pairs | {each.pair: each for each in retiring}).items():
-            output, job = datasets.get(pair.output), pair.job and revised_jobs.get(pair.job)
+            job = pair.job and new_jobs.get(pair.job)
             retirement = Retirement(
-                output.lifecycle.retired if output else old_pair.retirement.output_dropped,
+                retired.get(pair.output, old_pair.retirement.output_dropped),
                 job.deleted_until if job else old_pair.retirement.job_deleted,
             )
             self._pair(old_pair, retirement)
@@ -88,20 +81,12 @@ class SummaryUpdates:
         known, revisions = old or DatasetSummary(name), self._by_dataset.get(name, [])
         lifecycle = known.lifecycle
         if any(name in each.versions for revision in revisions for each in revision if each):
-            latest_other = partial(
-                history.latest_version,
-                self._view,
-                name,
-                order=self._order,
-                leaving_out=_stamps(revisions),
-            )
+            latest = partial(history.latest_version, self._view, name, order=self._order)
+            latest_other = partial(latest, leaving_out=_stamps(revisions))
             lifecycle = revised_lifecycle(name, lifecycle, revisions, self._order, latest_other)
-        new = DatasetSummary(
-            name,
-            merged_if_any(known.named, self._named.get(name)),
-            reduce(merged_if_any, (new.implied.get(name) for _, new in revisions), known.implied),
-            lifecycle,
-        )
+        named = merged_if_any(known.named, self._named.get(name))
+        implied = (statement.implied.get(name) for _, statement in revisions)
+        new = DatasetSummary(name, named, reduce(merged_if_any, implied, known.implied), lifecycle)
         set_dataset(self._changes, old, new)
         return new
 

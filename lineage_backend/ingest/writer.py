@@ -13,12 +13,12 @@ from more_itertools import constrained_batches
 
 from lineage_backend.core.errors import TooLarge, Unavailable
 from lineage_backend.core.limits import DEFAULT_LIMITS, Limits, set_by
-from lineage_backend.ingest.apply import apply_batch
-from lineage_backend.ingest.batch import Batch
 from lineage_backend.naming.key_rules import NO_RULES, KeyRules
 from lineage_backend.openlineage.events import Event
 from lineage_backend.store.database import Database, Runner
 from lineage_backend.store.generations import lock_store
+from .apply import apply_batch
+from .batch import Batch
 
 _log = logging.getLogger(__name__)
 

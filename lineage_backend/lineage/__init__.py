@@ -1,1 +1,1 @@
-"""The graph walk, and the graphs of tables, columns, jobs and runs that it builds."""
+"""The graphs of tables, columns, jobs and runs, each built by `core/walk.py`."""

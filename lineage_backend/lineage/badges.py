@@ -1,15 +1,15 @@
-"""The badges and the use of the tables and columns in a lineage reply."""
+"""The badges and read counts of the nodes in a lineage reply."""
 
 from operator import itemgetter
 
 from lineage_backend.amundsen.resources import Resource
 from lineage_backend.catalog.annotations import Annotations
 from lineage_backend.catalog.dataset import DELETED_BADGE
-from lineage_backend.lineage.graph import Graph, GraphNode
 from lineage_backend.naming.keys import split_key, table_key
 from lineage_backend.store.badges_and_usage import BadgesAndUsage, read_badges_and_usage
 from lineage_backend.store.database import Runner
 from lineage_backend.store.ids import resource_id
+from .graph import Graph, GraphNode
 
 NO_BADGES_OR_USAGE = BadgesAndUsage(0, {})
 

@@ -12,18 +12,18 @@ from lineage_backend.catalog.node_ids import NodeId, find_node
 from lineage_backend.catalog.versions import find_creator
 from lineage_backend.core.errors import BadInput, UnknownName
 from lineage_backend.core.walk import Path, walk
-from lineage_backend.lineage.graph import DEFAULT_LIMIT, GraphNode, graph_around
 from lineage_backend.model.order import Stamp
 from lineage_backend.naming.names import DatasetName, column_identity
-from lineage_backend.openlineage.facets.column_lineage import (
+from lineage_backend.openlineage.facets import (
+    SCHEMA_FIELDS,
     ColumnTransformation,
     transformation_of,
 )
-from lineage_backend.openlineage.facets.schema import SCHEMA_FIELDS
 from lineage_backend.store import statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.graph import SIDES, EdgeFilter
 from lineage_backend.store.ids import version_uuid
+from .graph import DEFAULT_LIMIT, GraphNode, graph_around
 
 
 class ColumnVersion(NamedTuple):
@@ -94,8 +94,8 @@ def _of_today(
 ) -> tuple[dict[ColumnVersion, set[ColumnVersion]], bool]:
     ids = [view.ids.column(root.dataset, root.identity) for root in roots]
     sides = SIDES if query.with_downstream else SIDES[:1]
-    edge_filter = EdgeFilter(limit, query.include_indirect, events_only=True)
-    graph = graph_around(view, ids, sides, query.depth, edge_filter, columns=True)
+    edge_filter = EdgeFilter(limit, query.include_indirect, columns=True, events_only=True)
+    graph = graph_around(view, ids, sides, query.depth, edge_filter)
     columns = {
         node.key: ColumnVersion(node.dataset, column_identity(node.column or ""))
         for node in graph.nodes
@@ -129,22 +129,15 @@ def _of_version(
 def _details(
     columns: Iterable[ColumnVersion], datasets: dict[DatasetName, Dataset], by_version: bool
 ) -> dict[ColumnVersion, ColumnDetails]:
-    types = {
-        (dataset.name, column_identity(field.name)): field.type
-        for dataset in datasets.values()
-        for field in dataset.schema[SCHEMA_FIELDS]
-    }
-    return {
-        column: ColumnDetails(
-            dataset.name,
-            dataset.metadata.columns[column.identity],
-            types.get(column[:2]),
-            version_uuid(dataset.name, column.made_by) if by_version else dataset.version,
-            transformation_of(dataset.facets, column.identity),
-        )
-        for column in columns
-        if (dataset := datasets.get(column.dataset)) and column.identity in dataset.metadata.columns
-    }
+    fields = ((d.name, field) for d in datasets.values() for field in d.schema[SCHEMA_FIELDS])
+    types, found = {(name, column_identity(f.name)): f.type for name, f in fields}, {}
+    for column in columns:
+        name, identity, made_by = column
+        if (dataset := datasets.get(name)) and (spelling := dataset.metadata.columns.get(identity)):
+            version = version_uuid(name, made_by) if by_version else dataset.version
+            how = transformation_of(dataset.facets, identity)
+            found[column] = ColumnDetails(name, spelling, types.get(column[:2]), version, how)
+    return found
 
 
 def column_inputs(
@@ -152,8 +145,8 @@ def column_inputs(
 ) -> dict[DatasetName, dict[str, list[GraphNode]]]:
     """Return the direct sources that events give each column of these datasets."""
     roots = [view.ids.column(d.name, identity) for d in datasets for identity in d.metadata.columns]
-    edge_filter = EdgeFilter(2**31 - 1, include_indirect=False, events_only=True)
-    graph = graph_around(view, roots, ["upstream"], 1, edge_filter, columns=True)
+    edge_filter = EdgeFilter(2**31 - 1, include_indirect=False, columns=True, events_only=True)
+    graph = graph_around(view, roots, ["upstream"], 1, edge_filter)
     nodes = {node.key: node for node in graph.nodes}
     sources: dict[DatasetName, dict[str, list[GraphNode]]] = defaultdict(dict)
     for edge in graph.edges:

@@ -1,4 +1,4 @@
-"""What stands behind an edge or a bridge: its jobs, its age and its origins."""
+"""The jobs, the age and the origins of an edge or a bridge."""
 
 from collections.abc import Sequence
 

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from lineage_backend.amundsen.resources import LoadedNode, Resource, linked
-from lineage_backend.catalog.loaded_resources import resource_with_key
+from lineage_backend.amundsen.resources import Resource, linked
+from lineage_backend.catalog.loaded_resources import loaded_with_key
 from lineage_backend.core.walk import Path, walk
-from lineage_backend.lineage.graph import LineageQuery, graph_around
 from lineage_backend.store import loaded, lookup
 from lineage_backend.store.generations import View
 from lineage_backend.store.graph import EdgeFilter, Side
 from lineage_backend.store.ids import resource_id
+from .graph import LineageQuery, graph_around
 
 _LINKS: dict[Side, str] = {"upstream": "HAS_UPSTREAM", "downstream": "HAS_DOWNSTREAM"}
 
@@ -23,22 +23,19 @@ class Reached(NamedTuple):
 
 def feature_lineage(view: View, key: str, query: LineageQuery) -> dict[Side, list[Reached]]:
     """Give each side's resources once for each parent, by rising level."""
-    root = resource_with_key(view, "Feature", key).node
+    start = Resource("Feature", loaded_with_key(view, "Feature", key).node.key)
+    return {side: _walk(view, start, side, query) for side in query.sides}
+
+
+def _walk(view: View, start: Resource, side: Side, query: LineageQuery) -> list[Reached]:
     edge_filter = EdgeFilter(
-        query.limit, include_indirect=False, hidden_until=query.hidden_until(view)
+        query.limit, False, columns=False, hidden_until=query.hidden_until(view)
     )
-    return {side: _walk(view, root, side, query.depth, edge_filter) for side in query.sides}
 
-
-def _walk(
-    view: View, root: LoadedNode, side: Side, depth: int, edge_filter: EdgeFilter
-) -> list[Reached]:
     def neighbours_of(starts: list[Resource], _: int) -> dict[Resource, set[Resource]]:
         found = _loaded_neighbours(view, starts, side)
         roots = [view.ids.key(start.key) for start in starts if start.label == "Table"]
-        edges = (
-            graph_around(view, roots, [side], 1, edge_filter, columns=False).edges if roots else []
-        )
+        edges = graph_around(view, roots, [side], 1, edge_filter).edges
         for edge in edges:
             near, far = (
                 (edge.target, edge.source) if side == "upstream" else (edge.source, edge.target)
@@ -46,8 +43,7 @@ def _walk(
             found[Resource("Table", near)].add(Resource("Table", far))
         return found
 
-    start = Resource("Feature", root.key)
-    paths, neighbours, _ = walk([Path(start)], neighbours_of, depth or None, edge_filter.limit)
+    paths, neighbours, _ = walk([Path(start)], neighbours_of, query.depth or None, query.limit)
     found = [
         Reached(paths[resource].distance, resource, parent)
         for parent, resources in neighbours.items()

@@ -12,13 +12,13 @@ from lineage_backend.catalog.lookup import DatasetReference, RootIds, find_root,
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.core.walk import Path, walk
-from lineage_backend.lineage.bridges import VisibleEdges
-from lineage_backend.lineage.edge_details import EdgeDetails, details_of_edge, details_of_path
 from lineage_backend.naming.keys import column_key
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.store.generations import Generation, View
 from lineage_backend.store.graph import SIDES, EdgeFilter, PairEdge, Side, Subgraph
 from lineage_backend.store.past_graph import PastSubgraph
+from .bridges import VisibleEdges
+from .edge_details import EdgeDetails, details_of_edge, details_of_path
 
 DEFAULT_LIMIT = 10_000
 
@@ -85,19 +85,12 @@ class Graph(NamedTuple):
 
 def lineage_of(view: View, query: LineageQuery) -> Graph:
     def around(root: RootIds) -> Subgraph:
-        hidden_until = query.hidden_until(view)
-        edge_filter = EdgeFilter(
-            query.limit,
-            query.include_indirect,
-            hidden_until,
-            root.dataset,
-            since=query.since,
-        )
+        shown = query.include_indirect, root.is_column, query.hidden_until(view), root.dataset
+        edge_filter = EdgeFilter(query.limit, *shown, since=query.since)
         if query.as_of is None and not query.include_retired:
-            near = Subgraph(view, edge_filter, columns=root.is_column)
+            near = Subgraph(view, edge_filter)
         else:
-            options = {"columns": root.is_column, "include_retired": query.include_retired}
-            near = PastSubgraph(view, edge_filter, query.until, **options)
+            near = PastSubgraph(view, edge_filter, query.until, query.include_retired)
         near.fetch(query.sides, [root.id], query.depth)
         return near
 
@@ -108,20 +101,14 @@ def lineage_of(view: View, query: LineageQuery) -> Graph:
         root = RootIds(found.id, found.dataset.id)
         near = around(root)
     if root.id not in near.names:
-        raise UnknownName("name: the dataset was removed while the question was answered.", [])
+        raise UnknownName("name: the dataset was removed while the question was answered.")
     return _graph(near, [root.id], query.sides, query.depth)
 
 
 def graph_around(
-    view: View,
-    roots: list[str],
-    sides: Sequence[Side],
-    depth: int,
-    edge_filter: EdgeFilter,
-    *,
-    columns: bool,
+    view: View, roots: list[str], sides: Sequence[Side], depth: int, edge_filter: EdgeFilter
 ) -> Graph:
-    near = Subgraph(view, edge_filter, columns=columns)
+    near = Subgraph(view, edge_filter)
     near.fetch(sides, roots, depth)
     return _graph(near, roots, sides, depth)
 
@@ -143,14 +130,8 @@ def _graph(near: Subgraph, roots: list[str], sides: Sequence[Side], depth: int) 
             key = name.table_key if name.column is None else column_key(name.table_key, name.column)
             state = above.get(node), below.get(node), name.dropped is not None
             keys[node] = key
-            ranked.append(
-                (
-                    distance,
-                    key,
-                    node,
-                    GraphNode(key, name.namespace, name.name, name.column, *state),
-                )
-            )
+            shown = GraphNode(key, name.namespace, name.name, name.column, *state)
+            ranked.append((distance, key, node, shown))
     nodes = [shown for _, _, _, shown in sorted(ranked)]
     return Graph(nodes, _edges(near, followed, keys), truncated, near.has_loads_or_edits, near.live)
 

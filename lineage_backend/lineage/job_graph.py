@@ -10,11 +10,11 @@ from lineage_backend.catalog.jobs import Job, JobDatasets, datasets_of_jobs, det
 from lineage_backend.catalog.node_ids import find_node
 from lineage_backend.core.errors import BadInput
 from lineage_backend.core.walk import Path, walk
-from lineage_backend.lineage.graph import DEFAULT_LIMIT
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.store import catalog
 from lineage_backend.store.generations import View
+from .graph import DEFAULT_LIMIT
 
 
 class JobGraph(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from lineage_backend.core.walk import Path, walk
-from lineage_backend.lineage.graph import Graph, GraphNode
 from lineage_backend.store.graph import Side
+from .graph import Graph, GraphNode
 
 NodePath = Path[GraphNode]
 

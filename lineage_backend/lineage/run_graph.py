@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from lineage_backend.catalog.runs import find_run
 from lineage_backend.core.walk import Path, walk
-from lineage_backend.lineage.graph import DEFAULT_LIMIT
 from lineage_backend.model.order import Stamp
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.store import statements
 from lineage_backend.store.generations import View
+from .graph import DEFAULT_LIMIT
 
 
 class UpstreamRun(NamedTuple):

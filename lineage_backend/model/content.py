@@ -1,16 +1,20 @@
-"""What some events of one run say about datasets, and how that adds up."""
+"""The inputs, outputs and lineage of a run's events, and how they add up."""
 
 from collections.abc import Mapping
 from operator import or_
 
 from msgspec import Struct
 
-from lineage_backend.model.order import Order, Stamp, Stamped, merged_by_key
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.events import Event
-from lineage_backend.openlineage.facets.column_lineage import ColumnEdge, ColumnLineage
-from lineage_backend.openlineage.facets.lifecycle_state_change import DROP, LifecycleChange
-from lineage_backend.openlineage.facets.lineage import DeclaredLineage
+from lineage_backend.openlineage.facets import (
+    DROP,
+    ColumnEdge,
+    ColumnLineage,
+    DeclaredLineage,
+    LifecycleChange,
+)
+from .order import Order, Stamp, Stamped, merged_by_key
 
 # In one event, the job's `lineage` facet has the last word.
 _AFTER_EVERY_DATASET = 2**30

@@ -1,23 +1,17 @@
-"""Which datasets and columns exist, and the latest that was said to describe each."""
+"""A dataset's columns, other names and latest facets, added up over all events."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lineage_backend.model.columns import ColumnSpellings, columns_of, merged_columns, spellings_in
-from lineage_backend.model.facet_locations import (
-    FacetLocation,
-    FacetLocations,
-    latest_locations,
-    locations_in,
-)
-from lineage_backend.model.order import merged_by_key
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.events import Event, EventDataset
-from lineage_backend.openlineage.facets.column_lineage import ColumnLineage
-from lineage_backend.openlineage.facets.lineage import DeclaredLineage
-from lineage_backend.openlineage.facets.registry import SEARCHED
+from lineage_backend.openlineage.facets import ColumnLineage, DeclaredLineage
+from lineage_backend.openlineage.parts import SEARCHED
+from .columns import ColumnSpellings, columns_of, merged_columns, spellings_in
+from .facet_locations import FacetLocation, FacetLocations, latest_locations, locations_in
+from .order import merged_by_key
 
 
 class DatasetMetadata(Struct, frozen=True, array_like=True):
@@ -44,7 +38,7 @@ def named_by(event: Event) -> MetadataByDataset:
     """Return every dataset that the event names, with what it says of each."""
     described = [(m.dataset, _described(m, event, "inputFacets")) for m in event.inputs]
     described += [(m.dataset, _described(m, event, None)) for m in event.outputs]
-    found = merged_by_dataset(described)
+    found = merged_by_key(described, merged_metadata)
     for dataset, spellings in _named_in_facets(event):
         known = found.get(dataset) or DatasetMetadata(event.time, event.time)
         spelled = merged_columns(known.spelled, columns_of(spellings))
@@ -52,7 +46,7 @@ def named_by(event: Event) -> MetadataByDataset:
     return found
 
 
-def merged(a: DatasetMetadata, b: DatasetMetadata) -> DatasetMetadata:
+def merged_metadata(a: DatasetMetadata, b: DatasetMetadata) -> DatasetMetadata:
     """Commutative, associative and idempotent."""
     return DatasetMetadata(
         min(a.first_time, b.first_time),
@@ -67,21 +61,12 @@ def merged(a: DatasetMetadata, b: DatasetMetadata) -> DatasetMetadata:
 def searchable(metadata: DatasetMetadata) -> object:
     """Return a value that changes when the words that search finds the dataset by do."""
     facets = (metadata.schema, *map(metadata.facets.get, SEARCHED))
-    return (
-        [place and place.facet_digest for place in facets],
-        metadata.columns,
-        metadata.other_names,
-    )
+    digests = [location and location.facet_digest for location in facets]
+    return digests, metadata.columns, metadata.other_names
 
 
 def merged_if_any(a: DatasetMetadata | None, b: DatasetMetadata | None) -> DatasetMetadata | None:
-    return merged(a, b) if a and b else a or b
-
-
-def merged_by_dataset(
-    described: Iterable[tuple[DatasetName, DatasetMetadata]],
-) -> MetadataByDataset:
-    return merged_by_key(described, merged)
+    return merged_metadata(a, b) if a and b else a or b
 
 
 def _described(given: EventDataset, event: Event, io_section: str | None) -> DatasetMetadata:

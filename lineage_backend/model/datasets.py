@@ -1,13 +1,13 @@
-"""All that is kept of one dataset."""
+"""The stored summary of one dataset."""
 
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from lineage_backend.model.dataset_metadata import DatasetMetadata, merged_if_any
-from lineage_backend.model.lifecycle import LifecycleState
-from lineage_backend.model.statements import Revision
 from lineage_backend.naming.names import DatasetName
+from .dataset_metadata import DatasetMetadata, merged_if_any
+from .lifecycle import LifecycleState
+from .statements import Revision
 
 
 class DatasetSummary(Struct, frozen=True, array_like=True):
@@ -26,11 +26,8 @@ class DatasetSummary(Struct, frozen=True, array_like=True):
 
 def updated_at(metadata: DatasetMetadata, lifecycle: LifecycleState) -> int:
     """The event that ends a write need not name the dataset."""
-    return (
-        max(metadata.latest_time, lifecycle.current.time)
-        if lifecycle.current
-        else metadata.latest_time
-    )
+    latest = metadata.latest_time
+    return max(latest, lifecycle.current.time) if lifecycle.current else latest
 
 
 def retracts_metadata(dataset: DatasetName, revisions: Sequence[Revision]) -> bool:

@@ -5,15 +5,15 @@ settled one. `StandingEdges` keeps just that, so a new statement needs none of t
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from lineage_backend.model.order import Order, Stamp, Stamped
-from lineage_backend.model.statements import Pair, Revision, Statement
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.facets.column_lineage import ColumnEdge
+from lineage_backend.openlineage.facets import ColumnEdge
+from .order import Order, Stamp, Stamped
+from .statements import Pair, Revision, Statement
 
 Edge = TypeVar("Edge", bound=Hashable)
 
@@ -42,7 +42,7 @@ class Retirement(NamedTuple):
 
 
 class PairSummary(Struct, frozen=True, array_like=True):
-    """Retired edges stay in the tracks, since a retirement can be taken back."""
+    """Retired edges are kept, since a retirement can be taken back."""
 
     pair: Pair
     sources: StandingEdges[DatasetName] = StandingEdges()
@@ -73,7 +73,7 @@ class PairSummary(Struct, frozen=True, array_like=True):
         return {edge: layer.stamp.time for layer in layers for edge in layer.value}
 
 
-class _StatedEdges(Struct, Generic[Edge], frozen=True):
+class _Stated(Struct, Generic[Edge], frozen=True):
     stamp: Stamp
     settled: bool
     edges: frozenset[Edge]
@@ -93,15 +93,15 @@ def revised(
     """
     pair = summary.pair
 
-    def sources(statement: Statement | None) -> _StatedEdges[DatasetName] | None:
+    def sources(statement: Statement | None) -> _Stated[DatasetName] | None:
         if statement is None or pair not in statement.lineage:
             return None
-        return _StatedEdges(statement.stamp, statement.settled, statement.lineage[pair].sources)
+        return _Stated(statement.stamp, statement.settled, statement.lineage[pair].sources)
 
-    def columns(statement: Statement | None) -> _StatedEdges[ColumnEdge] | None:
+    def columns(statement: Statement | None) -> _Stated[ColumnEdge] | None:
         if statement is None or not (lineage := statement.lineage.get(pair)) or not lineage.columns:
             return None
-        return _StatedEdges(statement.stamp, statement.settled, lineage.columns)
+        return _Stated(statement.stamp, statement.settled, lineage.columns)
 
     return PairSummary(
         pair,
@@ -119,17 +119,15 @@ def folded(summary: PairSummary, statements: Iterable[Statement], order: Order) 
 
 def _revised_edges(
     standing: StandingEdges[Edge],
-    edges_of: Callable[[Statement | None], _StatedEdges[Edge] | None],
+    edges_of: Callable[[Statement | None], _Stated[Edge] | None],
     revisions: Sequence[Revision],
     order: Order,
     history: Callable[[], Iterable[Statement]],
 ) -> StandingEdges[Edge]:
     def fold(
-        start: StandingEdges[Edge], listed: Iterable[_StatedEdges[Edge] | None]
+        start: StandingEdges[Edge], new: Iterable[_Stated[Edge] | None]
     ) -> StandingEdges[Edge]:
-        return reduce(
-            lambda so_far, stated: _add(so_far, stated, order), filter(None, listed), start
-        )
+        return reduce(partial(_add, order), filter(None, new), start)
 
     changes = [(edges_of(old), edges_of(new)) for old, new in revisions]
     standing = fold(standing, (new for _, new in changes))
@@ -138,29 +136,24 @@ def _revised_edges(
     return fold(StandingEdges(), [*map(edges_of, history()), *(new for _, new in changes)])
 
 
-def _add(
-    standing: StandingEdges[Edge], stated: _StatedEdges[Edge], order: Order
-) -> StandingEdges[Edge]:
-    if standing.settled and order.before(stated.stamp, standing.settled):
-        return standing
-    newer = [layer for layer in standing.layers if order.before(stated.stamp, layer.stamp)]
-    older = () if stated.settled else standing.layers[len(newer) :]
+def _add(order: Order, edges: StandingEdges[Edge], stated: _Stated[Edge]) -> StandingEdges[Edge]:
+    if edges.settled and order.before(stated.stamp, edges.settled):
+        return edges
+    newer = [layer for layer in edges.layers if order.before(stated.stamp, layer.stamp)]
+    older = () if stated.settled else edges.layers[len(newer) :]
     layers = [
         *newer,
         Stamped(stated.stamp, stated.edges.difference(*(layer.value for layer in newer))),
         *(Stamped(layer.stamp, layer.value - stated.edges) for layer in older),
     ]
-    settled = stated.stamp if stated.settled else standing.settled
+    settled = stated.stamp if stated.settled else edges.settled
     return StandingEdges(settled, tuple(layer for layer in layers if layer.value))
 
 
 def _is_covered(
-    old: _StatedEdges[Edge],
-    new: _StatedEdges[Edge] | None,
-    standing: StandingEdges[Edge],
-    order: Order,
+    old: _Stated[Edge], new: _Stated[Edge] | None, standing: StandingEdges[Edge], order: Order
 ) -> bool:
-    """Tell whether the track is what it would be had `old` never been said."""
+    """Tell whether the edges are what they would be without `old`."""
     if standing.settled and order.before(old.stamp, standing.settled):
         return True
     if new is None or order.before(new.stamp, old.stamp):

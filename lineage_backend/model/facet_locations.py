@@ -1,4 +1,4 @@
-"""The latest facet of each name wins. Only its place is kept: the facet stays in its event."""
+"""Where the latest facet of each name is. The facet itself stays in its stored event."""
 
 from collections.abc import Sequence
 
@@ -37,4 +37,4 @@ def locations_in(
 def latest_locations(a: FacetLocations, b: FacetLocations) -> FacetLocations:
     if not (a and b):
         return a or b
-    return a | {name: place for name, place in b.items() if name not in a or place > a[name]}
+    return a | {name: at for name, at in b.items() if name not in a or at > a[name]}

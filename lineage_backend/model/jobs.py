@@ -1,4 +1,4 @@
-"""All that is kept of one job. Its state is that of its latest run."""
+"""The stored summary of one job. Its state is that of its latest run."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -6,10 +6,10 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lineage_backend.model.facet_locations import FacetLocations, latest_locations, locations_in
-from lineage_backend.model.statements import Revision
 from lineage_backend.naming.names import JobName
 from lineage_backend.openlineage.events import Event
+from .facet_locations import FacetLocations, latest_locations, locations_in
+from .statements import Revision
 
 
 class LatestRun(NamedTuple):
@@ -70,11 +70,8 @@ def with_revisions(
     if latest and any(new.stamp.run_id == latest.run_id for _, new in revisions):
         overtaken = any(run[:2] >= latest[:2] for run in runs)
         latest = None if overtaken else latest_other_run()
-    return replace(
-        known,
-        latest_run=max([*runs, latest] if latest else runs, default=None),
-        runs=known.runs + len(runs) - counted,
-    )
+    latest = max([*runs, latest] if latest else runs, default=None)
+    return replace(known, latest_run=latest, runs=known.runs + len(runs) - counted)
 
 
 def _latest(time: int, *others: int | None) -> int:

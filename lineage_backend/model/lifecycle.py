@@ -1,13 +1,13 @@
-"""A dataset's state is its latest version's. Three stamps tell it, however many versions."""
+"""Whether a dataset is dropped. Three stamps tell that, however many versions it has."""
 
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from lineage_backend.model.order import Order, Stamp
-from lineage_backend.model.statements import Revision, Statement
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.facets.lifecycle_state_change import DROP
+from lineage_backend.openlineage.facets import DROP
+from .order import Order, Stamp
+from .statements import Revision, Statement
 
 # (is a DROP, before) -> the latest such version of the statements that are not being revised.
 LatestOther = Callable[[bool, Stamp | None], Stamp | None]

@@ -1,17 +1,20 @@
 """The order of events and of statements. Arrival plays no part in it."""
 
+import json
 from collections.abc import Callable, Hashable, Iterable
 from functools import cache
 from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 
+from lineage_backend.openlineage.documents import canonical_text
+
 Value = TypeVar("Value")
 Key = TypeVar("Key", bound=Hashable)
 
 
 class Stamp(NamedTuple):
-    """A place in the order: (time, run id) for a run, (time, "", type, id) for an event.
+    """A position in the order: (time, run id) for a run, (time, "", type, id) for an event.
 
     `position` orders the datasets within one event.
     """
@@ -37,8 +40,8 @@ class Order:
     That text is too long to keep in a stamp and seldom needed, so it is asked for on a tie.
     """
 
-    def __init__(self, canonical_text_of: Callable[[str], str]) -> None:
-        self._text_of = cache(canonical_text_of)
+    def __init__(self, text_of: Callable[[str], str]) -> None:
+        self._text_of = cache(lambda event_id: canonical_text(json.loads(text_of(event_id))))
 
     def before(self, a: Stamp, b: Stamp) -> bool:
         if a.time == b.time and a.event_id != b.event_id and a[1:3] == b[1:3]:

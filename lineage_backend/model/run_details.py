@@ -1,20 +1,20 @@
-"""What an operator asks about a run. None of it bears on the edges."""
+"""A run's times, parent and facets. None of these affects an edge."""
 
 from collections.abc import Iterable
 from typing import TypeVar
 
 from msgspec import Struct
 
-from lineage_backend.model.facet_locations import (
+from lineage_backend.naming.names import DatasetName
+from lineage_backend.openlineage.events import Event, EventDataset, EventType
+from .facet_locations import (
     FacetLocation,
     FacetLocations,
     latest_locations,
     location_in,
     locations_in,
 )
-from lineage_backend.model.order import merged_by_key
-from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.events import Event, EventDataset, EventType
+from .order import merged_by_key
 
 _Value = TypeVar("_Value")
 FacetsByDataset = dict[DatasetName, FacetLocations]
@@ -33,14 +33,11 @@ class RunDetails(Struct, frozen=True, array_like=True):
 
 def details_of(event: Event) -> RunDetails:
     def by_dataset(datasets: Iterable[EventDataset], io_section: str) -> FacetsByDataset:
-        return latest_by_dataset(
-            (
-                given.dataset,
-                locations_in(given.facets, event, "facets", given.position)
-                | locations_in(given.io_facets, event, io_section, given.position),
-            )
-            for given in datasets
-        )
+        def locations(given: EventDataset) -> FacetLocations:
+            own = locations_in(given.io_facets, event, io_section, given.position)
+            return locations_in(given.facets, event, "facets", given.position) | own
+
+        return merged_by_key(((d.dataset, locations(d)) for d in datasets), latest_locations)
 
     run, job = event.run, event.job
     return RunDetails(
@@ -56,6 +53,8 @@ def details_of(event: Event) -> RunDetails:
 
 
 def merged_details(a: RunDetails, b: RunDetails) -> RunDetails:
+    inputs = [*a.input_facets.items(), *b.input_facets.items()]
+    outputs = [*a.output_facets.items(), *b.output_facets.items()]
     return RunDetails(
         first_time=min(a.first_time, b.first_time),
         started=min(_given(a.started, b.started), default=None),
@@ -63,13 +62,9 @@ def merged_details(a: RunDetails, b: RunDetails) -> RunDetails:
         parent=max(_given(a.parent, b.parent), default=None),
         run_facets=latest_locations(a.run_facets, b.run_facets),
         job_facets=latest_locations(a.job_facets, b.job_facets),
-        input_facets=latest_by_dataset([*a.input_facets.items(), *b.input_facets.items()]),
-        output_facets=latest_by_dataset([*a.output_facets.items(), *b.output_facets.items()]),
+        input_facets=merged_by_key(inputs, latest_locations),
+        output_facets=merged_by_key(outputs, latest_locations),
     )
-
-
-def latest_by_dataset(pairs: Iterable[tuple[DatasetName, FacetLocations]]) -> FacetsByDataset:
-    return merged_by_key(pairs, latest_locations)
 
 
 def _given(*values: _Value | None) -> list[_Value]:

@@ -9,19 +9,14 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from lineage_backend.model.content import Aliases, Content, added_up, content_of, most_edges
-from lineage_backend.model.dataset_metadata import MetadataByDataset, merged_by_dataset
-from lineage_backend.model.order import Order, Stamp, Stamped
-from lineage_backend.model.run_details import (
-    FacetsByDataset,
-    RunDetails,
-    details_of,
-    latest_by_dataset,
-    merged_details,
-)
 from lineage_backend.naming.names import DatasetName, JobName, is_location
 from lineage_backend.openlineage.events import Event, EventType
-from lineage_backend.openlineage.facets.job_type import JobType
+from lineage_backend.openlineage.facets import JobType
+from .content import Aliases, Content, added_up, content_of, most_edges
+from .dataset_metadata import MetadataByDataset, merged_metadata
+from .facet_locations import latest_locations
+from .order import Order, Stamp, Stamped, merged_by_key
+from .run_details import FacetsByDataset, RunDetails, details_of, merged_details
 
 # The table that last claimed each location.
 Claims = dict[DatasetName, Stamped[DatasetName]]
@@ -84,7 +79,7 @@ class ResolvedRun(Struct, frozen=True, array_like=True):
         return self._resolved(self.summary.details.output_facets)
 
     def _resolved(self, named: FacetsByDataset) -> FacetsByDataset:
-        return latest_by_dataset((self.meant_by(name), facets) for name, facets in named.items())
+        return merged_by_key(((self.meant_by(n), f) for n, f in named.items()), latest_locations)
 
 
 def summarise(event: Event, named: MetadataByDataset) -> RunSummary:
@@ -119,7 +114,7 @@ def merge(a: RunSummary, b: RunSummary, order: Order) -> RunSummary:
         union=added_up(a.union, b.union, order),
         snapshot=order.latest(a.snapshot, b.snapshot),
         claims=order.latest_each([*a.claims.items(), *b.claims.items()]),
-        locations=merged_by_dataset([*a.locations.items(), *b.locations.items()]),
+        locations=merged_by_key([*a.locations.items(), *b.locations.items()], merged_metadata),
         details=merged_details(a.details, b.details),
     )
 

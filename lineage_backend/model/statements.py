@@ -4,20 +4,14 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from lineage_backend.model.columns import columns_of
-from lineage_backend.model.content import Content, Declaration, resolved
-from lineage_backend.model.dataset_metadata import (
-    DatasetMetadata,
-    MetadataByDataset,
-    merged_by_dataset,
-)
-from lineage_backend.model.order import Order, Stamp
-from lineage_backend.model.runs import ResolvedRun, RunSummary
 from lineage_backend.naming.names import DatasetName, JobName, by_identity, column_identity
 from lineage_backend.openlineage.events import EventType
-from lineage_backend.openlineage.facets.column_lineage import ColumnEdge
-from lineage_backend.openlineage.facets.job_type import JobType
-from lineage_backend.openlineage.facets.lifecycle_state_change import DROP
+from lineage_backend.openlineage.facets import DROP, ColumnEdge, JobType
+from .columns import columns_of
+from .content import Content, Declaration, resolved
+from .dataset_metadata import DatasetMetadata, MetadataByDataset, merged_metadata
+from .order import Order, Stamp, merged_by_key
+from .runs import ResolvedRun, RunSummary
 
 RUNNING = EventType.RUNNING.name
 
@@ -102,7 +96,7 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
         writes=writes,
         lineage=lineage,
         versions=_versions(content, renames, is_run=state is not None) if settled else {},
-        implied=merged_by_dataset(implied),
+        implied=merged_by_key(implied, merged_metadata),
     )
 
 
@@ -125,18 +119,10 @@ def _lineage(content: Content, output: DatasetName, declared: Declaration | None
 
 def _declarations(content: Content, order: Order) -> dict[DatasetName, Declaration]:
     """Return the latest explicit lineage of each output."""
-    deleted = content.job_lineage_deleted
-    standing = [
-        (output, entry) for output, entry in content.declared_by_dataset.items() if entry.value
-    ]
-    standing += [
-        (output, entry)
-        for output, entry in content.declared_by_job.items()
-        if deleted is None or order.before(deleted.stamp, entry.stamp)
-    ]
-    return {
-        output: entry.value for output, entry in order.latest_each(standing).items() if entry.value
-    }
+    deleted, of_job = content.job_lineage_deleted, content.declared_by_job.items()
+    standing = [(output, d) for output, d in content.declared_by_dataset.items() if d.value]
+    standing += [(o, d) for o, d in of_job if not deleted or order.before(deleted.stamp, d.stamp)]
+    return {output: d.value for output, d in order.latest_each(standing).items() if d.value}
 
 
 def _renames(content: Content) -> dict[DatasetName, _Rename]:

@@ -1,10 +1,10 @@
-"""Keys that others made: databuilder's, and those of key rules (docs/keys.md)."""
+"""Keys that others made: databuilder's, and those of key rules (docs/reference/keys.md)."""
 
 import re
 from typing import NamedTuple
 
-from lineage_backend.naming.keys import SAFE, hex_escape, unescaped
-from lineage_backend.naming.names import DatasetName
+from .keys import SAFE, hex_escape, unescaped
+from .names import DatasetName
 
 _KEY = re.compile(r"([^/]+?)://(?!\./)([^.]*\.[^/]*)/(.+)", re.DOTALL)
 # Most keys, which need no escape.

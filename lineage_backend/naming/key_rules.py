@@ -1,4 +1,4 @@
-"""Key rules give datasets the keys that databuilder gave the same tables (docs/keys.md).
+"""Key rules give datasets the keys that databuilder gave the same tables (docs/reference/keys.md).
 
 A rule can be read backwards, which gives each key one name: so names with one key are one dataset.
 """
@@ -12,9 +12,9 @@ import msgspec
 from msgspec import Struct
 
 from lineage_backend.core.errors import BadInput
-from lineage_backend.naming.databuilder_keys import KeyParts, joining_key, parts_of
-from lineage_backend.naming.keys import hex_escape, table_key, unescaped
-from lineage_backend.naming.names import DatasetName, dataset_name, is_location, scheme_of
+from .databuilder_keys import KeyParts, joining_key, parts_of
+from .keys import hex_escape, table_key, unescaped
+from .names import DatasetName, dataset_name, is_location, scheme_of
 
 # Where OpenLineage's names start with a database or a project, which databuilder calls a cluster.
 _THREE_PARTS = frozenset(

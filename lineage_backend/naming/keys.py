@@ -1,4 +1,4 @@
-"""Amundsen keys: `database://cluster.schema/table`, one for each dataset (docs/keys.md).
+"""Amundsen keys: `database://cluster.schema/table`, one for each dataset (docs/reference/keys.md).
 
 Amundsen's frontend puts a key's parts into URLs unescaped, and `%` does not survive that trip.
 So a character that would be read as a separator becomes `~` and its UTF-8 bytes in hex.
@@ -7,7 +7,7 @@ So a character that would be read as a separator becomes `~` and its UTF-8 bytes
 import re
 from functools import lru_cache
 
-from lineage_backend.naming.names import FILE_SYSTEMS, DatasetName, is_location, scheme_of
+from .names import FILE_SYSTEMS, DatasetName, is_location, scheme_of
 
 _ABSENT = "_"
 _EMPTY = "~"

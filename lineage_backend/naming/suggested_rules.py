@@ -8,10 +8,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from lineage_backend.core.errors import BadInput
-from lineage_backend.naming.databuilder_keys import KeyParts, joining_key, parts_of
-from lineage_backend.naming.key_rules import KeyRule, KeyRules
-from lineage_backend.naming.keys import unescaped
-from lineage_backend.naming.names import DatasetName, is_location, scheme_of
+from .databuilder_keys import KeyParts, joining_key, parts_of
+from .key_rules import KeyRule, KeyRules
+from .keys import unescaped
+from .names import DatasetName, is_location, scheme_of
 
 # Engines that show the same tables are one system. Between two systems, a like name is a copy.
 _SYSTEMS = {
@@ -26,11 +26,11 @@ _USUAL_CLUSTERS = ("gold", "master")
 
 
 class Suggestion(NamedTuple):
-    """`doubt` says why the rule may join what is not the same."""
+    """`caveat` says why the rule may join what is not the same."""
 
     rule: KeyRule
     pairs: list[tuple[DatasetName, str]]
-    doubt: str | None = None
+    caveat: str | None = None
 
 
 def suggestions(datasets: Iterable[DatasetName], keys: Iterable[str]) -> list[Suggestion]:
@@ -46,7 +46,7 @@ def suggestions(datasets: Iterable[DatasetName], keys: Iterable[str]) -> list[Su
             if rule := _rule_for(dataset, KeyParts(*map(unescaped, parts))):
                 found[rule].append((dataset, parts.key))
     checked = (_checked(rule, pairs) for rule, pairs in _in_one_case(found).items())
-    return _with_doubts(sorted((each for each in checked if each.pairs), key=_rank))
+    return _with_caveats(sorted((each for each in checked if each.pairs), key=_rank))
 
 
 def likely_keys(dataset: DatasetName) -> Iterator[str]:
@@ -62,10 +62,7 @@ def likely_keys(dataset: DatasetName) -> Iterator[str]:
 
 def _rule_for(dataset: DatasetName, key: KeyParts) -> KeyRule | None:
     """Return the rule for the name's form, if name and key agree in schema and table."""
-    rule, name = (
-        KeyRule(dataset.namespace, database=key.database, cluster=key.cluster),
-        dataset.name,
-    )
+    rule, name = KeyRule(dataset.namespace, None, key.database, key.cluster), dataset.name
     if name.lower() == key.table.lower():
         # A name with no schema is too little to go on, but for a topic or the like.
         is_same_kind = scheme_of(dataset.namespace) == key.database.lower()
@@ -105,7 +102,7 @@ def _rank(suggestion: Suggestion) -> tuple[object, ...]:
     return -len(suggestion.pairs), is_other_kind, rule.cluster is not None, suggestion.pairs
 
 
-def _with_doubts(ranked: Sequence[Suggestion]) -> list[Suggestion]:
+def _with_caveats(ranked: Sequence[Suggestion]) -> list[Suggestion]:
     """Two rules for one table would merge staging into production, so only the first is sure."""
     taken: set[object] = set()
     judged = []
@@ -115,10 +112,10 @@ def _with_doubts(ranked: Sequence[Suggestion]) -> list[Suggestion]:
             _SYSTEMS.get(n) for n in (scheme_of(each.rule.namespace), each.rule.database or "")
         }
         if len(systems - {None}) > 1:
-            each = each._replace(doubt="these are different systems, so the tables may be copies")
+            each = each._replace(caveat="these are different systems, so the tables may be copies")
         elif sides & taken:
-            each = each._replace(doubt="another rule joins some of these; one side may be staging")
+            each = each._replace(caveat="another rule joins some of these; one side may be staging")
         else:
             taken |= sides
         judged.append(each)
-    return sorted(judged, key=lambda each: each.doubt is not None)
+    return sorted(judged, key=lambda each: each.caveat is not None)

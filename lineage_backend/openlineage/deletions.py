@@ -2,7 +2,7 @@
 
 from lineage_backend.core.times import format_time
 from lineage_backend.naming.names import DatasetName, JobName, dataset_name
-from lineage_backend.openlineage.facets.lifecycle_state_change import DROP
+from .facets import DROP
 
 JOB_DELETED = "lineageBackend_deleted"
 

@@ -1,4 +1,4 @@
-"""A request's body to JSON documents, each with the text that it came as."""
+"""Splits a request's body into JSON documents, and keeps the text of each."""
 
 import json
 import re

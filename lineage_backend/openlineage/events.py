@@ -6,12 +6,14 @@ from typing import Literal
 from msgspec import Struct
 
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.openlineage.facets.column_lineage import ColumnLineage
-from lineage_backend.openlineage.facets.data_source import DataSource
-from lineage_backend.openlineage.facets.job_type import JobType
-from lineage_backend.openlineage.facets.lifecycle_state_change import LifecycleChange
-from lineage_backend.openlineage.facets.lineage import DeclaredLineage
-from lineage_backend.openlineage.facets.schema import DatasetSchema
+from .facets import (
+    ColumnLineage,
+    DatasetSchema,
+    DataSource,
+    DeclaredLineage,
+    JobType,
+    LifecycleChange,
+)
 
 _BEFORE_YEAR_ONE = -(2**56)
 

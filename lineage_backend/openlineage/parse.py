@@ -1,4 +1,4 @@
-"""One JSON document to one event. Strict only where meaning is at stake."""
+"""Reads one event. A fault in a facet is a warning; one in a required field is an error."""
 
 import hashlib
 import json
@@ -12,19 +12,11 @@ from lineage_backend.core.limits import DEFAULT_LIMITS, Limits, set_by
 from lineage_backend.core.passwords import value_without_passwords
 from lineage_backend.core.times import parse_time
 from lineage_backend.naming.names import JobName, dataset_name
-from lineage_backend.openlineage.documents import JsonDocument, canonical_text
-from lineage_backend.openlineage.events import (
-    Event,
-    EventDataset,
-    EventJob,
-    EventRun,
-    EventType,
-    first_id_at,
-)
-from lineage_backend.openlineage.facets.reading import read_facets
-from lineage_backend.openlineage.facets.registry import ANYWHERE
-from lineage_backend.openlineage.parts import event_dataset, event_job, event_run
-from lineage_backend.openlineage.size import is_deeper, shared_column_edges
+from .documents import JsonDocument, canonical_text
+from .events import Event, EventDataset, EventJob, EventRun, EventType, first_id_at
+from .facets import read_facets
+from .parts import event_dataset, event_job, event_run
+from .size import is_deeper, shared_column_edges
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD]")
@@ -169,7 +161,7 @@ def _dataset(value: object, path: str, position: int, warnings: list[str]) -> Ev
     found = event_dataset(
         dataset_name(namespace, name), dataset.get("facets"), f"{path}.facets", warnings
     )
-    io_facets = read_facets(dataset.get(section), f"{path}.{section}", ANYWHERE, warnings)
+    io_facets = read_facets(dataset.get(section), f"{path}.{section}", "io", warnings)
     return replace(found, position=position, io_facets=tuple(io_facets.raw))
 
 

@@ -9,19 +9,26 @@ from cachetools import LRUCache
 from msgspec import msgpack
 
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.openlineage.deletions import JOB_DELETED
-from lineage_backend.openlineage.events import EventDataset, EventJob, EventRun
-from lineage_backend.openlineage.facets.column_lineage import COLUMN_LINEAGE
-from lineage_backend.openlineage.facets.data_source import DATA_SOURCE
-from lineage_backend.openlineage.facets.job_type import JOB_TYPE, JobType
-from lineage_backend.openlineage.facets.lifecycle_state_change import LIFECYCLE_CHANGE
-from lineage_backend.openlineage.facets.lineage import DATASET_LINEAGE, JOB_LINEAGE
-from lineage_backend.openlineage.facets.parent import parent_of
-from lineage_backend.openlineage.facets.reading import Facets, read_facets
-from lineage_backend.openlineage.facets.registry import OF_DATASETS, OF_JOBS, OF_RUNS, SEARCHED
-from lineage_backend.openlineage.facets.schema import SCHEMA, DatasetSchema
-from lineage_backend.openlineage.facets.symlinks import identity_of
-from lineage_backend.openlineage.facets.tags import TAGS
+from .deletions import JOB_DELETED
+from .events import EventDataset, EventJob, EventRun
+from .facets import (
+    COLUMN_LINEAGE,
+    DATA_SOURCE,
+    DATASET_LINEAGE,
+    DOCUMENTATION,
+    JOB_LINEAGE,
+    JOB_TYPE,
+    LIFECYCLE_CHANGE,
+    OWNERSHIP,
+    SCHEMA,
+    TAGS,
+    DatasetSchema,
+    Facets,
+    JobType,
+    identity_of,
+    parent_of,
+    read_facets,
+)
 
 # Every event of a run, and every reader of a table, describes it with the same facets. The size is
 # that of the facets; their meaning takes some five times as much.
@@ -30,15 +37,17 @@ _recent: LRUCache[tuple[DatasetName, bytes], tuple[EventDataset, int]] = LRUCach
 )
 _recent_lock = threading.Lock()
 _LEAST_SIZE = 400
+# A dataset is indexed for search again when one of these changes.
+SEARCHED = [facet.name for facet in (SCHEMA, DOCUMENTATION, TAGS, OWNERSHIP)]
 
 
 def event_run(run_id: str, given: object, warnings: list[str]) -> EventRun:
-    facets = read_facets(given, "run.facets", OF_RUNS, warnings)
+    facets = read_facets(given, "run.facets", "run", warnings)
     return EventRun(run_id.lower(), parent_of(facets).run_id, tuple(facets.raw))
 
 
 def event_job(name: JobName, given: object, warnings: list[str]) -> EventJob:
-    facets = read_facets(given, "job.facets", OF_JOBS, warnings)
+    facets = read_facets(given, "job.facets", "job", warnings)
     return EventJob(
         name=name,
         job_type=JobType() if facets.is_deleted(JOB_TYPE) else facets[JOB_TYPE],
@@ -55,13 +64,13 @@ def event_dataset(name: DatasetName, given: object, path: str, warnings: list[st
     try:
         packed = msgpack.encode(given)
     except OverflowError:
-        return _dataset(name, read_facets(given, path, OF_DATASETS, warnings))
+        return _dataset(name, read_facets(given, path, "dataset", warnings))
     key = name, blake2b(packed, digest_size=16).digest()
     with _recent_lock:
         if kept := _recent.get(key):
             return kept[0]
     warned, size = len(warnings), _LEAST_SIZE + len(name.name) + len(packed)
-    dataset = _dataset(name, read_facets(given, path, OF_DATASETS, warnings))
+    dataset = _dataset(name, read_facets(given, path, "dataset", warnings))
     if len(warnings) == warned and size < _recent.maxsize:
         with _recent_lock:
             _recent[key] = dataset, size

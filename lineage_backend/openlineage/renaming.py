@@ -1,12 +1,11 @@
-"""An event as it reads under key rules: each dataset by the one name that its key has."""
+"""Applies key rules to an event, so that names with the same key are one dataset."""
 
 from msgspec.structs import replace
 
 from lineage_backend.naming.key_rules import KeyRules
 from lineage_backend.naming.names import is_location
-from lineage_backend.openlineage.events import Event, EventDataset
-from lineage_backend.openlineage.facets.column_lineage import ColumnLineage
-from lineage_backend.openlineage.facets.lineage import DeclaredLineage
+from .events import Event, EventDataset
+from .facets import ColumnLineage, DeclaredLineage
 
 
 def under_rules(event: Event, rules: KeyRules) -> Event:

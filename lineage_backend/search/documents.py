@@ -9,7 +9,7 @@ from lineage_backend.catalog.dashboards import DashboardSummary, dashboards_with
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.catalog.features import FeatureSummary, feature_summary
-from lineage_backend.catalog.loaded_resources import LoadedResource, resources_with_keys
+from lineage_backend.catalog.loaded_resources import LoadedResource, loaded_with_keys
 from lineage_backend.catalog.users import User, known_users
 from lineage_backend.naming.keys import unescaped
 from lineage_backend.store.generations import View
@@ -111,7 +111,7 @@ def _features(view: View, keys: list[str]) -> list[Searchable]:
         names, place = [summary.name, summary.key], list(chain(*fields.values()))
         return Searchable(summary.key, names, place, {}, fields, feature.annotations, summary)
 
-    return list(map(searchable, resources_with_keys(view, "Feature", keys)))
+    return list(map(searchable, loaded_with_keys(view, "Feature", keys)))
 
 
 _COMMON = ("key", "tag", "badges")

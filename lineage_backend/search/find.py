@@ -3,10 +3,10 @@
 from enum import Enum, auto
 
 from lineage_backend.core.pages import Listing
-from lineage_backend.search import words
 from lineage_backend.store import search_index
 from lineage_backend.store.generations import View
 from lineage_backend.store.search_index import SearchHit, SearchQuery
+from . import words
 
 _COMPARED_TAIL = 24
 

@@ -1,6 +1,7 @@
 """The lists on the frontend's home page and on a user's."""
 
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -12,14 +13,15 @@ from lineage_backend.catalog.datasets import datasets_known_as, datasets_with_ke
 from lineage_backend.catalog.users import User, users_called
 from lineage_backend.core.pages import Page
 from lineage_backend.core.times import SECOND, now
-from lineage_backend.search.find import Matching, find
 from lineage_backend.store import edits, event_log, loaded, lookup, search_index
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import resource_id
 from lineage_backend.store.search_index import SearchQuery
+from .find import Matching, find
 
 # As in Amundsen's own service.
 _FREQUENT_TABLES = 50
+_BY_SCHEMA, _BY_GROUP = attrgetter("schema", "name"), attrgetter("group_name", "name")
 _INDEXED = Resource("Updatedtimestamp", "amundsen_updated_timestamp")
 
 
@@ -83,12 +85,6 @@ def _summaries(
     tables = datasets_known_as(view, (r.key for r in wanted if r.label == "Table"))
     dashboards = dashboards_with_keys(view, (r.key for r in wanted if r.label == "Dashboard"))
     return ResourceLists(
-        sorted(
-            (table.summary for table in tables if is_listed(table.annotations)),
-            key=lambda table: (table.schema, table.name),
-        ),
-        sorted(
-            (dashboard.summary for dashboard in dashboards if is_listed(dashboard.annotations)),
-            key=lambda dashboard: (dashboard.group_name, dashboard.name),
-        ),
+        sorted((t.summary for t in tables if is_listed(t.annotations)), key=_BY_SCHEMA),
+        sorted((d.summary for d in dashboards if is_listed(d.annotations)), key=_BY_GROUP),
     )

@@ -6,10 +6,10 @@ from lineage_backend.core.errors import UnknownDataset
 from lineage_backend.core.pages import Page
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.naming.near_matches import near_matches
-from lineage_backend.search.find import Matching, find
 from lineage_backend.store import search_index
 from lineage_backend.store.generations import View
 from lineage_backend.store.search_index import SearchQuery
+from .find import Matching, find
 
 _CANDIDATES = 50
 

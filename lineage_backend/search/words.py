@@ -1,4 +1,4 @@
-"""Text to words, for the full-text index and for questions to it.
+"""Splits text into words, for the full-text index and for queries to it.
 
 Only letters and digits ever reach Lucene, so nothing that a user types is query syntax.
 """

@@ -10,11 +10,11 @@ from lineage_backend.core.limits import Limits
 from lineage_backend.ingest import intake
 from lineage_backend.ingest.writer import Writer
 from lineage_backend.openlineage.documents import JsonDocument
-from lineage_backend.server.logs import LogSettings, log_to_stderr
-from lineage_backend.server.processes import stop_if_requested, until_stopped
 from lineage_backend.store.cypher_files import FORMAT
 from lineage_backend.store.database import Address, Database
 from lineage_backend.store.migrations import stored_format
+from .logs import LogSettings, log_to_stderr
+from .processes import stop_if_requested, until_stopped
 
 _log = logging.getLogger(__name__)
 

@@ -13,11 +13,11 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from lineage_backend.api.app import create_app
-from lineage_backend.server.logs import log_to_stderr
-from lineage_backend.server.memory import keep_tidy
-from lineage_backend.server.processes import STOP_TIMEOUT_S
-from lineage_backend.server.web import METRICS_FOLDER, WebSettings
 from lineage_backend.store.database import Database
+from .logs import log_to_stderr
+from .memory import keep_tidy
+from .processes import STOP_TIMEOUT_S
+from .web import METRICS_FOLDER, WebSettings
 
 # These refuse what is past the limit on requests, and answer probes.
 _SPARE_THREADS = 8

@@ -7,10 +7,10 @@ from lineage_backend.core.errors import Unavailable
 from lineage_backend.ingest import replay
 from lineage_backend.naming.key_rules import KeyRules
 from lineage_backend.search import indexing
-from lineage_backend.server.processes import stop_if_requested
 from lineage_backend.store.database import Database
 from lineage_backend.store.event_log import count_events
 from lineage_backend.store.generations import read_generations
+from .processes import stop_if_requested
 
 _log = logging.getLogger(__name__)
 _PROGRESS_EVERY_S = 5
@@ -61,7 +61,7 @@ class Maintenance:
             pause = _IDLE_S
         except Exception:
             stop_if_requested()
-            _log.exception("Upkeep failed, and is tried again in %d s", _AFTER_A_FAULT_S)
+            _log.exception("Maintenance failed, and is tried again in %d s", _AFTER_A_FAULT_S)
             pause = _AFTER_A_FAULT_S
         self._idle_until = time.monotonic() + pause
 

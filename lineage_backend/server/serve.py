@@ -12,15 +12,15 @@ from lineage_backend.connectors.forwarding.targets import Target
 from lineage_backend.core.errors import LineageError, Unavailable
 from lineage_backend.ingest.apply import apply_events
 from lineage_backend.naming.key_rules import NO_RULES, KeyRules
-from lineage_backend.server import ports
-from lineage_backend.server.demo.week import demo_events
-from lineage_backend.server.logs import LogSettings, log_to_stderr
-from lineage_backend.server.maintenance import Maintenance
-from lineage_backend.server.neo4j.process import ManagedNeo4j, Neo4jOptions, managed_neo4j
-from lineage_backend.server.processes import Child, keep_running, until_stopped
-from lineage_backend.server.web import Gunicorn, WebSettings
 from lineage_backend.store.database import Address, Database
 from lineage_backend.store.migrations import migrate
+from . import ports
+from .demo.week import demo_events
+from .logs import LogSettings, log_to_stderr
+from .maintenance import Maintenance
+from .neo4j.process import ManagedNeo4j, Neo4jOptions, managed_neo4j
+from .processes import Child, keep_running, until_stopped
+from .web import Gunicorn, WebSettings
 
 _log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
             address = neo4j.address
             children.append(neo4j.child)
         database = running.enter_context(Database(address))
-        upkeep = _prepare_store(database, address, options)
+        maintenance = _prepare_store(database, address, options)
 
         running.enter_context(forwarding(database, forwarders))
         listener = ports.listen(options.host, options.port, "--port")
@@ -63,7 +63,7 @@ def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
         children.append(running.enter_context(Child("gunicorn", start, lambda: "See above.")))
         running.enter_context(listener)
         on_ready(listener.getsockname()[1])
-        keep_running(children, upkeep.step)
+        keep_running(children, maintenance.step)
 
 
 def serve_neo4j(options: Neo4jOptions, on_ready: Callable[[str], None]) -> None:
@@ -75,11 +75,11 @@ def serve_neo4j(options: Neo4jOptions, on_ready: Callable[[str], None]) -> None:
 
 
 def _prepare_store(database: Database, address: Address, options: ServeOptions) -> Maintenance:
-    upkeep = Maintenance(database)
+    maintenance = Maintenance(database)
     try:
         database.await_answer()
         migrate(database)
-        upkeep.prepare(options.key_rules)
+        maintenance.prepare(options.key_rules)
         if options.demo:
             database.transact(partial(apply_events, demo_events()))
     except Unavailable as error:
@@ -87,7 +87,7 @@ def _prepare_store(database: Database, address: Address, options: ServeOptions) 
             f"{error}\nCheck --neo4j-uri ({address.uri}), --neo4j-user, --neo4j-database "
             "and LINEAGE_NEO4J_PASSWORD."
         ) from None
-    return upkeep
+    return maintenance
 
 
 def _how_to_connect(neo4j: ManagedNeo4j) -> str:

@@ -12,9 +12,9 @@ from typing import Self
 import msgspec
 
 from lineage_backend.api.settings import AppSettings
-from lineage_backend.server.logs import LogSettings
-from lineage_backend.server.processes import Process
 from lineage_backend.store.database import Address
+from .logs import LogSettings
+from .processes import Process
 
 # glibc gives each thread a heap, and each would keep the room of the largest body it has seen.
 _ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}

@@ -7,15 +7,15 @@ import msgspec
 
 from lineage_backend.amundsen.resources import Edit, Resource
 from lineage_backend.openlineage.documents import on_one_line
-from lineage_backend.store import backup_records as records
-from lineage_backend.store import edits, loaded
-from lineage_backend.store.backup_records import EditRecord, LinkRecord, NodeRecord, Record
-from lineage_backend.store.cypher_files import cypher
-from lineage_backend.store.database import Runner
-from lineage_backend.store.event_log import event_texts
-from lineage_backend.store.generations import lock_store, read_generations
-from lineage_backend.store.ids import resource_id
-from lineage_backend.store.loaded import LinkId
+from . import backup_records as records
+from . import edits, loaded
+from .backup_records import EditRecord, LinkRecord, NodeRecord, Record
+from .cypher_files import cypher
+from .database import Runner
+from .event_log import event_texts
+from .generations import lock_store, read_generations
+from .ids import resource_id
+from .loaded import LinkId
 
 _PAGE = 500
 _OWN = ("@id", "@label", "@resource", "@type", "@reverse")
@@ -48,11 +48,10 @@ def restore(given: Sequence[Record], transaction: Runner) -> None:
     links = [each for each in given if isinstance(each, LinkRecord)]
     loaded.merge_links(transaction, {_link_id(link): _theirs(link.properties) for link in links})
     if written := [each for each in given if isinstance(each, EditRecord)]:
-        rows = [
-            edits.row_of(Resource(e.label, e.key), Edit(e.field, e.name, e.value, e.column))
-            | {"turn": e.turn, "time": e.time}
-            for e in written
-        ]
+        rows = []
+        for e in written:
+            row = edits.row_of(Resource(e.label, e.key), Edit(e.field, e.name, e.value, e.column))
+            rows.append(row | {"turn": e.turn, "time": e.time})
         transaction.run(cypher("backup/merge_edits"), rows=rows, turn=max(e.turn for e in written))
 
 

@@ -1,4 +1,4 @@
-"""The lines of a backup (docs/operations.md): all that cannot be derived again."""
+"""The lines of a backup (docs/guides/operations.md): all that cannot be derived again."""
 
 from typing import Annotated
 

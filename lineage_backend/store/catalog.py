@@ -8,8 +8,8 @@ from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.terms import Kind, Term
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.store import packing
-from lineage_backend.store.generations import View
+from . import packing
+from .generations import View
 
 
 class StoredTerm(NamedTuple):
@@ -44,10 +44,8 @@ def jobs(view: View, namespace: StoredTerm | None, page: Page) -> tuple[list[Job
     """Return a page of the jobs that are not deleted, and how many there are."""
     if namespace:
         listing = view.ids.namespace(namespace.name)
-        rows, total = (
-            view.run("catalog/list_jobs", listing=listing, **page._asdict()),
-            namespace.jobs,
-        )
+        rows = view.run("catalog/list_jobs", listing=listing, **page._asdict())
+        total = namespace.jobs
     else:
         rows = view.run("catalog/list_all_jobs", listing=view.ids.prefix, **page._asdict())
         [[total]] = view.run("catalog/count_all_jobs", listing=view.ids.terms("namespace"))

@@ -11,7 +11,7 @@ from neo4j import exceptions
 
 from lineage_backend.core.errors import LineageError, TooLarge, Unavailable
 from lineage_backend.core.limits import set_by
-from lineage_backend.store.cypher_files import cypher
+from .cypher_files import cypher
 
 Result = TypeVar("Result")
 Rows = list[list[Any]]
@@ -100,6 +100,9 @@ class Database:
     def await_answer(self) -> None:
         """Give a Neo4j that is still starting some time."""
         self.run(cypher("schema/get_version"))
+
+    def change_password(self, old: str | None, new: str | None) -> None:
+        self.run(cypher("schema/change_password"), old=old, new=new)
 
     def transact(self, work: Callable[[Runner], Result]) -> Result:
         """Run `work` in one transaction. It may be run again, so it must be idempotent."""

@@ -5,8 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 from lineage_backend.core.errors import UnknownName
-from lineage_backend.store.cypher_files import cypher
-from lineage_backend.store.database import Runner
+from .cypher_files import cypher
+from .database import Runner
 
 
 class TargetState(Struct, frozen=True):

@@ -8,9 +8,9 @@ from msgspec import msgpack
 
 from lineage_backend.amundsen.resources import Edit, EditField, Resource
 from lineage_backend.core.times import now
-from lineage_backend.store.cypher_files import cypher
-from lineage_backend.store.database import Runner
-from lineage_backend.store.ids import digest, resource_id
+from .cypher_files import cypher
+from .database import Runner
+from .ids import digest, resource_id
 
 _Subject = TypeVar("_Subject")
 NAMING_USERS = ("owner", "follow", "profile")

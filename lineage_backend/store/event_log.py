@@ -1,18 +1,16 @@
 """The stored events, as they were received."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from more_itertools import chunked
 
 from lineage_backend.model.order import Order
-from lineage_backend.openlineage.documents import canonical_text
 from lineage_backend.openlineage.events import first_id_at, time_of_id
-from lineage_backend.store.cypher_files import cypher
-from lineage_backend.store.database import Runner
-from lineage_backend.store.ids import digest
-from lineage_backend.store.packing import unpack_text
+from .cypher_files import cypher
+from .database import Runner
+from .ids import digest
+from .packing import unpack_text
 
 # Sorts after every id.
 END = "z"
@@ -34,15 +32,7 @@ def namespace_tag(namespace: str) -> str:
 
 def event_order(runner: Runner, unstored: Mapping[str, str]) -> Order:
     """`unstored` has the texts, by id, of the events that are being written."""
-    return _order(lambda each: unstored.get(each) or next(texts_of(runner, [each]))[1])
-
-
-def order_among(texts: Mapping[str, str]) -> Order:
-    return _order(texts.__getitem__)
-
-
-def _order(text_of: Callable[[str], str]) -> Order:
-    return Order(lambda event_id: canonical_text(json.loads(text_of(event_id))))
+    return Order(lambda each: unstored.get(each) or next(texts_of(runner, [each]))[1])
 
 
 def texts_of(runner: Runner, event_ids: Iterable[str]) -> Iterator[tuple[str, str]]:

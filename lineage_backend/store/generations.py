@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, TypeVar
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.retention import DEFAULT_RETENTION, RetentionSettings
 from lineage_backend.naming.key_rules import parse_rules
-from lineage_backend.store.cypher_files import FORMAT, cypher
-from lineage_backend.store.database import Rows, Runner
-from lineage_backend.store.ids import Ids
+from .cypher_files import FORMAT, cypher
+from .database import Rows, Runner
+from .ids import Ids
 
 Answer = TypeVar("Answer")
 
@@ -105,7 +105,7 @@ def read_generations(runner: Runner) -> Generations:
 
 
 def lock_store(transaction: Runner) -> Generations:
-    """Take the one write lock: docs/architecture.md says why there is only one."""
+    """Take the one write lock: docs/internals/architecture.md says why there is only one."""
     return _generations(*transaction.run(cypher("ingest/lock"))[0])
 
 

@@ -6,10 +6,10 @@ from typing import Any, Final, Literal, NamedTuple
 from msgspec import Struct
 
 from lineage_backend.naming.names import JobName
-from lineage_backend.store.cypher_files import cypher_with_hops
-from lineage_backend.store.database import Bulk
-from lineage_backend.store.generations import Generation, View
-from lineage_backend.store.lookup import JobStatus
+from .cypher_files import cypher_with_hops
+from .database import Bulk
+from .generations import Generation, View
+from .lookup import JobStatus
 
 Side = Literal["upstream", "downstream"]
 SIDES: tuple[Side, Side] = ("upstream", "downstream")
@@ -51,6 +51,7 @@ class EdgeFilter(NamedTuple):
 
     limit: int
     include_indirect: bool
+    columns: bool
     hidden_until: int | None = None
     shown: str = ""
     events_only: bool = False
@@ -72,8 +73,8 @@ class PairStatus(Struct, frozen=True, gc=False):
 class Subgraph:
     """What has been read of the graph so far. Most walks need one round trip for all of it."""
 
-    def __init__(self, view: View, edge_filter: EdgeFilter, *, columns: bool) -> None:
-        self._view, self.edge_filter, self._columns = view, edge_filter, columns
+    def __init__(self, view: View, edge_filter: EdgeFilter) -> None:
+        self._view, self.edge_filter, self._columns = view, edge_filter, edge_filter.columns
         self.edges: dict[Side, Adjacency] = {side: {} for side in SIDES}
         self.names: dict[str, NodeName] = {}
         self.hidden: set[str] = set()
@@ -89,7 +90,7 @@ class Subgraph:
             # Neo4j would walk from each start anew.
             hops = 1
         further = hops - 1 if 0 < hops <= _LONGEST_PLANNED else _ANY_LENGTH
-        asked = Bulk(self.edge_filter._asdict(), starts=starts, columns=self._columns)
+        asked = Bulk(self.edge_filter._asdict(), starts=starts)
         asked.update((side, side in sides) for side in SIDES)
         [[edges, nodes, pairs, owner, self.has_loads_or_edits, live]] = self._view.runner.run(
             cypher_with_hops("lineage/around", further), asked=asked

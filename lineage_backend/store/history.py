@@ -1,4 +1,4 @@
-"""What the write path reads only when something is taken back."""
+"""Earlier statements, read only when a late event retracts something."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -10,9 +10,9 @@ from lineage_backend.model.order import Order, Stamp
 from lineage_backend.model.runs import ResolvedRun
 from lineage_backend.model.statements import Pair
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.store import packing
-from lineage_backend.store.generations import View
-from lineage_backend.store.summaries import read_runs
+from . import packing
+from .generations import View
+from .summaries import read_runs
 
 _RUNS_AT_ONCE = 500
 
@@ -21,11 +21,8 @@ def statements_about(
     view: View, pair: Pair, *, with_columns: bool, leaving_out: Iterable[Stamp]
 ) -> list[ResolvedRun]:
     """Return the statements about a pair from its latest settled one on."""
-    wanted = {
-        "pair": view.ids.pair(pair),
-        "with_columns": with_columns,
-        "except": [view.ids.statement(stamp) for stamp in leaving_out],
-    }
+    left_out = [view.ids.statement(stamp) for stamp in leaving_out]
+    wanted = {"pair": view.ids.pair(pair), "with_columns": with_columns, "except": left_out}
     settled = view.run("history/get_latest_settled", **wanted)
     since = settled[0][0] if settled else -END_OF_TIME
     rows = view.run("history/list_statements", since=since, **wanted)
@@ -48,10 +45,8 @@ def latest_version(
     leaving_out: Sequence[Stamp],
 ) -> Stamp | None:
     name = "history/get_latest_drops" if is_drop else "history/get_latest_writes"
-    wanted = {
-        "dataset": view.ids.dataset(dataset),
-        "except": [view.ids.statement(stamp) for stamp in leaving_out],
-    }
+    left_out = [view.ids.statement(stamp) for stamp in leaving_out]
+    wanted = {"dataset": view.ids.dataset(dataset), "except": left_out}
     until = before.time if before else END_OF_TIME
     # The index knows only times. Versions of one instant come together and are ordered here.
     while stamps := [Stamp(*row) for row in view.run(name, until=until, **wanted)]:
@@ -70,7 +65,9 @@ def implying(view: View, dataset: DatasetName) -> Iterator[list[ResolvedRun]]:
     return _in_parts(view, "history/list_impliers", [dataset])
 
 
-def _in_parts(view: View, name: str, about: Iterable[DatasetName]) -> Iterator[list[ResolvedRun]]:
-    ids = [view.ids.dataset(dataset) for dataset in about]
+def _in_parts(
+    view: View, name: str, datasets: Iterable[DatasetName]
+) -> Iterator[list[ResolvedRun]]:
+    ids = [view.ids.dataset(dataset) for dataset in datasets]
     statements = [statement for (statement,) in view.run(name, ids=ids)] if ids else []
     return (list(read_runs(view, part).values()) for part in chunked(statements, _RUNS_AT_ONCE))

@@ -67,13 +67,13 @@ class Ids:
     def alias(self, dataset: DatasetName, other_name: DatasetName) -> str:
         return self._of(self._dataset_digest(dataset) + _key_digest(table_key(other_name)))
 
-    def entry(self, resource: Resource) -> str:
-        """A table's entry has its dataset's id."""
+    def search_document(self, resource: Resource) -> str:
+        """A table's search document has its dataset's id."""
         if resource.label == "Table":
             return self.key(resource.key)
         return self.prefix + resource_id(resource)
 
-    def entries(self, label: str) -> str:
+    def search_listing(self, label: str) -> str:
         return self.prefix + label
 
     def job(self, job: JobName) -> str:

@@ -16,10 +16,10 @@ from lineage_backend.amundsen.resources import (
     Resource,
     TablePart,
 )
-from lineage_backend.store.cypher_files import cypher
-from lineage_backend.store.database import Runner
-from lineage_backend.store.generations import View
-from lineage_backend.store.ids import resource_id
+from .cypher_files import cypher
+from .database import Runner
+from .generations import View
+from .ids import resource_id
 
 Kind = Literal["nodes", "links"]
 Values = Mapping[str, object]

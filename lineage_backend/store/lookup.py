@@ -6,8 +6,8 @@ from typing import NamedTuple
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.events import RunState
-from lineage_backend.store import packing
-from lineage_backend.store.generations import View
+from . import packing
+from .generations import View
 
 
 class DatasetNode(NamedTuple):

@@ -3,9 +3,9 @@
 import re
 
 from lineage_backend.core.errors import LineageError
-from lineage_backend.store.cypher_files import FOLDER, FORMAT, MIGRATIONS, cypher
-from lineage_backend.store.database import Database, Runner
-from lineage_backend.store.generations import newer_format, read_generations
+from .cypher_files import FOLDER, FORMAT, MIGRATIONS, cypher
+from .database import Database, Runner
+from .generations import newer_format, read_generations
 
 _OLDEST_NEO4J = (5, 26)
 

@@ -12,11 +12,11 @@ from lineage_backend.model.order import Stamp
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.parse import parse_stored
-from lineage_backend.store import event_log, history, packing, statements
-from lineage_backend.store.generations import View
-from lineage_backend.store.graph import Side
-from lineage_backend.store.lookup import JobStatus
-from lineage_backend.store.summaries import read_summaries
+from . import event_log, history, packing, statements
+from .generations import View
+from .graph import Side
+from .lookup import JobStatus
+from .summaries import read_summaries
 
 _Name = TypeVar("_Name")
 
@@ -62,11 +62,8 @@ class Past:
         names, rows = {self.view.ids.pair(pair): pair for pair in pairs}, []
         for pair, listed in self.view.run("past/list_digests", ids=list(names), **period._asdict()):
             digests = [None, *(each[1:] for each in listed), None]
-            rows += [
-                [pair, s[0]]
-                for i, s in enumerate(listed)
-                if not digests[i] == s[1:] == digests[i + 2]
-            ]
+            turns = (s for i, s in enumerate(listed) if not digests[i] == s[1:] == digests[i + 2])
+            rows += [[pair, statement] for statement, *_ in turns]
         return self._grouped(names, rows)
 
     def of_jobs(
@@ -112,7 +109,7 @@ class Past:
     def drops(
         self, datasets: Collection[DatasetName], until: int
     ) -> dict[DatasetName, LifecycleState]:
-        """Return the life up to then of those that have ever been dropped."""
+        """Return the state at that time of those that have ever been dropped."""
         end, found = Stamp(until + 1, rank=-1), {}
         for name, today in self.summaries(datasets).items():
             if today.lifecycle.dropped and today.lifecycle.current:

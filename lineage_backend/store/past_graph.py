@@ -8,18 +8,10 @@ from msgspec.structs import replace
 from lineage_backend.model.edges import PairSummary, Retirement, folded
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.facets.column_lineage import ColumnEdge
-from lineage_backend.store.generations import View
-from lineage_backend.store.graph import (
-    DATABUILDER,
-    Adjacency,
-    EdgeFilter,
-    PairEdge,
-    PairStatus,
-    Side,
-    Subgraph,
-)
-from lineage_backend.store.past import Past, PastJob, Period
+from lineage_backend.openlineage.facets import ColumnEdge
+from .generations import View
+from .graph import DATABUILDER, Adjacency, EdgeFilter, PairEdge, PairStatus, Side, Subgraph
+from .past import Past, PastJob, Period
 
 
 class PastPair(NamedTuple):
@@ -47,18 +39,10 @@ def pairs_at(past: Past, pairs: Collection[Pair], until: int) -> dict[Pair, Past
 class PastSubgraph(Subgraph):
     """Reads one hop at a time. Databuilder's edges have no history, so they are today's."""
 
-    def __init__(
-        self,
-        view: View,
-        edge_filter: EdgeFilter,
-        until: int,
-        *,
-        columns: bool,
-        include_retired: bool,
-    ):
-        super().__init__(view, edge_filter, columns=columns)
+    def __init__(self, view: View, edge_filter: EdgeFilter, until: int, include_retired: bool):
+        super().__init__(view, edge_filter)
         self._until, self._include_retired, self._past = until, include_retired, Past(view)
-        self._today = Subgraph(view, edge_filter._replace(hidden_until=None), columns=columns)
+        self._today = Subgraph(view, edge_filter._replace(hidden_until=None))
         self._pairs: set[Pair] = set()
         self._read: set[tuple[Side, str]] = set()
         self._all: dict[Side, Adjacency] = {"upstream": {}, "downstream": {}}
@@ -106,9 +90,8 @@ class PastSubgraph(Subgraph):
                     self._all["upstream"].setdefault(target, {}).setdefault(source, []).append(
                         stated
                     )
-                    self._all["downstream"].setdefault(source, {}).setdefault(target, []).append(
-                        stated
-                    )
+                    below = self._all["downstream"].setdefault(source, {})
+                    below.setdefault(target, []).append(stated)
 
     def _edges(
         self, summary: PairSummary, ever: list[Statement]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lineage_backend.openlineage.events import Event
-from lineage_backend.store.generations import View
+from .generations import View
 
 
 class EventStatus(NamedTuple):

@@ -1,4 +1,4 @@
-"""One entry for each table, dashboard, user and feature: what search and the lists read."""
+"""The search index: a document, labelled `Entry`, for each resource that has a page."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 from lineage_backend.amundsen.resources import LISTED, Resource
 from lineage_backend.core.pages import Listing, Page
 from lineage_backend.core.times import END_OF_TIME
-from lineage_backend.store.generations import View
-from lineage_backend.store.ids import Ids, resource_id
+from .generations import View
+from .ids import Ids, resource_id
 
 
 class SearchDocument(NamedTuple):
@@ -53,7 +53,7 @@ class SearchHit(NamedTuple):
 
 
 def stale_row(ids: Ids, resource: Resource) -> list[str]:
-    return [ids.entry(resource), resource.label, resource.joining_key, ids.prefix]
+    return [ids.search_document(resource), resource.label, resource.joining_key, ids.prefix]
 
 
 def mark_stale(view: View, resources: Iterable[Resource]) -> None:
@@ -63,23 +63,27 @@ def mark_stale(view: View, resources: Iterable[Resource]) -> None:
 
 
 def stale(view: View, limit: int) -> dict[Resource, list[str]]:
-    """Return some resources whose entries are stale, with the owners that those give."""
+    """Return some resources whose documents are stale, with the owners that those give."""
     rows = view.run("search/list_stale", prefix=view.ids.prefix, limit=limit)
     return {Resource(label, key): owners for label, key, owners in rows}
 
 
-def replace(view: View, entries: Mapping[Resource, SearchDocument | None]) -> None:
+def replace(view: View, documents: Mapping[Resource, SearchDocument | None]) -> None:
     rows = [
-        {"id": view.ids.entry(resource), **resource._asdict()}
-        | ({"listing": view.ids.entries(resource.label), **entry._asdict()} if entry else {})
-        for resource, entry in entries.items()
+        {"id": view.ids.search_document(resource), **resource._asdict()}
+        | (
+            {"listing": view.ids.search_listing(resource.label), **document._asdict()}
+            if document
+            else {}
+        )
+        for resource, document in documents.items()
     ]
     view.run("search/replace", rows=rows)
 
 
 def matching(view: View, statement: str, query: SearchQuery, **more: object) -> Listing[SearchHit]:
     """Run one of the `search/by_...` statements."""
-    scope = {"prefix": view.ids.prefix, "listing": view.ids.entries(query.label or "")}
+    scope = {"prefix": view.ids.prefix, "listing": view.ids.search_listing(query.label or "")}
     parameters = query._asdict()
     parameters |= parameters.pop("page")._asdict() | scope | more
     [[total, hits]] = view.run(f"search/by_{statement}", **parameters)
@@ -98,7 +102,7 @@ def badges(view: View) -> list[list[str]]:
 
 
 def tables_with_badges(view: View, names: list[str]) -> list[str]:
-    rows = view.run("search/list_badged", listing=view.ids.entries("Table"), badges=names)
+    rows = view.run("search/list_badged", listing=view.ids.search_listing("Table"), badges=names)
     return sorted(key for (key,) in rows)
 
 
@@ -108,7 +112,11 @@ def owned_by(view: View, users: list[str]) -> list[tuple[str, Resource]]:
 
 
 def popular(view: View, label: str, limit: int, hidden_until: int) -> list[str]:
-    wanted = {"listing": view.ids.entries(label), "limit": limit, "hidden_until": hidden_until}
+    wanted = {
+        "listing": view.ids.search_listing(label),
+        "limit": limit,
+        "hidden_until": hidden_until,
+    }
     return list(view.run("search/list_popular", **wanted)[0][0])
 
 
@@ -118,4 +126,4 @@ def popular_near(view: View, user: str, label: str, limit: int) -> list[str]:
 
 
 def _listings(view: View) -> list[str]:
-    return [view.ids.entries(label) for label in LISTED]
+    return [view.ids.search_listing(label) for label in LISTED]

@@ -8,10 +8,10 @@ from lineage_backend.core.pages import Page
 from lineage_backend.model.order import Stamp
 from lineage_backend.model.statements import Statement, statement_of
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.store import packing
-from lineage_backend.store.event_log import event_order
-from lineage_backend.store.generations import View
-from lineage_backend.store.summaries import read_runs
+from . import packing
+from .event_log import event_order
+from .generations import View
+from .summaries import read_runs
 
 
 def with_ids(view: View, ids: Iterable[str]) -> dict[str, Statement]:
@@ -51,15 +51,10 @@ def versions_read(
     view: View, readers: Sequence[Statement]
 ) -> list[dict[DatasetName, Stamp | None]]:
     """Return the version of each dataset that each statement found when it began."""
-    reads = [
-        [
-            view.ids.dataset(name),
-            reader.run.summary.details.first_time,
-            view.ids.statement(reader.stamp),
-        ]
-        for reader in readers
-        for name in sorted(reader.reads)
-    ]
+    reads = []
+    for reader in readers:
+        began, own = reader.run.summary.details.first_time, view.ids.statement(reader.stamp)
+        reads += [[view.ids.dataset(name), began, own] for name in sorted(reader.reads)]
     rows = view.run("catalog/get_versions_read", reads=reads) if reads else []
     stamps = (Stamp(*stamp) if stamp else None for (stamp,) in rows)
     return [{name: next(stamps) for name in sorted(reader.reads)} for reader in readers]

@@ -11,8 +11,8 @@ from lineage_backend.model.statements import Pair
 from lineage_backend.model.terms import Term, TermSummary
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.events import Event
-from lineage_backend.store import packing
-from lineage_backend.store.generations import View
+from . import packing
+from .generations import View
 
 _Name = TypeVar("_Name")
 _Summary = TypeVar("_Summary")
@@ -47,14 +47,14 @@ def read_summaries(
     dataset_ids = {view.ids.dataset(dataset): dataset for dataset in datasets}
     job_ids = {view.ids.job(job): job for job in jobs}
     term_ids = {view.ids.term(term): term for term in terms}
+    wanted = {
+        "pairs": [*pair_ids],
+        "datasets": [*dataset_ids],
+        "jobs": [*job_ids],
+        "terms": [*term_ids],
+    }
     [[pair_rows, dataset_rows, job_rows, term_rows]] = view.run(
-        "ingest/get_summaries",
-        wanted={
-            "pairs": list(pair_ids),
-            "datasets": list(dataset_ids),
-            "jobs": list(job_ids),
-            "terms": list(term_ids),
-        },
+        "ingest/get_summaries", wanted=wanted
     )
     return Summaries(
         _by_name(pair_ids, pair_rows, packing.PAIR.unpack),

@@ -83,7 +83,9 @@ def test_doctor_tells_whether_the_frontend_reaches_the_server(frontend, server):
 
 
 def test_the_frontend_passes_a_key_as_the_docs_say(frontend_programs, address, graph, tmp_path):
-    [config] = re.findall("```python\n(.*?)```", (PROJECT / "docs/access.md").read_text(), re.S)
+    [config] = re.findall(
+        "```python\n(.*?)```", (PROJECT / "docs/guides/access.md").read_text(), re.S
+    )
     (tmp_path / "keyed.py").write_text(config)
     graph.send(run("load", ["s.a"], ["s.b"]).completed(at=1))
     secret = "frontend-0123456789abcdef"

@@ -1,11 +1,13 @@
 """The service as a story sees it: send events, ask for lineage."""
 
+import msgspec
+
 from lineage_backend.analysis.diff import Diff
 from lineage_backend.analysis.impact import Impact
 from lineage_backend.analysis.overview import Overview
+from lineage_backend.analysis.references import NodeReference
 from lineage_backend.analysis.tags import Tagged
 from lineage_backend.analysis.why.findings import Explanation
-from lineage_backend.api.native.analysis import Matches
 from lineage_backend.api.native.graph import DatasetReply
 from lineage_backend.api.schemas import schema_of
 from lineage_backend.client.graph_reply import GraphReply
@@ -13,6 +15,7 @@ from lineage_backend.ingest import replay
 from lineage_backend.search import indexing
 from tests.support.builders import NAMESPACE
 
+Matches = msgspec.defstruct("Matches", [("datasets", list[NodeReference])])
 _CONTRACTS = {
     "impact": Impact,
     "why": Explanation,

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from lineage_backend.analysis.observations import Observation
 from lineage_backend.catalog.runs import Run
 from lineage_backend.core.times import DAY, MINUTE, SECOND
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.facets.lifecycle_state_change import DROP
+from lineage_backend.openlineage.facets import DROP
+from ..observations import Observation
 
 FindingKind = Literal[
     "failed_run",
@@ -20,6 +20,8 @@ FindingKind = Literal[
     "late",
     "stale",
 ]
+# A check needs this many earlier runs to know what is usual.
+LEAST_HISTORY = 3
 _UNITS = (("day", DAY), ("hour", 60 * MINUTE), ("minute", MINUTE), ("second", SECOND))
 
 

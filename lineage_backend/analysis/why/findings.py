@@ -2,29 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec import Struct
 
-from lineage_backend.analysis.observations import observations
-from lineage_backend.analysis.references import NodeReference, RunReference
-from lineage_backend.analysis.why import data_checks, run_checks, timing_checks
-from lineage_backend.analysis.why.checks import (
-    FindingKind,
-    ReferenceTimes,
-    Symptom,
-    UpstreamDataset,
-)
 from lineage_backend.catalog.runs import brief_runs
 from lineage_backend.core.times import DAY, IsoTime, format_time, now, parse_time
 from lineage_backend.core.walk import Path
 from lineage_backend.lineage.graph import Graph, LineageQuery, lineage_of
 from lineage_backend.lineage.paths import shortest_paths, titles
 from lineage_backend.model.edges import Retirement
-from lineage_backend.openlineage.facets.error_message import ERROR_MESSAGE
+from lineage_backend.openlineage.facets import ERROR_MESSAGE
 from lineage_backend.store import event_log
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
+from ..observations import observations
+from ..references import NodeReference, RunReference
+from . import data_checks, run_checks, timing_checks
+from .checks import FindingKind, ReferenceTimes, Symptom, UpstreamDataset
 
 DEFAULT_LIMIT = 1000
 _RUNS_COMPARED = 10
@@ -52,7 +47,7 @@ class Explanation(Struct, frozen=True):
 
 
 def why(view: View, query: LineageQuery) -> Explanation:
-    """`question.since` bounds the changes that count, and not the edges."""
+    """`query.since` bounds the changes that count, and not the edges."""
     asked = query._replace(direction="upstream", include_deleted=True, since=None)
     graph = lineage_of(view, asked)
     upstream, root = _upstream_datasets(Past(view), graph, Period(query.until)), graph.nodes[0]
@@ -66,18 +61,10 @@ def why(view: View, query: LineageQuery) -> Explanation:
     symptoms.sort(
         key=lambda each: (each[0].time, -each[1].distance, each[1].node.key, each[0].message)
     )
-    findings = [
-        Finding(
-            kind,
-            format_time(time),
-            message,
-            NodeReference.of(path.node),
-            path.distance,
-            RunReference.of(statement),
-            titles(path)[::-1],
-        )
-        for (kind, time, statement, message), path in symptoms
-    ]
+    findings = []
+    for (kind, time, statement, message), path in symptoms:
+        where = NodeReference.of(path.node), path.distance, RunReference.of(statement)
+        findings.append(Finding(kind, format_time(time), message, *where, titles(path)[::-1]))
     return Explanation(
         NodeReference.of(root), findings, len(upstream), format_time(times.since), graph.truncated
     )
@@ -85,20 +72,16 @@ def why(view: View, query: LineageQuery) -> Explanation:
 
 def _symptoms(dataset: UpstreamDataset, times: ReferenceTimes, is_root: bool) -> Iterator[Symptom]:
     bad_runs = list(run_checks.bad_runs(dataset, times))
-    yield from (
-        *bad_runs,
-        *run_checks.drop(dataset, is_root=is_root),
-        *data_checks.failed_checks(dataset),
-    )
-    yield from (
-        *data_checks.schema_changes(dataset, times),
-        *data_checks.odd_counts(dataset, times),
-    )
-    # Each of these says why the next holds.
+    yield from (*bad_runs, *run_checks.drop(dataset, is_root=is_root))
+    yield from data_checks.failed_checks(dataset)
+    yield from data_checks.schema_changes(dataset, times)
+    yield from data_checks.odd_counts(dataset, times)
+    # A failure explains staleness, and staleness explains lateness, so only the first is given.
     if not (bad_runs or dataset.deleted):
-        yield from islice(
-            (*timing_checks.staleness(dataset, times), *timing_checks.lateness(dataset, times)), 1
+        late = chain(
+            timing_checks.staleness(dataset, times), timing_checks.lateness(dataset, times)
         )
+        yield from islice(late, 1)
 
 
 def _upstream_datasets(past: Past, graph: Graph, period: Period) -> dict[str, UpstreamDataset]:
@@ -106,13 +89,10 @@ def _upstream_datasets(past: Past, graph: Graph, period: Period) -> dict[str, Up
     seen, users = observations(past, names, period, _RUNS_COMPARED), past.users(names)
     writers = past.jobs({job for each in users.values() for job in each.writers}, period.until)
     recent = defaultdict(list)
-    statements = [
-        statement
-        for job, listed in past.of_jobs(writers, period, _RUNS_COMPARED).items()
-        for statement in listed
-        if statement.state
-        and not Retirement(None, writers[job].deleted_until).covers(statement.stamp)
-    ]
+    statements = []
+    for job, listed in past.of_jobs(writers, period, _RUNS_COMPARED).items():
+        deletion = Retirement(job_deleted=writers[job].deleted_until)
+        statements += [each for each in listed if each.state and not deletion.covers(each.stamp)]
     for run in brief_runs(past.view, statements, only=[ERROR_MESSAGE]):
         recent[run.statement.job].append(run)
     upstream = {
@@ -141,9 +121,5 @@ def _reference_times(view: View, query: LineageQuery, root: UpstreamDataset) -> 
         latest = wall if last is None else last
     writes = [each.stamp.time for each in root.writes]
     since = max(min([*writes[-2:-1], (writes or [latest])[-1] - DAY]), _EARLIEST)
-    return ReferenceTimes(
-        wall,
-        latest,
-        since if query.since is None else query.since,
-        view.retention.silent_before(wall),
-    )
+    since = since if query.since is None else query.since
+    return ReferenceTimes(wall, latest, since, view.retention.silent_before(wall))

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from lineage_backend.analysis.why.checks import ReferenceTimes, Symptom, UpstreamDataset, duration
 from lineage_backend.core.times import DAY
 from lineage_backend.model.statements import RUNNING
-from lineage_backend.openlineage.facets.error_message import ERROR_MESSAGE
+from lineage_backend.openlineage.facets import ERROR_MESSAGE
+from .checks import ReferenceTimes, Symptom, UpstreamDataset, duration
 
 _LONGEST_ERROR = 500
 
@@ -26,12 +26,8 @@ def bad_runs(dataset: UpstreamDataset, times: ReferenceTimes) -> Iterator[Sympto
                 )
             elif run.state == RUNNING and time < times.silent_before:
                 silence = duration(times.now - time)
-                yield Symptom(
-                    "silent_run",
-                    time,
-                    run,
-                    f"{job} has not ended, and has been silent for {silence}.",
-                )
+                message = f"{job} has not ended, and has been silent for {silence}."
+                yield Symptom("silent_run", time, run, message)
             elif not run.settled:
                 # A new attempt is under way, and has mended nothing yet.
                 continue
@@ -46,10 +42,7 @@ def drop(dataset: UpstreamDataset, *, is_root: bool) -> Iterator[Symptom]:
     # A rename, or a job that drops what it has just read, needs the table no longer.
     read_at = [each for each in dataset.read_at if each != time]
     was_dropped_before = len(dataset.versions) - len(writes) > 1
-    is_staging = (
-        bool(writes)
-        and (was_dropped_before or len(writes) == 1)
-        and all(time - DAY < writes[-1] <= each < time for each in read_at)
-    )
+    is_transient = bool(writes) and (was_dropped_before or len(writes) == 1)
+    is_staging = is_transient and all(time - DAY < writes[-1] <= each < time for each in read_at)
     if is_root or (read_at and not is_staging):
         yield Symptom("dropped", time, dropper, "It was dropped.")

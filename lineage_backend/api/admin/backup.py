@@ -5,14 +5,14 @@ from functools import partial
 from flask import Response
 from msgspec import Struct
 
-from lineage_backend.api.body import read_request
-from lineage_backend.api.middleware.access import needs
-from lineage_backend.api.routes import Routes, streamed_lines
-from lineage_backend.api.service import service
 from lineage_backend.core.roles import Role
 from lineage_backend.store import backup
 from lineage_backend.store.backup_records import Record
 from lineage_backend.store.generations import read_generations
+from ..body import read_request
+from ..middleware.access import needs
+from ..routes import Routes, streamed_lines
+from ..service import service
 
 routes = Routes("Backup", "docs/guides/operations.md", "/api/v1")
 

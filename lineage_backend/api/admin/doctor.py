@@ -5,8 +5,8 @@ from msgspec import Struct
 from werkzeug.exceptions import BadGateway
 
 from lineage_backend.analysis.doctor import StoreReport, store_report
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.service import service
+from ..routes import Routes
+from ..service import service
 
 routes = Routes("Doctor", "Whether databuilder's tables and those of events join.")
 

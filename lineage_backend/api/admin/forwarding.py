@@ -3,15 +3,14 @@
 from typing import Literal
 
 from marshmallow import Schema, fields, validate
-from msgspec import Struct
 
-from lineage_backend.api.arguments import filled_text
-from lineage_backend.api.middleware.access import needs
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.service import service
 from lineage_backend.core.roles import Role
 from lineage_backend.store import deliveries
 from lineage_backend.store.deliveries import TargetState
+from ..arguments import filled_text
+from ..middleware.access import needs
+from ..routes import Routes
+from ..service import service
 
 routes = Routes("Forwarding", "docs/guides/kafka.md", "/api/v1/forwarding")
 
@@ -21,15 +20,11 @@ class TargetArguments(Schema):
     action = fields.String(required=True, validate=validate.OneOf(["skip", "forget"]))
 
 
-class Targets(Struct):
-    targets: list[TargetState]
-
-
-@routes.endpoint("")
+@routes.endpoint("", under="targets")
 @needs(Role.ADMIN)
-def list_targets() -> Targets:
+def list_targets() -> list[TargetState]:
     """Say how far each target has got."""
-    return Targets(deliveries.targets(service().database))
+    return deliveries.targets(service().database)
 
 
 @routes.endpoint("", methods=["POST"], query=TargetArguments)

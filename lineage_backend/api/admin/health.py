@@ -5,13 +5,13 @@ from typing import Any, Literal
 from flask import Response
 from msgspec import UNSET, Struct, UnsetType
 
-from lineage_backend.api.middleware.access import needs
-from lineage_backend.api.middleware.errors import come_back, message_of
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.schemas import schema_of
-from lineage_backend.api.service import service
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.store.generations import read_generations
+from ..middleware.access import needs
+from ..middleware.errors import come_back, message_of
+from ..routes import Routes
+from ..schemas import schema_of
+from ..service import service
 
 routes = Routes("Health", "Whether the service can answer.")
 

@@ -9,10 +9,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.service import service
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.store import deliveries, event_log
+from ..routes import Routes
+from ..service import service
 
 routes = Routes("Metrics", "For Prometheus.")
 
@@ -59,10 +59,8 @@ def get_metrics() -> Response:
 class _StoreCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         try:
-            events, targets = (
-                event_log.count_events(service().database),
-                deliveries.targets(service().database),
-            )
+            database = service().database
+            events, targets = event_log.count_events(database), deliveries.targets(database)
         except Unavailable:
             events = None
         yield GaugeMetricFamily("lineage_neo4j_up", "Whether Neo4j answers.", events is not None)

@@ -8,14 +8,14 @@ from flask import Response
 from marshmallow import Schema
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from lineage_backend.api.arguments import Instant, flag
-from lineage_backend.api.middleware.access import needs
-from lineage_backend.api.routes import Routes, streamed_lines
-from lineage_backend.api.schemas import schema_of
-from lineage_backend.api.service import service
 from lineage_backend.core.errors import LineageError
 from lineage_backend.core.roles import Role
 from lineage_backend.ingest.prune import Pruned, prune
+from ..arguments import Instant, flag
+from ..middleware.access import needs
+from ..routes import Routes, streamed_lines
+from ..schemas import schema_of
+from ..service import service
 
 routes = Routes("Prune", "docs/guides/operations.md")
 

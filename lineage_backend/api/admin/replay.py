@@ -1,12 +1,12 @@
 """Rebuilds the graph from the stored events. The caller asks for each step."""
 
-from lineage_backend.api.middleware.access import needs
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.service import service
 from lineage_backend.core.roles import Role
 from lineage_backend.ingest import replay
 from lineage_backend.ingest.replay import Progress
 from lineage_backend.search import indexing
+from ..middleware.access import needs
+from ..routes import Routes
+from ..service import service
 
 routes = Routes("Replay", "Rebuild all that is derived.", "/api/v1/replay")
 

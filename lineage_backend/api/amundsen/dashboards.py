@@ -1,23 +1,22 @@
 """A dashboard's page."""
 
-from msgspec import Struct
 from msgspec.structs import asdict
 
 from lineage_backend.amundsen.resources import linked
-from lineage_backend.api.amundsen.common import TABLE, Badge, Tag, badges_of, typed_tags
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.service import service
 from lineage_backend.catalog.dashboards import (
     DashboardSummary,
     dashboard_with_key,
     dashboards_using,
     execution,
-    first_properties,
+    first_of,
 )
 from lineage_backend.catalog.dataset import TableSummary
 from lineage_backend.catalog.datasets import datasets_known_as
 from lineage_backend.catalog.users import User, users_called
 from lineage_backend.store.generations import View
+from ..routes import Routes
+from ..service import service
+from .common import TABLE, Badge, Tag, badges_of, typed_tags
 
 routes = Routes("Amundsen dashboards", "A dashboard's page.")
 
@@ -37,14 +36,10 @@ class DashboardPage(DashboardSummary, frozen=True):
     recent_view_count: int
 
 
-class Dashboards(Struct):
-    dashboards: list[DashboardSummary]
-
-
-@routes.endpoint(f"{TABLE}/dashboard/")
-def list_dashboards(key: str) -> Dashboards:
+@routes.endpoint(f"{TABLE}/dashboard/", under="dashboards")
+def list_dashboards(key: str) -> list[DashboardSummary]:
     """List the dashboards that use a table, the most viewed first."""
-    return Dashboards(service().ask(dashboards_using, key))
+    return service().ask(dashboards_using, key)
 
 
 @routes.endpoint("/dashboard/<path:key>")
@@ -61,7 +56,7 @@ def dashboard_page(view: View, key: str) -> DashboardPage:
     return DashboardPage(
         **asdict(summary),
         created_timestamp=node.properties.number("created_timestamp"),
-        updated_timestamp=first_properties(linked(links, "LAST_UPDATED_AT")).number("timestamp"),
+        updated_timestamp=first_of(linked(links, "LAST_UPDATED_AT")).number("timestamp"),
         last_run_timestamp=last_run.number("timestamp"),
         last_run_state=last_run.text("state"),
         owners=[users[owner] for owner in sorted(annotations.owners)],

@@ -8,15 +8,15 @@ from msgspec import Struct
 from werkzeug.exceptions import NotAcceptable
 
 from lineage_backend.amundsen.resources import Edit, EditField
-from lineage_backend.api.amundsen.common import COLUMN, TABLE
-from lineage_backend.api.arguments import filled_text
-from lineage_backend.api.body import read_request
-from lineage_backend.api.routes import Routes, json_reply
-from lineage_backend.api.service import service
 from lineage_backend.catalog import editing
 from lineage_backend.catalog.annotations import DEFAULT_TAG
 from lineage_backend.catalog.editing import EditTarget
 from lineage_backend.core.errors import Conflict
+from ..arguments import filled_text
+from ..body import read_request
+from ..routes import Routes, json_reply
+from ..service import service
+from .common import COLUMN, TABLE
 
 routes = Routes("Amundsen edits", "What people write wins.")
 

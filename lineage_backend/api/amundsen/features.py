@@ -4,7 +4,14 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from lineage_backend.amundsen.resources import LoadedNode, linked
-from lineage_backend.api.amundsen.common import (
+from lineage_backend.catalog.features import FeatureSummary, feature_summary
+from lineage_backend.catalog.loaded_resources import loaded_with_key
+from lineage_backend.catalog.users import User, users_called
+from lineage_backend.core.errors import UnknownName
+from lineage_backend.store.generations import View
+from ..routes import Routes
+from ..service import service
+from .common import (
     Badge,
     ProgrammaticDescription,
     Tag,
@@ -12,13 +19,6 @@ from lineage_backend.api.amundsen.common import (
     programmatic_descriptions,
     typed_tags,
 )
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.service import service
-from lineage_backend.catalog.features import FeatureSummary, feature_summary
-from lineage_backend.catalog.loaded_resources import resource_with_key
-from lineage_backend.catalog.users import User, users_called
-from lineage_backend.core.errors import UnknownName
-from lineage_backend.store.generations import View
 
 routes = Routes("Amundsen features", "A feature's page.")
 
@@ -56,7 +56,7 @@ def get_generation_code(key: str) -> GenerationCode:
 
 
 def feature_page(view: View, key: str) -> FeaturePage:
-    _, links, annotations = feature = resource_with_key(view, "Feature", key)
+    _, links, annotations = feature = loaded_with_key(view, "Feature", key)
     return FeaturePage(
         **asdict(feature_summary(feature)),
         badges=badges_of(annotations.badges),
@@ -68,7 +68,7 @@ def feature_page(view: View, key: str) -> FeaturePage:
 
 
 def generation_code(view: View, key: str) -> GenerationCode:
-    for code in linked(resource_with_key(view, "Feature", key).links, "GENERATION_CODE"):
+    for code in linked(loaded_with_key(view, "Feature", key).links, "GENERATION_CODE"):
         text = code.properties.text
         return GenerationCode(code.key, text("text") or "", text("source"))
     raise UnknownName(f"key: the feature {key!r} has no generation code.")

@@ -3,13 +3,13 @@
 from flask import Flask, Response, current_app, request
 from flask.typing import ResponseReturnValue
 
-from lineage_backend.api.amundsen import dashboards, edits, features, home, lineage, tables, users
-from lineage_backend.api.amundsen.common import TABLE
-from lineage_backend.api.amundsen.metadata_service import UpstreamMetadataService
-from lineage_backend.api.body import received_body
-from lineage_backend.api.service import service
 from lineage_backend.catalog.lookup import current_key
 from lineage_backend.core.errors import UnknownName
+from ..body import received_body
+from ..service import service
+from . import dashboards, edits, features, home, lineage, tables, users
+from .common import TABLE
+from .metadata_service import UpstreamMetadataService
 
 _PASSED_ON = {module.routes.name for module in (tables, dashboards, features, edits, users, home)}
 _ONLY_OURS = ("/api/v1/", "/api/lineage", "/openapi/", "/v2/", "/metrics", "/livez", "/readyz")

@@ -4,15 +4,15 @@ from marshmallow import Schema, fields, validate
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from lineage_backend.api.amundsen.common import Badge
-from lineage_backend.api.arguments import described
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.service import service
 from lineage_backend.catalog.dashboards import DashboardSummary
 from lineage_backend.catalog.dataset import TableSummary
 from lineage_backend.search import lists
 from lineage_backend.search.lists import ResourceLists
 from lineage_backend.store import search_index
+from ..arguments import described
+from ..routes import Routes
+from ..service import service
+from .common import Badge
 
 routes = Routes("Amundsen lists", "What is popular, and in use.")
 
@@ -32,21 +32,9 @@ class PopularResources(Struct, rename="pascal"):
     dashboard: list[DashboardSummary]
 
 
-class PopularTables(Struct):
-    popular_tables: list[TableSummary]
-
-
 class TagUsage(Struct):
     tag_name: str
     tag_count: int
-
-
-class TagUsages(Struct):
-    tag_usages: list[TagUsage]
-
-
-class Badges(Struct):
-    badges: list[Badge]
 
 
 class LastUpdate(Struct):
@@ -60,23 +48,28 @@ def list_popular(limit: int, types: str, user_id: str | None = None) -> PopularR
     return PopularResources(*astuple(_popular(labels, user_id, limit)))
 
 
-@routes.endpoint("/popular_tables/<path:user_id>", "/popular_tables/", query=LimitArguments)
-def list_popular_tables(limit: int, user_id: str | None = None) -> PopularTables:
+@routes.endpoint(
+    "/popular_tables/<path:user_id>",
+    "/popular_tables/",
+    query=LimitArguments,
+    under="popular_tables",
+)
+def list_popular_tables(limit: int, user_id: str | None = None) -> list[TableSummary]:
     """List the tables that are read most, as older frontends ask for them."""
-    return PopularTables(_popular({"Table"}, user_id, limit).table)
+    return _popular({"Table"}, user_id, limit).table
 
 
-@routes.endpoint("/tags/")
-def list_tags() -> TagUsages:
+@routes.endpoint("/tags/", under="tag_usages")
+def list_tag_usages() -> list[TagUsage]:
     """List the tags in use."""
-    counts = service().ask_search(search_index.tag_counts)
-    return TagUsages([TagUsage(*each) for each in counts.items()])
+    counts = service().indexed().ask(search_index.tag_counts)
+    return [TagUsage(*each) for each in counts.items()]
 
 
-@routes.endpoint("/badges/")
-def list_badges() -> Badges:
+@routes.endpoint("/badges/", under="badges")
+def list_badges() -> list[Badge]:
     """List the badges in use."""
-    return Badges([Badge(*each) for each in service().ask_search(search_index.badges)])
+    return [Badge(*each) for each in service().indexed().ask(search_index.badges)]
 
 
 @routes.endpoint("/latest_updated_ts")
@@ -87,4 +80,4 @@ def get_last_update() -> LastUpdate | None:
 
 
 def _popular(labels: set[str], user: str | None, limit: int) -> ResourceLists:
-    return service().ask_search(lists.popular, labels, user, limit)
+    return service().indexed().ask(lists.popular, labels, user, limit)

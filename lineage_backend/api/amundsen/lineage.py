@@ -10,11 +10,6 @@ from marshmallow import EXCLUDE
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from lineage_backend.amundsen.resources import Origin, Resource
-from lineage_backend.api.amundsen.common import COLUMN, TABLE, Badge, badges_of
-from lineage_backend.api.arguments import WalkArguments, flag, query_in
-from lineage_backend.api.native.graph import TimedJob, timed_jobs
-from lineage_backend.api.routes import Routes, json_reply
-from lineage_backend.api.service import service
 from lineage_backend.catalog.lookup import DatasetReference
 from lineage_backend.lineage.badges import NO_BADGES_OR_USAGE, badges_and_usage_of
 from lineage_backend.lineage.edge_details import EdgeDetails
@@ -24,6 +19,11 @@ from lineage_backend.naming.keys import table_key
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.store.badges_and_usage import BadgesAndUsage
 from lineage_backend.store.graph import SIDES, Side
+from ..arguments import WalkArguments, flag, query_in
+from ..native.graph import TimedJob, timed_jobs
+from ..routes import Routes, json_reply
+from ..service import service
+from .common import COLUMN, TABLE, Badge, badges_of
 
 routes = Routes("Amundsen lineage", "What the lineage tab asks for.")
 

@@ -6,21 +6,21 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from lineage_backend.amundsen.resources import LISTED
-from lineage_backend.api.amundsen.common import badges_of, typed_tags
-from lineage_backend.api.body import read_request
-from lineage_backend.api.middleware.access import needs
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.service import service
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import schema_descriptions
 from lineage_backend.catalog.features import FeatureSummary
 from lineage_backend.core.pages import Page
 from lineage_backend.core.roles import Role
-from lineage_backend.search import indexing, words
+from lineage_backend.search import words
 from lineage_backend.search.documents import FILTERS, Searchable, searchables
 from lineage_backend.search.find import Matching, find
 from lineage_backend.store.generations import View
 from lineage_backend.store.search_index import SearchQuery
+from ..body import read_request
+from ..middleware.access import needs
+from ..routes import Routes
+from ..service import service
+from .common import badges_of, typed_tags
 
 routes = Routes("Amundsen search", "Full text.", "/v2")
 
@@ -76,25 +76,21 @@ class SearchReply(Struct):
     results: dict[str, SearchResults]
 
 
-class Updated(Struct):
-    msg: str
-
-
 @routes.endpoint("/search", methods=["POST"])
 @needs(Role.READ)
 def search() -> SearchReply:
     """Take Amundsen's `SearchRequestSchema`, and find tables, dashboards, users and features."""
     asked = read_request(SearchRequest)
-    results = service().ask_search(results_of, asked)
+    results = service().indexed().ask(results_of, asked)
     return SearchReply("Success", 200, asked.page_index or 0, asked.page.limit, results)
 
 
-@routes.endpoint("/document", methods=["POST", "DELETE"])
-def update_document() -> Updated:
+@routes.endpoint("/document", methods=["POST", "DELETE"], under="msg")
+def update_document() -> str:
     """Bring search up to date. The edit itself is what the metadata route has stored."""
     update = read_request(_Update)
-    indexing.catch_up(service().database)
-    return Updated(f"Search is up to date for {update.resource_key}.")
+    service().indexed()
+    return f"Search is up to date for {update.resource_key}."
 
 
 def results_of(view: View, search: SearchRequest) -> dict[str, SearchResults]:
@@ -114,16 +110,16 @@ def _results(view: View, label: str, search: SearchRequest) -> SearchResults:
     )
     options = (search.highlight_options or {}).get(label.lower(), Highlighting())
     marked = words.asked(search.query_term) if options.enable_highlight else []
-    results = [
-        _own_fields(each, schemas.get(each.key))
-        | {
+    results = []
+    for each in found:
+        tags, highlight = sorted(each.annotations.shown_tags), _highlight(each, marked)
+        common = {
             "key": each.key,
             "resource_type": label.lower(),
-            "tag": sorted(each.annotations.shown_tags),
-            "highlight": _highlight(each, marked),
+            "tag": tags,
+            "highlight": highlight,
         }
-        for each in found
-    ]
+        results.append(_own_fields(each, schemas.get(each.key)) | common)
     return SearchResults(results, total)
 
 

@@ -5,14 +5,14 @@ import re
 from msgspec import Struct
 
 from lineage_backend.amundsen.resources import LoadedNode, linked
-from lineage_backend.api.amundsen.common import Badge, badges_of
 from lineage_backend.catalog.columns import Column, nested_types
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.core.times import SECOND
 from lineage_backend.naming.keys import column_in_key, column_key
 from lineage_backend.naming.names import column_identity
-from lineage_backend.openlineage.facets.data_quality_metrics import COLUMN_METRICS
+from lineage_backend.openlineage.facets import COLUMN_METRICS
 from lineage_backend.store.generations import View
+from .common import Badge, badges_of
 
 _CAPITAL = re.compile("[A-Z]")
 
@@ -79,7 +79,8 @@ def _stated_stats(table: Dataset, column: Column) -> list[Stat]:
     if not (location := table.metadata.facets.get(COLUMN_METRICS.name)):
         return []
     values: dict[str, object] = {}
-    for name, value in table.facets[COLUMN_METRICS].get(column_identity(column.name), {}).items():
+    metrics = table.facets[COLUMN_METRICS].get(column_identity(column.name), {})
+    for name, value in metrics.items():
         if name == "quantiles" and isinstance(value, dict):
             values |= {f"quantile {share}": each for share, each in value.items()}
         else:

@@ -7,7 +7,17 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from lineage_backend.amundsen.resources import linked
-from lineage_backend.api.amundsen.common import (
+from lineage_backend.catalog.dataset import Dataset
+from lineage_backend.catalog.datasets import dataset_with_key, latest_counts
+from lineage_backend.catalog.jobs import Job, jobs_using
+from lineage_backend.catalog.sql_usage import common_filters, common_joins
+from lineage_backend.catalog.users import User, users_called
+from lineage_backend.core.times import format_time
+from lineage_backend.openlineage.facets import ASSERTIONS, SOURCE_CODE_LOCATION, is_view
+from lineage_backend.store.generations import View
+from ..routes import Routes
+from ..service import service
+from .common import (
     TABLE,
     Badge,
     ProgrammaticDescription,
@@ -16,19 +26,7 @@ from lineage_backend.api.amundsen.common import (
     programmatic_descriptions,
     typed_tags,
 )
-from lineage_backend.api.amundsen.table_columns import ColumnReply, shown_columns
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.service import service
-from lineage_backend.catalog.dataset import Dataset
-from lineage_backend.catalog.datasets import dataset_with_key, latest_counts
-from lineage_backend.catalog.jobs import Job, jobs_using
-from lineage_backend.catalog.sql_usage import common_filters, common_joins
-from lineage_backend.catalog.users import User, users_called
-from lineage_backend.core.times import format_time
-from lineage_backend.openlineage.facets.data_quality_assertions import ASSERTIONS
-from lineage_backend.openlineage.facets.dataset_type import is_view
-from lineage_backend.openlineage.facets.source_code_location import SOURCE_CODE_LOCATION
-from lineage_backend.store.generations import View
+from .table_columns import ColumnReply, shown_columns
 
 routes = Routes("Amundsen tables", "A table's page.")
 
@@ -173,15 +171,14 @@ def _from_events(view: View, dataset: Dataset) -> ProgrammaticDescription:
     counts = latest_counts(view, dataset)
     checks = dataset.facets[ASSERTIONS]
     failed = [f"{c.assertion} {c.column or ''}".strip() for c in checks if c.success is False]
+    passed = sum(bool(check.success) for check in checks)
     facts = {
         "Name": dataset.name.name,
         "Namespace": dataset.name.namespace,
         "Also known as": ", ".join(" ".join(o) for o in sorted(dataset.metadata.other_names)),
         "Rows": "" if counts.rows is None else f"{counts.rows:,}",
         "Bytes": "" if counts.bytes is None else f"{counts.bytes:,}",
-        "Checks passed": f"{sum(bool(c.success) for c in checks)} of {len(checks)}"
-        if checks
-        else "",
+        "Checks passed": f"{passed} of {len(checks)}" if checks else "",
         "Checks failed": ", ".join(failed),
     }
     lines = (f"- {label}: {_as_text(value)}" for label, value in facts.items() if value)

@@ -3,12 +3,7 @@
 from functools import partial
 
 from flask import Response
-from msgspec import Struct
 
-from lineage_backend.api.amundsen.edits import CHANGES, Done, change
-from lineage_backend.api.body import read_request
-from lineage_backend.api.routes import Routes, json_reply
-from lineage_backend.api.service import service
 from lineage_backend.catalog import editing
 from lineage_backend.catalog.dataset import TableSummary
 from lineage_backend.catalog.editing import EditTarget
@@ -16,18 +11,18 @@ from lineage_backend.catalog.users import User, user_page
 from lineage_backend.core.errors import BadInput
 from lineage_backend.search import lists
 from lineage_backend.search.lists import ResourceLists
+from ..body import read_request
+from ..routes import Routes, json_reply
+from ..service import service
+from .edits import CHANGES, Done, change
 
 routes = Routes("Amundsen users", "People.", "/user")
-
-
-class ReadTables(Struct):
-    table: list[TableSummary]
 
 
 @routes.endpoint("")
 def list_users() -> list[User]:
     """List the active users."""
-    return service().ask_search(lists.active_users)
+    return service().indexed().ask(lists.active_users)
 
 
 @routes.endpoint("", methods=["PUT"])
@@ -40,7 +35,7 @@ def put_user() -> User | Response:
 @routes.endpoint("/<path:user_id>")
 def get_user(user_id: str) -> User:
     """Describe a user."""
-    return service().ask_search(user_page, user_id)
+    return service().indexed().ask(user_page, user_id)
 
 
 @routes.endpoint("/<path:user_id>/follow/")
@@ -52,13 +47,13 @@ def list_followed(user_id: str) -> ResourceLists:
 @routes.endpoint("/<path:user_id>/own/")
 def list_owned(user_id: str) -> ResourceLists:
     """List what a user owns."""
-    return service().ask_search(lists.owned_by, user_id)
+    return service().indexed().ask(lists.owned_by, user_id)
 
 
-@routes.endpoint("/<path:user_id>/read/")
-def list_read(user_id: str) -> ReadTables:
+@routes.endpoint("/<path:user_id>/read/", under="table")
+def list_read(user_id: str) -> list[TableSummary]:
     """List the tables that a user reads most."""
-    return ReadTables(service().ask(lists.read_by, user_id))
+    return service().ask(lists.read_by, user_id)
 
 
 @routes.endpoint("/<user_id>/follow/<resource_type>/<path:key>", methods=CHANGES)

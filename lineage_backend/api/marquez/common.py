@@ -1,17 +1,13 @@
 """What Marquez's routes share: its spelling of fields and parameters, and its small shapes."""
 
-from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
 from marshmallow import Schema, fields, validate
 from msgspec import Struct
 
-from lineage_backend.api.marquez.paths import PREFIX
-from lineage_backend.api.routes import Routes
-from lineage_backend.openlineage.facets.data_quality_assertions import ASSERTIONS, Assertion
-from lineage_backend.openlineage.facets.reading import Facets
-from lineage_backend.openlineage.facets.statistics import counts_of
+from ..routes import Routes
+from .paths import PREFIX
 
 
 def marquez_routes(name: str, prefix: str = "") -> Routes:
@@ -55,18 +51,3 @@ class Name(Camel):
 
 class VersionId(Name):
     version: UUID
-
-
-class RunResults(Camel):
-    row_count: float | None
-    bytes: float | None
-    file_count: float | None
-    assertions: list[Assertion]
-
-
-def results_in(facets: Facets) -> tuple[float | None, float | None, float | None, list[Assertion]]:
-    return *counts_of(facets), facets[ASSERTIONS]
-
-
-def names(listed: Iterable[tuple[str, str]]) -> list[Name]:
-    return [Name(*each) for each in listed]

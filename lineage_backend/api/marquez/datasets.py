@@ -6,17 +6,6 @@ from uuid import UUID
 
 from msgspec.structs import asdict
 
-from lineage_backend.api.marquez.common import (
-    Camel,
-    Name,
-    PageArguments,
-    RunResults,
-    marquez_routes,
-    names,
-    results_in,
-)
-from lineage_backend.api.marquez.runs import RunReply, run_reply
-from lineage_backend.api.service import service
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import dataset_named, datasets_in
 from lineage_backend.catalog.versions import Version, version_of, versions_of
@@ -27,20 +16,26 @@ from lineage_backend.lineage.graph import GraphNode
 from lineage_backend.model.datasets import updated_at
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.deletions import dataset_deletion
-from lineage_backend.openlineage.facets.column_lineage import (
+from lineage_backend.openlineage.facets import (
+    ASSERTIONS,
+    DATA_SOURCE,
+    DOCUMENTATION,
+    OWNERSHIP,
+    SCHEMA_FIELDS,
+    Assertion,
     ColumnTransformation,
+    Facets,
+    Owner,
+    counts_of,
+    tags_of,
     transformation_of,
 )
-from lineage_backend.openlineage.facets.data_quality_assertions import Assertion
-from lineage_backend.openlineage.facets.data_source import DATA_SOURCE
-from lineage_backend.openlineage.facets.documentation import DOCUMENTATION
-from lineage_backend.openlineage.facets.ownership import OWNERSHIP, Owner
-from lineage_backend.openlineage.facets.reading import Facets
-from lineage_backend.openlineage.facets.schema import SCHEMA_FIELDS
-from lineage_backend.openlineage.facets.tags import tags_of
 from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import stable_uuid
+from ..service import service
+from .common import Camel, Name, PageArguments, marquez_routes
+from .runs import RunReply, run_reply
 
 routes = marquez_routes("Datasets", "/namespaces/<name:namespace>/datasets")
 
@@ -166,7 +161,7 @@ def dataset_data(dataset: Dataset) -> DatasetData:
         deleted=dataset.lifecycle.deleted,
         key=dataset.key,
         owners=dataset.facets[OWNERSHIP],
-        other_names=names(sorted(dataset.metadata.other_names)),
+        other_names=[Name(*name) for name in sorted(dataset.metadata.other_names)],
     )
 
 
@@ -184,6 +179,7 @@ def dataset_reply(dataset: Dataset, inputs: dict[str, list[GraphNode]]) -> Catal
 
 
 def version_reply(version: Version) -> VersionReply:
+    counts = counts_of(version.facets)
     columns = sorted((field.name, str(field.type)) for field in version.facets[SCHEMA_FIELDS])
     return VersionReply(
         **_described(version.name, version.facets, version.facets, version.time),
@@ -191,7 +187,10 @@ def version_reply(version: Version) -> VersionReply:
         lifecycle_state=version.state,
         current_schema_version=stable_uuid(*version.name, *chain(*columns)) if columns else None,
         created_by_run=run_reply(version.run) if version.run else None,
-        **asdict(RunResults(*results_in(version.facets))),
+        row_count=counts.rows,
+        bytes=counts.bytes,
+        file_count=counts.files,
+        assertions=version.facets[ASSERTIONS],
     )
 
 

@@ -6,22 +6,25 @@ from uuid import UUID
 from marshmallow import fields, validate
 from msgspec.structs import asdict
 
-from lineage_backend.api.marquez.common import Camel, Name, PageArguments, marquez_routes, names
-from lineage_backend.api.marquez.runs import STATES, RunList, RunReply, run_reply
-from lineage_backend.api.service import service
 from lineage_backend.catalog import jobs
 from lineage_backend.catalog.jobs import Job
 from lineage_backend.core.pages import Page
 from lineage_backend.core.times import IsoTime, format_time, now
 from lineage_backend.openlineage.deletions import job_deletion
-from lineage_backend.openlineage.facets.documentation import DOCUMENTATION
-from lineage_backend.openlineage.facets.job_type import processing_type
-from lineage_backend.openlineage.facets.ownership import OWNERSHIP, Owner
-from lineage_backend.openlineage.facets.source_code_location import SOURCE_CODE_LOCATION
-from lineage_backend.openlineage.facets.sql import SQL
-from lineage_backend.openlineage.facets.tags import tags_of
+from lineage_backend.openlineage.facets import (
+    DOCUMENTATION,
+    OWNERSHIP,
+    SOURCE_CODE_LOCATION,
+    SQL,
+    Owner,
+    processing_type,
+    tags_of,
+)
 from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store.ids import stable_uuid
+from ..service import service
+from .common import Camel, Name, PageArguments, marquez_routes
+from .runs import STATES, RunReply, run_reply
 
 routes = marquez_routes("Jobs")
 
@@ -65,7 +68,8 @@ class JobPage(Camel):
     total_count: int
 
 
-class RunPage(RunList):
+class RunPage(Camel):
+    runs: list[RunReply]
     total_count: int
 
 
@@ -109,8 +113,8 @@ def job_data(job: Job) -> JobData:
         parent_job_uuid=stable_uuid(*parent) if parent else None,
         created_at=format_time(job.summary.first_time),
         updated_at=format_time(job.summary.latest_time),
-        inputs=names(job.datasets.inputs),
-        outputs=names(job.datasets.outputs),
+        inputs=[Name(*each) for each in job.datasets.inputs],
+        outputs=[Name(*each) for each in job.datasets.outputs],
         location=job.facets[SOURCE_CODE_LOCATION],
         description=job.facets[DOCUMENTATION],
         latest_run=run_reply(job.latest_runs[0]) if job.latest_runs else None,

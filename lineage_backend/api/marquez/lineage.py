@@ -7,18 +7,6 @@ from uuid import UUID
 
 from msgspec.structs import asdict
 
-from lineage_backend.api.arguments import filled_text, flag
-from lineage_backend.api.marquez.common import (
-    Camel,
-    CamelArguments,
-    VersionId,
-    count_field,
-    marquez_routes,
-)
-from lineage_backend.api.marquez.datasets import InputField, dataset_data
-from lineage_backend.api.marquez.jobs import job_data
-from lineage_backend.api.marquez.runs import STATES, job_version
-from lineage_backend.api.service import service
 from lineage_backend.catalog.node_ids import node_id
 from lineage_backend.core.times import IsoTime, format_optional_time
 from lineage_backend.lineage.column_graph import (
@@ -32,8 +20,14 @@ from lineage_backend.lineage.run_graph import upstream_runs
 from lineage_backend.model.order import Stamp
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.facets.column_lineage import ColumnTransformation
+from lineage_backend.openlineage.facets import ColumnTransformation
 from lineage_backend.store.ids import version_uuid
+from ..arguments import filled_text, flag
+from ..service import service
+from .common import Camel, CamelArguments, VersionId, count_field, marquez_routes
+from .datasets import InputField, dataset_data
+from .jobs import job_data
+from .runs import STATES, job_version
 
 routes = marquez_routes("Catalog lineage")
 
@@ -128,12 +122,10 @@ def get_upstream_runs(run_id: str, depth: int) -> UpstreamRuns:
 
 def _upstream_run(run: Statement, read: dict[DatasetName, Stamp | None]) -> UpstreamRunReply:
     start, end = map(format_optional_time, (run.run.summary.started, run.run.summary.ended))
-    inputs = [
-        VersionRead(
-            *name, version_uuid(name, made_by), (made_by.run_id or None) if made_by else None
-        )
-        for name, made_by in read.items()
-    ]
+    inputs = []
+    for name, made_by in read.items():
+        run_id = made_by.run_id if made_by else None
+        inputs.append(VersionRead(*name, version_uuid(name, made_by), run_id or None))
     outline = RunOutline(run.stamp.run_id, start, end, STATES[run.state])
     return UpstreamRunReply(job_version(run), outline, inputs)
 

@@ -1,11 +1,11 @@
 """Namespaces, sources and tags."""
 
-from lineage_backend.api.marquez.common import Camel, PageArguments, marquez_routes
-from lineage_backend.api.service import service
 from lineage_backend.catalog.namespaces import find_namespace, find_source
 from lineage_backend.core.pages import Page
 from lineage_backend.core.times import IsoTime, format_time
 from lineage_backend.store.catalog import StoredTerm, terms
+from ..service import service
+from .common import Camel, PageArguments, marquez_routes
 
 routes = marquez_routes("Namespaces, sources and tags")
 
@@ -29,22 +29,10 @@ class Source(CatalogTag):
     connection_url: str
 
 
-class NamespaceList(Camel):
-    namespaces: list[Namespace]
-
-
-class SourceList(Camel):
-    sources: list[Source]
-
-
-class TagList(Camel):
-    tags: list[CatalogTag]
-
-
-@routes.endpoint("/namespaces", query=PageArguments)
-def list_namespaces(**page: int) -> NamespaceList:
+@routes.endpoint("/namespaces", query=PageArguments, under="namespaces")
+def list_namespaces(**page: int) -> list[Namespace]:
     """List the namespaces of jobs and datasets, by name."""
-    return NamespaceList([*map(_namespace, service().ask(terms, "namespace", Page(**page)))])
+    return [*map(_namespace, service().ask(terms, "namespace", Page(**page)))]
 
 
 @routes.endpoint("/namespaces/<name:namespace>")
@@ -53,10 +41,10 @@ def get_namespace(namespace: str) -> Namespace:
     return _namespace(service().ask(find_namespace, namespace))
 
 
-@routes.endpoint("/sources", query=PageArguments)
-def list_sources(**page: int) -> SourceList:
+@routes.endpoint("/sources", query=PageArguments, under="sources")
+def list_sources(**page: int) -> list[Source]:
     """List what `dataSource` facets have named, by name."""
-    return SourceList([*map(_source, service().ask(terms, "source", Page(**page)))])
+    return [*map(_source, service().ask(terms, "source", Page(**page)))]
 
 
 @routes.endpoint("/sources/<name:source>")
@@ -65,10 +53,10 @@ def get_source(source: str) -> Source:
     return _source(service().ask(find_source, source))
 
 
-@routes.endpoint("/tags", query=PageArguments)
-def list_tags(**page: int) -> TagList:
+@routes.endpoint("/tags", query=PageArguments, under="tags")
+def list_tags(**page: int) -> list[CatalogTag]:
     """List the tags that jobs, datasets and columns have had, by name."""
-    return TagList([CatalogTag(t.name, None) for t in service().ask(terms, "tag", Page(**page))])
+    return [CatalogTag(t.name, None) for t in service().ask(terms, "tag", Page(**page))]
 
 
 def _namespace(term: StoredTerm) -> Namespace:

@@ -22,6 +22,9 @@ class NameWithSlashesConverter(NameConverter):
     weight = 200
 
 
+CONVERTERS = {"name": NameConverter, "name_with_slashes": NameWithSlashesConverter}
+
+
 def keeping_escaped_slashes(application: WSGIApplication) -> WSGIApplication:
     def call(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path = environ.get("PATH_INFO", "")

@@ -3,31 +3,24 @@
 from typing import Any, Literal
 from uuid import UUID
 
-from lineage_backend.api.arguments import flag
-from lineage_backend.api.marquez.common import (
-    Camel,
-    CamelArguments,
-    Name,
-    PageArguments,
-    RunResults,
-    VersionId,
-    Word,
-    marquez_routes,
-    results_in,
-)
-from lineage_backend.api.service import service
 from lineage_backend.catalog import runs
 from lineage_backend.catalog.runs import RelatedRun, Run, RunDataset, job_version_of
 from lineage_backend.core.pages import Page
 from lineage_backend.core.times import IsoTime, format_optional_time, format_time
 from lineage_backend.model.statements import Statement
-from lineage_backend.openlineage.facets.error_message import ERROR_MESSAGE
-from lineage_backend.openlineage.facets.job_dependencies import (
+from lineage_backend.openlineage.facets import (
+    ASSERTIONS,
+    ERROR_MESSAGE,
     JOB_DEPENDENCIES,
+    NOMINAL_TIME,
+    Assertion,
     Dependency,
     JobDependencies,
+    counts_of,
 )
-from lineage_backend.openlineage.facets.nominal_time import NOMINAL_TIME
+from ..arguments import flag
+from ..service import service
+from .common import Camel, CamelArguments, Name, PageArguments, VersionId, Word, marquez_routes
 
 routes = marquez_routes("Runs", "/jobs/runs")
 
@@ -59,7 +52,11 @@ class DependenciesReply(Camel):
     trigger_rule: str | None
 
 
-class RunDatasetReply(RunResults):
+class RunDatasetReply(Camel):
+    row_count: float | None
+    bytes: float | None
+    file_count: float | None
+    assertions: list[Assertion]
     namespace: str
     name: str
     version: UUID | None
@@ -108,10 +105,6 @@ class RunFacets(Camel):
     facets: dict[str, Any]
 
 
-class RunList(Camel):
-    runs: list[RunReply]
-
-
 @routes.endpoint("/<name:run_id>")
 def get_run(run_id: str) -> RunReply:
     """Describe a run."""
@@ -125,18 +118,18 @@ def get_facets(run_id: str, **query: str) -> RunFacets:
     return RunFacets(run_id.lower(), found.raw)
 
 
-@routes.endpoint("/<name:run_id>/children", query=PageArguments)
-def list_children(run_id: str, **page: int) -> RunList:
+@routes.endpoint("/<name:run_id>/children", query=PageArguments, under="runs")
+def list_children(run_id: str, **page: int) -> list[RunReply]:
     """List the runs that name this one as their parent, the earliest first."""
     found = service().ask(runs.children_of, run_id, Page(**page))
-    return RunList(list(map(run_reply, found)))
+    return list(map(run_reply, found))
 
 
-@routes.endpoint("", query=UnfinishedArguments)
-def list_unfinished(silent: bool, **page: int) -> RunList:
+@routes.endpoint("", query=UnfinishedArguments, under="runs")
+def list_unfinished(silent: bool, **page: int) -> list[RunReply]:
     """List the runs that have not ended, the last to be heard from first."""
     found = service().ask(runs.unfinished, Page(**page), only_silent=silent)
-    return RunList(list(map(run_reply, found)))
+    return list(map(run_reply, found))
 
 
 def run_reply(run: Run) -> RunReply:
@@ -181,7 +174,7 @@ def _version(used: RunDataset) -> VersionFacets:
 
 def _dataset(used: RunDataset) -> RunDatasetReply:
     version = used.version if used.made_by else None
-    return RunDatasetReply(*results_in(used.facets), *used.dataset, version)
+    return RunDatasetReply(*counts_of(used.facets), used.facets[ASSERTIONS], *used.dataset, version)
 
 
 def _related(run: RelatedRun | None) -> RelatedRunReply | None:

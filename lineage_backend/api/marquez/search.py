@@ -5,17 +5,6 @@ from typing import Annotated, Any
 from marshmallow import fields
 from msgspec import Meta
 
-from lineage_backend.api.arguments import Instant, filled_text
-from lineage_backend.api.marquez.common import (
-    Camel,
-    Name,
-    PageArguments,
-    Word,
-    count_field,
-    marquez_routes,
-)
-from lineage_backend.api.middleware.access import needs
-from lineage_backend.api.service import service
 from lineage_backend.catalog.events import Window, events_in
 from lineage_backend.catalog.namespaces import spellings
 from lineage_backend.catalog.node_ids import node_id
@@ -24,6 +13,10 @@ from lineage_backend.core.roles import Role
 from lineage_backend.core.times import IsoTime, format_time
 from lineage_backend.search.find import Matching, find
 from lineage_backend.store.search_index import SearchHit, SearchQuery
+from ..arguments import Instant, filled_text
+from ..middleware.access import needs
+from ..service import service
+from .common import Camel, Name, PageArguments, Word, count_field, marquez_routes
 
 routes = marquez_routes("Search")
 

@@ -8,8 +8,6 @@ from flask import Flask, Response, request
 from msgspec import UNSET, Meta, Struct, UnsetType
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, Unauthorized
 
-from lineage_backend.api.routes import json_reply
-from lineage_backend.api.service import service
 from lineage_backend.core.errors import (
     BadInput,
     Conflict,
@@ -21,6 +19,8 @@ from lineage_backend.core.errors import (
 )
 from lineage_backend.core.passwords import without_passwords
 from lineage_backend.search.suggestions import datasets_near
+from ..routes import json_reply
+from ..service import service
 
 _log = logging.getLogger(__name__)
 _RETRY_AFTER_S = 2

@@ -4,9 +4,9 @@ import threading
 
 from flask import Flask, g, request
 
-from lineage_backend.api.admin import health, metrics
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.limits import set_by
+from ..admin import health, metrics
 
 WATCHERS = (health.routes.name, metrics.routes.name)
 

@@ -7,9 +7,9 @@ import time
 
 from flask import Flask, Response, g, request
 
-from lineage_backend.api.admin import metrics
-from lineage_backend.api.middleware.overload import WATCHERS
 from lineage_backend.core.request_id import REQUEST_ID
+from ..admin import metrics
+from .overload import WATCHERS
 
 _log = logging.getLogger(__name__)
 _HEADER = "X-Request-Id"

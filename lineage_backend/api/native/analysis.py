@@ -3,7 +3,6 @@
 from typing import Any
 
 from marshmallow import Schema, fields
-from msgspec import Struct
 
 from lineage_backend.analysis import reach
 from lineage_backend.analysis.diff import Diff, diff_of
@@ -14,7 +13,12 @@ from lineage_backend.analysis.references import NodeReference
 from lineage_backend.analysis.tags import Tagged, trace_tag
 from lineage_backend.analysis.why import findings
 from lineage_backend.analysis.why.findings import Explanation
-from lineage_backend.api.arguments import (
+from lineage_backend.catalog.lookup import DatasetReference
+from lineage_backend.client.graph_reply import GraphReply
+from lineage_backend.core.times import now
+from lineage_backend.search.suggestions import suggestions_for
+from lineage_backend.store.past import Period
+from ..arguments import (
     DatasetArguments,
     Instant,
     WalkArguments,
@@ -27,14 +31,9 @@ from lineage_backend.api.arguments import (
     reference_in,
     time_field,
 )
-from lineage_backend.api.native.graph import graph_reply
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.service import service
-from lineage_backend.catalog.lookup import DatasetReference
-from lineage_backend.client.graph_reply import GraphReply
-from lineage_backend.core.times import now
-from lineage_backend.search.suggestions import suggestions_for
-from lineage_backend.store.past import Period
+from ..routes import Routes
+from ..service import service
+from .graph import graph_reply
 
 routes = Routes("Questions", "docs/guides/analysis.md", "/api/v1/graph")
 
@@ -84,10 +83,6 @@ class MatchArguments(Schema):
     include_deleted = flag("Also find deleted datasets.")
 
 
-class Matches(Struct):
-    datasets: list[NodeReference]
-
-
 @routes.endpoint("/impact", query=ImpactArguments)
 def get_impact(limit: int, **root: str) -> Impact:
     """List the datasets, columns, jobs and dashboards downstream of a dataset or a column."""
@@ -119,7 +114,7 @@ def get_path(start: str, to: str, **arguments: Any) -> GraphReply:
 @routes.endpoint("/tagged", query=TaggedArguments)
 def get_tagged(tag: str, limit: int) -> Tagged:
     """List the columns with a tag, and those that their values reach unmasked."""
-    return service().ask_search(trace_tag, tag, limit)
+    return service().indexed().ask(trace_tag, tag, limit)
 
 
 @routes.endpoint("/overview", query=OverviewArguments)
@@ -128,8 +123,8 @@ def get_overview(as_of: int | None, **root: str) -> Overview:
     return service().ask(overview_of, reference_in(root), as_of)
 
 
-@routes.endpoint("/search", query=MatchArguments)
-def get_matches(q: str, limit: int, include_deleted: bool) -> Matches:
+@routes.endpoint("/search", query=MatchArguments, under="datasets")
+def get_matches(q: str, limit: int, include_deleted: bool) -> list[NodeReference]:
     """Find datasets by their names, columns, descriptions and tags. A match may be a column."""
-    found = service().ask_search(suggestions_for, q, limit, include_deleted)
-    return Matches([NodeReference.to(each.key, each.name, column) for each, column in found])
+    found = service().indexed().ask(suggestions_for, q, limit, include_deleted)
+    return [NodeReference.to(each.key, each.name, column) for each, column in found]

@@ -2,20 +2,14 @@
 
 from functools import partial
 
-from msgspec import Struct
-
 from lineage_backend.amundsen.load_rows import Chunk, Removal
-from lineage_backend.api.body import read_request
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.service import service
 from lineage_backend.ingest import databuilder
 from lineage_backend.ingest.databuilder import LoadResult, Staleness
+from ..body import read_request
+from ..routes import Routes
+from ..service import service
 
 routes = Routes("Databuilder", "docs/guides/databuilder.md", "/api/v1/databuilder")
-
-
-class RemovalResult(Struct):
-    targets: list[Staleness]
 
 
 @routes.endpoint("/rows", methods=["POST"])
@@ -24,7 +18,7 @@ def load_rows() -> LoadResult:
     return service().database.transact(partial(databuilder.load, read_request(Chunk)))
 
 
-@routes.endpoint("/remove-stale", methods=["POST"])
-def remove_stale() -> RemovalResult:
+@routes.endpoint("/remove-stale", methods=["POST"], under="targets")
+def remove_stale() -> list[Staleness]:
     """Remove the `nodes` and `relations` with a tag before `published_tag`; 409 past the guard."""
-    return RemovalResult(databuilder.remove_stale(service().database, read_request(Removal)))
+    return databuilder.remove_stale(service().database, read_request(Removal))

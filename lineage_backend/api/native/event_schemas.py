@@ -44,8 +44,5 @@ class EventSchema(Schema):
 
 
 def request_body(schema: EventSchema) -> dict[str, object]:
-    example = [_EXAMPLE] if schema.many else _EXAMPLE
-    return {
-        "required": True,
-        "content": {"application/json": {"schema": schema, "example": example}},
-    }
+    content = {"schema": schema, "example": [_EXAMPLE] if schema.many else _EXAMPLE}
+    return {"required": True, "content": {"application/json": content}}

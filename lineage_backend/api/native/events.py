@@ -5,18 +5,18 @@ from typing import Literal
 from flask import Response
 from msgspec import Struct
 
-from lineage_backend.api.admin import metrics
-from lineage_backend.api.body import received_body
-from lineage_backend.api.middleware.access import needs
-from lineage_backend.api.native.event_schemas import EventSchema, request_body
-from lineage_backend.api.routes import Routes, streamed_lines
-from lineage_backend.api.service import service
 from lineage_backend.core.errors import BadInput, TooLarge
 from lineage_backend.core.roles import Role
 from lineage_backend.ingest import intake
 from lineage_backend.openlineage.documents import array_documents, on_one_line, single_document
 from lineage_backend.openlineage.parse import parse_event
 from lineage_backend.store.event_log import event_texts
+from ..admin import metrics
+from ..body import received_body
+from ..middleware.access import needs
+from ..routes import Routes, streamed_lines
+from ..service import service
+from .event_schemas import EventSchema, request_body
 
 routes = Routes("OpenLineage", "Events in, and out again.")
 
@@ -27,10 +27,6 @@ _PATHS = (
     "/api/lineage",
     "/openapi/openlineage/api/v1/lineage",
 )
-
-
-class Accepted(Struct):
-    warnings: tuple[str, ...]
 
 
 class BatchSummary(Struct):
@@ -59,9 +55,9 @@ class BatchReport(Struct):
     warnings: list[EventWarning]
 
 
-@routes.endpoint(*_PATHS, methods=["POST"])
+@routes.endpoint(*_PATHS, methods=["POST"], under="warnings")
 @routes.doc(requestBody=request_body(EventSchema()))
-def post_event() -> Accepted:
+def post_event() -> tuple[str, ...]:
     """Store one event.
 
     The reply comes once the event is durable and visible to queries. The body may be gzip.
@@ -75,7 +71,7 @@ def post_event() -> Accepted:
         metrics.count_events(rejected=1)
         raise
     metrics.count_events(accepted=1)
-    return Accepted(event.warnings)
+    return event.warnings
 
 
 @routes.endpoint("/api/v1/lineage/batch", methods=["POST"])

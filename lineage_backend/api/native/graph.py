@@ -6,20 +6,14 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from lineage_backend.api.arguments import (
-    DatasetArguments,
-    WalkArguments,
-    filled_text,
-    query_in,
-    reference_in,
-)
-from lineage_backend.api.routes import Routes
-from lineage_backend.api.service import service
 from lineage_backend.catalog.datasets import usage_of
 from lineage_backend.client.graph_reply import EdgeReply, GraphReply, JobReply, NodeReply
 from lineage_backend.core.times import IsoTime, format_optional_time, format_time
 from lineage_backend.lineage.graph import Graph
 from lineage_backend.store.lookup import JobStatus
+from ..arguments import DatasetArguments, WalkArguments, filled_text, query_in, reference_in
+from ..routes import Routes
+from ..service import service
 
 routes = Routes("Graph", "Table and column lineage.", "/api/v1/graph")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from flask import Blueprint, Response, send_from_directory
 
-from lineage_backend.api.middleware.access import needs
+from ..middleware.access import needs
 
 _FOLDER = Path(__file__).parents[2] / "page"
 # Trusted types make the browser refuse `innerHTML` and its like.

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 
 from tenacity import RetryCallState, Retrying, sleep_using_event, wait_exponential
 
-from lineage_backend.connectors.forwarding.senders import sender_to
-from lineage_backend.connectors.forwarding.targets import Target
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.store import deliveries, event_log
 from lineage_backend.store.database import Database
+from .senders import sender_to
+from .targets import Target
 
 _log = logging.getLogger(__name__)
 _EVENTS_AT_ONCE = 100

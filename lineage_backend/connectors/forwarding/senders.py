@@ -5,12 +5,12 @@ from urllib.parse import urlsplit
 
 import requests
 
-from lineage_backend.connectors.forwarding.targets import Target
-from lineage_backend.connectors.kafka.producing import OutgoingMessage, Topic, is_too_large
-from lineage_backend.connectors.kafka.properties import flattened
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.loopback import is_loopback
 from lineage_backend.openlineage.parse import parse_stored
+from ..kafka.clients import OutgoingMessage, Topic, is_too_large
+from ..kafka.properties import flattened
+from .targets import Target
 
 _TIMEOUT_S = (5, 60)
 # These judge the event, so sending it again would hold up all after it for nothing.

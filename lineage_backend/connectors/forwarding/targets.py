@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Struct
 
-from lineage_backend.connectors.kafka.properties import flattened
 from lineage_backend.core.errors import BadInput
 from lineage_backend.core.passwords import without_passwords
+from ..kafka.properties import flattened
 
 _LONGEST_NAME = 500
 

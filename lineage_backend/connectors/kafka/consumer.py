@@ -9,12 +9,11 @@ from typing import Self
 from confluent_kafka import Consumer, KafkaException, Message, TopicPartition
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
 
-from lineage_backend.connectors.kafka.clients import new_client
-from lineage_backend.connectors.kafka.dead_letters import set_aside
-from lineage_backend.connectors.kafka.producing import Topic
-from lineage_backend.connectors.kafka.properties import Properties
 from lineage_backend.core.errors import BadInput, LineageError, Unavailable
 from lineage_backend.openlineage.documents import JsonDocument, single_document
+from .clients import Topic, new_client
+from .dead_letters import set_aside
+from .properties import Properties
 
 _log = logging.getLogger(__name__)
 _BATCH_MESSAGES = 500
@@ -117,7 +116,7 @@ class EventConsumer:
 
     def _commit(self) -> None:
         last = {(m.topic() or "", m.partition() or 0): m.offset() or 0 for m in self._held}
-        offsets = [TopicPartition(*place, offset + 1) for place, offset in last.items()]
+        offsets = [TopicPartition(*partition, offset + 1) for partition, offset in last.items()]
         try:
             self._consumer.commit(offsets=offsets, asynchronous=False)
         except KafkaException as error:

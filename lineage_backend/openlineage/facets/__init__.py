@@ -1,1 +1,30 @@
-"""One module for each facet that the service reads. `registry.py` lists them."""
+"""A module for each facet that the service reads. Importing one here puts it to use."""
+
+from .column_lineage import (
+    COLUMN_LINEAGE,
+    COLUMN_MASKING,
+    ColumnEdge,
+    ColumnLineage,
+    ColumnTransformation,
+    transformation_of,
+)
+from .data_quality_assertions import ASSERTIONS, Assertion
+from .data_quality_metrics import COLUMN_METRICS
+from .data_source import DATA_SOURCE, DataSource
+from .dataset_type import is_view
+from .documentation import DOCUMENTATION
+from .error_message import ERROR_MESSAGE
+from .job_dependencies import JOB_DEPENDENCIES, Dependency, JobDependencies
+from .job_type import JOB_TYPE, JobType, processing_type
+from .lifecycle_state_change import DROP, LIFECYCLE_CHANGE, LifecycleChange
+from .lineage import DATASET_LINEAGE, JOB_LINEAGE, LINEAGE_MASKING, DeclaredLineage
+from .nominal_time import NOMINAL_TIME
+from .ownership import OWNERSHIP, Owner, owner_names
+from .parent import RunLink, parent_of
+from .reading import Facet, Facets, SomeFacets, read_facets
+from .schema import SCHEMA, SCHEMA_FIELDS, DatasetSchema, SchemaField
+from .source_code_location import SOURCE_CODE_LOCATION
+from .sql import SQL
+from .statistics import COUNTS, Counts, counts_of
+from .symlinks import identity_of
+from .tags import TAGS, tags_of

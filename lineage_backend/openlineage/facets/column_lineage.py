@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from lineage_backend.naming.names import DatasetName, by_identity, column_identity, dataset_name
-from lineage_backend.openlineage.facets.reading import Facet, Facets, Identifier, Warn
+from .reading import Facet, Facets, Identifier, Warn
 
 
 class ColumnEdge(NamedTuple):
@@ -132,7 +132,7 @@ def _transformations(facet: _Transformations, _: Warn) -> dict[str, ColumnTransf
     return {column_identity(name): found for name, found in facet.fields.items() if found}
 
 
-COLUMN_LINEAGE = Facet("columnLineage", LineageShape, column_lineage)
+COLUMN_LINEAGE = Facet("columnLineage", LineageShape, column_lineage, on=["dataset"])
 COLUMN_MASKING = Facet("columnLineage", LineageShape, masking, absent=[])
 COLUMN_TRANSFORMATIONS = Facet("columnLineage", _Transformations, _transformations, absent={})
 

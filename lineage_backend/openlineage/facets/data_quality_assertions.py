@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from lineage_backend.openlineage.facets.reading import Facet
+from .reading import ANYWHERE, Facet
 
 
 class Assertion(Struct):
@@ -18,6 +18,6 @@ class _Shape(Struct):
     assertions: list[Assertion] | None = None
 
 
-ASSERTIONS: Facet[list[Assertion]] = Facet(
-    "dataQualityAssertions", _Shape, lambda facet, _: facet.assertions or [], absent=[]
+ASSERTIONS = Facet(
+    "dataQualityAssertions", _Shape, lambda facet, _: facet.assertions or [], absent=[], on=ANYWHERE
 )

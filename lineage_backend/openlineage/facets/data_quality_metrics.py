@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from lineage_backend.naming.names import column_identity
-from lineage_backend.openlineage.facets.reading import Facet, Warn
+from .reading import Facet, Warn
 
 
 class _Shape(Struct, rename="camel"):

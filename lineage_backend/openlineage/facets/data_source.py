@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from lineage_backend.openlineage.facets.reading import Facet, Warn
+from .reading import Facet, Warn
 
 
 class DataSource(NamedTuple):
@@ -22,4 +22,4 @@ def _source(facet: _Shape, _: Warn) -> DataSource:
     return DataSource((facet.name or "").strip() or uri or "default", uri)
 
 
-DATA_SOURCE = Facet("dataSource", _Shape, _source, absent=DataSource())
+DATA_SOURCE = Facet("dataSource", _Shape, _source, absent=DataSource(), on=["dataset"])

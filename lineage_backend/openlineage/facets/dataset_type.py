@@ -1,8 +1,8 @@
 """`datasetType`: whether a dataset is a view."""
 
-from lineage_backend.openlineage.facets.reading import Facets, text_facet
+from .reading import Facets, text_facet
 
-DATASET_TYPE = text_facet("datasetType", "datasetType")
+DATASET_TYPE = text_facet("datasetType", "datasetType", on=())
 
 
 def is_view(facets: Facets) -> bool:

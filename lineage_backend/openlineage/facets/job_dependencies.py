@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from lineage_backend.openlineage.facets.parent import RunLink
-from lineage_backend.openlineage.facets.reading import Facet
+from .parent import RunLink
+from .reading import ANYWHERE, Facet
 
 
 class Dependency(RunLink):
@@ -18,6 +18,4 @@ class JobDependencies(Struct):
     trigger_rule: str | None = None
 
 
-JOB_DEPENDENCIES: Facet[JobDependencies | None] = Facet(
-    "jobDependencies", JobDependencies, lambda facet, _: facet
-)
+JOB_DEPENDENCIES = Facet("jobDependencies", JobDependencies, lambda facet, _: facet, on=ANYWHERE)

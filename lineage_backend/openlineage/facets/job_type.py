@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from lineage_backend.openlineage.facets.reading import Facet, Facets, Warn
+from .reading import Facet, Facets, Warn
 
 
 class JobType(Struct, frozen=True, array_like=True):
@@ -24,7 +24,7 @@ def _job_type(facet: _Shape, _: Warn) -> JobType | None:
     return JobType(facet.processing_type in ("STREAMING", "SERVICE"), mode == "COMPLETE_SNAPSHOT")
 
 
-JOB_TYPE = Facet("jobType", _Shape, _job_type)
+JOB_TYPE = Facet("jobType", _Shape, _job_type, on=["job"])
 
 
 def processing_type(facets: Facets) -> object:

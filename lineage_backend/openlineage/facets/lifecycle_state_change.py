@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.facets.reading import Facet, Identifier, Malformed, Warn
+from .reading import Facet, Identifier, Malformed, Warn
 
 DROP = "DROP"
 
@@ -31,4 +31,4 @@ def _change(facet: _Shape, warn: Warn) -> LifecycleChange | None:
     return LifecycleChange(state, None)
 
 
-LIFECYCLE_CHANGE = Facet("lifecycleStateChange", _Shape, _change)
+LIFECYCLE_CHANGE = Facet("lifecycleStateChange", _Shape, _change, on=["dataset"])

@@ -3,13 +3,8 @@
 from msgspec import Struct
 
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.facets.column_lineage import (
-    ColumnLineage,
-    LineageShape,
-    column_lineage,
-    masking,
-)
-from lineage_backend.openlineage.facets.reading import Facet, Identifier, Malformed, Warn
+from .column_lineage import ColumnLineage, LineageShape, column_lineage, masking
+from .reading import Facet, Identifier, Malformed, Warn
 
 
 class DeclaredLineage(Struct, frozen=True):
@@ -42,6 +37,6 @@ def _is_dataset(entry: Identifier) -> bool:
     return entry.type == "DATASET"
 
 
-DATASET_LINEAGE: Facet[DeclaredLineage | None] = Facet("lineage", LineageShape, _of_dataset)
-JOB_LINEAGE = Facet("lineage", _JobShape, _of_job, absent=())
+DATASET_LINEAGE = Facet("lineage", LineageShape, _of_dataset, on=["dataset"])
+JOB_LINEAGE = Facet("lineage", _JobShape, _of_job, absent=(), on=["job"])
 LINEAGE_MASKING = Facet("lineage", LineageShape, masking, absent=[])

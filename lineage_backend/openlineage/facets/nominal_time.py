@@ -5,7 +5,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from lineage_backend.core.times import parse_time
-from lineage_backend.openlineage.facets.reading import Facet, Warn
+from .reading import ANYWHERE, Facet, Warn
 
 
 class _Shape(Struct, rename="camel"):
@@ -23,4 +23,4 @@ def _time(text: str | None) -> int | None:
     return None
 
 
-NOMINAL_TIME = Facet("nominalTime", _Shape, _period, absent=(None, None))
+NOMINAL_TIME = Facet("nominalTime", _Shape, _period, absent=(None, None), on=ANYWHERE)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from lineage_backend.openlineage.facets.reading import Facet, Facets
+from .reading import ANYWHERE, Facet, Facets
 
 
 class Owner(Struct):
@@ -14,7 +14,7 @@ class _Shape(Struct):
     owners: list[Owner] | None = None
 
 
-OWNERSHIP: Facet[list[Owner]] = Facet("ownership", _Shape, lambda facet, _: facet.owners or [], [])
+OWNERSHIP = Facet("ownership", _Shape, lambda facet, _: facet.owners or [], [], on=ANYWHERE)
 
 
 def owner_names(facets: Facets) -> list[str]:

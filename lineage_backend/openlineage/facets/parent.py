@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from lineage_backend.openlineage.facets.reading import Facet, Facets
+from .reading import Facet, Facets
 
 
 class _Run(Struct, rename="camel"):
@@ -29,9 +29,9 @@ class Parent(RunLink):
     root: RunLink | None = None
 
 
-PARENT: Facet[Parent | None] = Facet("parent", Parent, lambda facet, _: facet)
+PARENT = Facet("parent", Parent, lambda facet, _: facet, on=["run"])
 # Early Airflow integrations used this name.
-PARENT_RUN = Facet("parentRun", Parent, PARENT.meaning)
+PARENT_RUN = Facet("parentRun", Parent, PARENT.meaning, on=["run"])
 
 
 def parent_of(facets: Facets) -> Parent:

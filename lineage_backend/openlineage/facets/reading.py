@@ -1,7 +1,8 @@
 """How a facet is declared and read. A malformed one is skipped with a warning."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, Protocol, TypeVar, cast
+from typing import Any, Generic, Literal, Protocol, TypeVar, cast, get_args
 
 import msgspec
 from msgspec import Struct
@@ -9,6 +10,11 @@ from msgspec import Struct
 from lineage_backend.naming.names import DatasetName, dataset_name
 
 Meaning = TypeVar("Meaning")
+# What facets are attached to. `io` is a dataset's `inputFacets` or `outputFacets`.
+Holder = Literal["run", "job", "dataset", "io"]
+# Producers put some facets in more places than the spec does.
+ANYWHERE = get_args(Holder)
+_CHECKED: dict[Holder, dict[str, "Facet[Any]"]] = defaultdict(dict)
 
 
 class Malformed(Exception):
@@ -22,7 +28,8 @@ class Warn(Protocol):
 class Facet(Generic[Meaning]):
     """The JSON must fit `shape`, and `meaning` turns that into the value that callers get.
 
-    A facet that is missing, deleted or malformed gives `absent`.
+    A facet that is missing, deleted or malformed gives `absent`. Where it is attached to one of
+    `on`, it is checked when its event arrives.
     """
 
     def __init__(
@@ -31,8 +38,11 @@ class Facet(Generic[Meaning]):
         shape: type[Struct],
         meaning: Callable[[Any, Warn], Meaning],
         absent: Any = None,
+        on: Sequence[Holder] = (),
     ) -> None:
         self.name, self.shape, self.meaning, self.absent = name, shape, meaning, absent
+        for holder in on:
+            _CHECKED[holder][name] = self
 
 
 SomeFacets = Sequence[Facet[Any]]
@@ -65,11 +75,9 @@ class Facets:
                 warn(f"skipped: {error}")
 
 
-def read_facets(
-    given: object, path: str, known: dict[str, Facet[Any]], warnings: list[str]
-) -> Facets:
+def read_facets(given: object, path: str, holder: Holder, warnings: list[str]) -> Facets:
     """Read an object such as `outputs[0].facets` in one pass, while its sender can be warned."""
-    facets = Facets()
+    facets, known = Facets(), _CHECKED[holder]
     if not isinstance(given, dict | None):
         warnings.append(f"{path}: skipped: facets must be an object")
         return facets
@@ -99,7 +107,7 @@ class Identifier(Struct):
         return None
 
 
-def text_facet(name: str, field: str) -> Facet[str | None]:
+def text_facet(name: str, field: str, on: Sequence[Holder] = ANYWHERE) -> Facet[str | None]:
     """Declare a facet of which one field of text is read."""
     shape = msgspec.defstruct(name, [(field, cast(type, str | None), None)])
-    return Facet(name, shape, lambda facet, _: getattr(facet, field))
+    return Facet(name, shape, lambda facet, _: getattr(facet, field), on=on)

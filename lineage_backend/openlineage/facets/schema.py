@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from lineage_backend.naming.names import by_identity
-from lineage_backend.openlineage.facets.reading import Facet, Warn
+from .reading import Facet, Warn
 
 
 class SchemaField(Struct):
@@ -41,5 +41,5 @@ def _flattened(fields: list[SchemaField] | None, prefix: str = "") -> list[Schem
     return listed
 
 
-SCHEMA: Facet[DatasetSchema | None] = Facet("schema", _Shape, _schema)
+SCHEMA = Facet("schema", _Shape, _schema, on=["dataset"])
 SCHEMA_FIELDS = Facet("schema", _Shape, lambda facet, _: _flattened(facet.fields), absent=[])

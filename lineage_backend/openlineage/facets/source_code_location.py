@@ -1,5 +1,5 @@
 """`sourceCodeLocation`: the URL of a job's code."""
 
-from lineage_backend.openlineage.facets.reading import text_facet
+from .reading import text_facet
 
 SOURCE_CODE_LOCATION = text_facet("sourceCodeLocation", "url")

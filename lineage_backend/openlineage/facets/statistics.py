@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from lineage_backend.openlineage.facets.reading import Facet, Facets, Warn
+from .reading import ANYWHERE, Facet, Facets, Warn
 
 
 class Counts(NamedTuple):
@@ -26,7 +26,7 @@ def _counts(facet: _Shape, _: Warn) -> Counts:
 
 
 COUNTS = [
-    Facet(name, _Shape, _counts, absent=Counts())
+    Facet(name, _Shape, _counts, absent=Counts(), on=ANYWHERE)
     for name in ("outputStatistics", "inputStatistics", "dataQualityMetrics")
 ]
 

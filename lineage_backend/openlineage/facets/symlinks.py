@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from lineage_backend.naming.names import DatasetName, is_location
-from lineage_backend.openlineage.facets.reading import Facet, Facets, Identifier, Warn
+from .reading import Facet, Facets, Identifier, Warn
 
 
 class Identity(NamedTuple):
@@ -24,7 +24,7 @@ def _links(facet: _Shape, warn: Warn) -> list[tuple[DatasetName, str | None]]:
     ]
 
 
-SYMLINKS = Facet("symlinks", _Shape, _links, absent=[])
+SYMLINKS = Facet("symlinks", _Shape, _links, absent=[], on=["dataset"])
 
 
 def identity_of(given: DatasetName, facets: Facets) -> Identity:

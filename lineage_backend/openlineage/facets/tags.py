@@ -5,7 +5,7 @@ from collections import defaultdict
 from msgspec import Struct
 
 from lineage_backend.naming.names import column_identity
-from lineage_backend.openlineage.facets.reading import Facet, Facets, Warn
+from .reading import Facet, Facets, Warn
 
 
 class _Tag(Struct):
@@ -29,7 +29,7 @@ def _by_column(facet: _Shape, _: Warn) -> dict[str, list[str]]:
     return {column: sorted(tags) for column, tags in names.items()}
 
 
-TAGS = Facet("tags", _Shape, _by_column, absent={})
+TAGS = Facet("tags", _Shape, _by_column, absent={}, on=["job", "dataset"])
 
 
 def tags_of(facets: Facets, column: str = "") -> list[str]:

@@ -142,10 +142,7 @@ NIGHTLY = (
         100,
         _AUDIENCE,
         88_000,
-        {
-            "email_hash": [(_STAGED_CUSTOMERS, "email")],
-            "country": [(_STAGED_CUSTOMERS, "country")],
-        },
+        {"email_hash": [(_STAGED_CUSTOMERS, "email")], "country": [(_STAGED_CUSTOMERS, "country")]},
         sql="select sha2(email, 256) as email_hash, country\nfrom staging.customers",
     ),
     Job(

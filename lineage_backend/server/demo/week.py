@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.parse import parse_value
-from lineage_backend.server.demo import shop
-from lineage_backend.server.demo.shop import Job, Table
+from . import shop
+from .shop import Job, Table
 
 _FIRST_NIGHT = datetime(2026, 3, 1, tzinfo=UTC)
 _BROKEN_NIGHT = 6
@@ -80,17 +80,13 @@ def _event(
 
 
 def _column_lineage(job: Job) -> _Json:
+    def sources_of(column: str) -> list[_Json]:
+        is_hashed = (job.output, column) == shop.HASHED
+        return [_field(*source, type="DIRECT", masking=is_hashed) for source in job.columns[column]]
+
+    fields = {column: {"inputFields": sources_of(column)} for column in job.columns}
     return _facet(
-        fields={
-            column: {
-                "inputFields": [
-                    _field(*source, type="DIRECT", masking=(job.output, column) == shop.HASHED)
-                    for source in sources
-                ]
-            }
-            for column, sources in job.columns.items()
-        },
-        dataset=[_field(*source, type="INDIRECT") for source in job.filters],
+        fields=fields, dataset=[_field(*source, type="INDIRECT") for source in job.filters]
     )
 
 

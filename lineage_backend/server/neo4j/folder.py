@@ -100,9 +100,8 @@ class DataFolder:
 def _last_lines(log: Path) -> list[str]:
     """Leave out stack frames, and Java's notice of options from the environment."""
     lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
-    return [line for line in lines if line.strip() and not line.startswith(("\t", "Picked up"))][
-        -4:
-    ]
+    own = [line for line in lines if line.strip() and not line.startswith(("\t", "Picked up"))]
+    return own[-4:]
 
 
 def _initial_user(password: str) -> str:

@@ -17,19 +17,11 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColu
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from lineage_backend.core.errors import LineageError, Unavailable
-from lineage_backend.server import ports
-from lineage_backend.server.neo4j import jars, launch
-from lineage_backend.server.neo4j.folder import DataFolder
-from lineage_backend.server.neo4j.java import find_java
-from lineage_backend.server.processes import (
-    STOP_TIMEOUT_S,
-    Child,
-    Process,
-    end_with_parent,
-    stop_if_requested,
-)
-from lineage_backend.store.cypher_files import cypher
 from lineage_backend.store.database import Address, Database, Refused
+from .. import ports, processes
+from . import jars, launch
+from .folder import DataFolder
+from .java import find_java
 
 _log = logging.getLogger(__name__)
 _LOOPBACK = "127.0.0.1"
@@ -50,7 +42,7 @@ class Neo4jOptions:
 class ManagedNeo4j(NamedTuple):
     address: Address
     folder: DataFolder
-    child: Child
+    child: processes.Child
 
 
 @contextmanager
@@ -67,7 +59,7 @@ def managed_neo4j(options: Neo4jOptions) -> Iterator[ManagedNeo4j]:
         address = Address(f"bolt://{_LOOPBACK}:{port}", password=password, database="neo4j")
 
         _log.info("Starting Neo4j %s with its data in %s", jars.NEO4J_VERSION, folder.path)
-        with Child(
+        with processes.Child(
             "Neo4j", lambda: _start(command, folder), lambda: _failure_hint(folder)
         ) as child:
             _await_port(child, port)
@@ -91,7 +83,7 @@ def _jar_files(options: Neo4jOptions) -> list[Path]:
     return [jar.file_in(folder) for jar in locked]
 
 
-def _start(command: list[str], folder: DataFolder) -> Process:
+def _start(command: list[str], folder: DataFolder) -> processes.Process:
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("LINEAGE_", "NEO4J_"))}
     with folder.console_log.open("wb") as console:
         process = subprocess.Popen(
@@ -104,7 +96,7 @@ def _start(command: list[str], folder: DataFolder) -> Process:
             stderr=console,
             # Ctrl-C must reach only the parent, which stops Neo4j last.
             start_new_session=True,
-            preexec_fn=end_with_parent,
+            preexec_fn=processes.end_with_parent,
         )
     folder.pid_file.write_text(str(process.pid))
     return process
@@ -118,7 +110,7 @@ def _stop_orphan(folder: DataFolder) -> None:
             _log.info("Stopping the Neo4j that an earlier server left running")
             orphan.terminate()
             orphan.resume()
-            deadline = time.monotonic() + STOP_TIMEOUT_S
+            deadline = time.monotonic() + processes.STOP_TIMEOUT_S
             while orphan.is_running() and orphan.status() != psutil.STATUS_ZOMBIE:
                 if time.monotonic() > deadline:
                     orphan.kill()
@@ -126,20 +118,22 @@ def _stop_orphan(folder: DataFolder) -> None:
 
 
 @retry(retry=retry_if_exception_type(OSError), wait=wait_fixed(0.05))
-def _await_port(child: Child, port: int) -> None:
+def _await_port(child: processes.Child, port: int) -> None:
     """Recovery after a crash can take long, so only Neo4j's exit ends the wait."""
-    stop_if_requested()
+    processes.stop_if_requested()
     child.require_running()
     socket.create_connection((_LOOPBACK, port), timeout=1).close()
 
 
-def _log_in(stored: Address, wanted: str | None, folder: DataFolder, child: Child) -> Address:
+def _log_in(
+    stored: Address, wanted: str | None, folder: DataFolder, child: processes.Child
+) -> Address:
     """Wait for the database, and give it the wanted password if it has another."""
     address = replace(stored, password=wanted or stored.password)
     if address != stored:
         # Refused: an earlier start changed the password, and was killed before it saved it.
         with suppress(Refused), Database(replace(stored, database="system")) as system:
-            system.run(cypher("schema/change_password"), old=stored.password, new=wanted)
+            system.change_password(stored.password, wanted)
     try:
         with Database(address) as database:
             database.await_answer()

@@ -1,1 +1,1 @@
-"""What the write path writes: the difference between what is stored and what now holds."""
+"""Turns the difference between old and new summaries into rows for Cypher."""

@@ -8,10 +8,10 @@ from lineage_backend.model.order import Stamped
 from lineage_backend.model.terms import Term, TermSummary
 from lineage_backend.naming.keys import table_key
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.store import packing
-from lineage_backend.store.changes.pending import Changes
-from lineage_backend.store.ids import Ids, sort_name
-from lineage_backend.store.search_index import stale_row
+from .. import packing
+from ..ids import Ids, sort_name
+from ..search_index import stale_row
+from .pending import Changes
 
 
 def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummary) -> None:
@@ -65,11 +65,8 @@ def _set_aliases(
 
     def second_names(metadata: DatasetMetadata) -> frozenset[DatasetName]:
         # The key that the dataset had before its key rule still leads to it.
-        is_ruled = (
-            metadata is not NO_METADATA
-            and ids.rules.rules
-            and ids.rules.key(name) != table_key(name)
-        )
+        is_ruled = ids.rules.rules and ids.rules.key(name) != table_key(name)
+        is_ruled = is_ruled and metadata is not NO_METADATA
         return metadata.other_names | {name} if is_ruled else metadata.other_names
 
     old, new = second_names(before), second_names(after)
@@ -120,8 +117,5 @@ def set_term(changes: Changes, term: Term, old: TermSummary | None, new: TermSum
 
 
 def _naming(ids: Ids, dataset: DatasetName, key: str) -> dict[str, object]:
-    return dataset._asdict() | {
-        "key": key,
-        "loose_key": ids.loose(key),
-        "loose_name": ids.loose(dataset.name),
-    }
+    loose = {"loose_key": ids.loose(key), "loose_name": ids.loose(dataset.name)}
+    return dataset._asdict() | loose | {"key": key}

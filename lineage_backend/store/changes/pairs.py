@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from lineage_backend.model.edges import Edge, PairSummary
 from lineage_backend.model.statements import Revision
-from lineage_backend.openlineage.facets.column_lineage import ColumnEdge
-from lineage_backend.store import packing
-from lineage_backend.store.changes.pending import Changes
+from lineage_backend.openlineage.facets import ColumnEdge
+from .. import packing
+from .pending import Changes
 
 
 def set_pair(

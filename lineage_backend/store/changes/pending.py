@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.store.cypher_files import in_one_statement
-from lineage_backend.store.database import Bulk
-from lineage_backend.store.generations import View
+from ..cypher_files import in_one_statement
+from ..database import Bulk
+from ..generations import View
 
 # Each step finds the nodes that those before it have made. A group is sent whole, so that Neo4j
 # has few plans to make, or not at all if it has no row.

@@ -9,11 +9,11 @@ from lineage_backend.model.edges import PairSummary
 from lineage_backend.model.statements import RUNNING, Pair, Revision, Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.events import Event
-from lineage_backend.openlineage.facets.lifecycle_state_change import DROP
-from lineage_backend.store import packing
-from lineage_backend.store.changes.pending import Changes
-from lineage_backend.store.event_log import namespace_tag
-from lineage_backend.store.ids import Ids, digest, version_uuid
+from lineage_backend.openlineage.facets import DROP
+from .. import packing
+from ..event_log import namespace_tag
+from ..ids import Ids, digest, version_uuid
+from .pending import Changes
 
 _LINKS = ("READ", "WROTE", "CITES", "DESCRIBES", "IMPLIES", "FOLLOWS")
 
@@ -49,11 +49,11 @@ def set_statement(changes: Changes, revision: Revision, events: Sequence[LoggedE
         elif version != _version(ids, old, dataset):
             changes.add("revise_versions", version)
     for pair in new.lineage:
-        entry = _history_entry(ids, new, pair)
+        link = _states_link(ids, new, pair)
         if old is None or pair not in old.lineage:
-            news.setdefault("STATES", []).append(entry)
+            news.setdefault("STATES", []).append(link)
         else:
-            changes.add("revise_history", [node, entry])
+            changes.add("revise_history", [node, link])
     changes.add("merge_statements", {"id": node, "properties": _properties(ids, new), **news})
     if old:
         _take_back(changes, old, new)
@@ -112,7 +112,7 @@ def _version(ids: Ids, statement: Statement, dataset: DatasetName) -> dict[str, 
     }
 
 
-def _history_entry(ids: Ids, statement: Statement, pair: Pair) -> dict[str, object]:
+def _states_link(ids: Ids, statement: Statement, pair: Pair) -> dict[str, object]:
     sources, columns = statement.lineage[pair]
     return {
         "pair": ids.pair(pair),

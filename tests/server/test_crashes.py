@@ -1,0 +1,76 @@
+"""`kill -9` under load, again and again; and two servers on one Neo4j."""
+
+import json
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.agreement import assert_agrees
+from tests.support.builders import flow
+from tests.support.graph import GraphClient
+from tests.support.histories import apart, history
+from tests.support.programs import Daemon, client_of, free_port, http, is_alive, serving, wait_until
+from tests.support.traffic import Traffic
+
+pytestmark = pytest.mark.extended
+
+ROUNDS = 2
+
+
+def kill(*processes):
+    for process in processes:
+        process.kill()
+    wait_until(lambda: not any(map(is_alive, processes)))
+
+
+def test_no_kill_of_a_worker_of_neo4j_or_of_the_server_loses_an_acknowledged_event(
+    broker, tmp_path
+):
+    port, topic, waiting = free_port(), broker.new_topic(), []
+    url = f"http://127.0.0.1:{port}"
+
+    def serve():
+        return Daemon("serve", "--data-dir", tmp_path, "--port", port, "--workers", 2)
+
+    reading = ("--brokers", broker.address, "--topic", topic, "--group", topic, "--url", url)
+    with Daemon("consume", *reading) as consumer, Traffic(url) as traffic:
+        for number in range(ROUNDS):
+            with serve() as server:
+                for victim in range(2):
+                    traffic.await_more()
+                    kill(wait_until(lambda s=server: s.workers()[1:] and s.workers())[victim])
+                traffic.await_more()
+                kill(server.java())
+                waiting.append(json.dumps(flow("kafka", f"outage{number}"), sort_keys=True))
+                broker.write(topic, waiting[-1:])
+                traffic.await_more()
+                everything = server.descendants()
+                server.process.kill()
+                kill(*filter(is_alive, everything))
+        with serve():
+            traffic.await_more()
+            traffic.__exit__()
+            wait_until(lambda: broker.committed(topic) == ROUNDS)
+            traffic.sent.update(waiting)
+            traffic.acknowledged.update(waiting)
+            traffic.assert_nothing_lost(GraphClient(client_of(url)))
+        assert "Waiting, with 1 messages held" in consumer.log
+
+
+def test_two_servers_fed_the_same_and_conflicting_runs_agree_with_the_model(address, graph):
+    rng = random.Random(7)
+    # Histories with one number share their run ids, their jobs and their tables.
+    events = [e for n in range(16) for e in apart(history(rng, lifecycle=True), n % 5)]
+    with serving(address, "--workers", 2) as one, serving(address, "--workers", 2) as other:
+
+        def post(turn):
+            event, server = turn
+            return http.post(f"{server.url}/api/v1/lineage", json=event).status_code
+
+        shuffled = rng.sample(events, len(events))
+        turns = [(event, server) for event in shuffled for server in (one, other)]
+        with ThreadPoolExecutor(12) as pool:
+            assert set(pool.map(post, turns)) == {200}
+        for server in (one, other):
+            assert_agrees(GraphClient(client_of(server.url)), events, rng)
