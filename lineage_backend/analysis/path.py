@@ -8,7 +8,7 @@ from lineage_backend.core.walk import Path
 from lineage_backend.lineage.graph import Graph, LineageQuery, lineage_of
 from lineage_backend.lineage.paths import shortest_paths
 from lineage_backend.store.generations import View
-from lineage_backend.store.graph import SIDES
+from lineage_backend.store.graph import SIDES, Side
 
 
 def path_between(view: View, query: LineageQuery, target: DatasetReference) -> Graph:
@@ -23,7 +23,7 @@ def path_between(view: View, query: LineageQuery, target: DatasetReference) -> G
         root, truncated = graph.nodes[0], truncated or graph.truncated
         if (root.column is None) != (end.column is None):
             raise BadInput("to: a path joins two datasets or two columns; give both a column")
-        paths = shortest_paths([Path(root)], graph, side, count_deleted=True)
+        paths = shortest_paths([Path(root)], _outward(graph, side), side)
         if path := paths.get(end.key):
             nodes, edges = path.nodes, {(e.source, e.target): e for e in graph.edges}
             turn = -1 if side == "upstream" else 1
@@ -32,3 +32,12 @@ def path_between(view: View, query: LineageQuery, target: DatasetReference) -> G
                 nodes=nodes, edges=[edges[s, t] for s, t in ends], truncated=False
             )
     return graph._replace(nodes=[root], edges=[], truncated=truncated)
+
+
+def _outward(graph: Graph, side: Side) -> Graph:
+    """Keep the edges that lead one level further. Levels count a deleted dataset that is shown."""
+    levels = {node.key: getattr(node, f"{side}_level") for node in graph.nodes}
+    step = -1 if side == "upstream" else 1
+    return graph._replace(
+        edges=[e for e in graph.edges if levels[e.target] - levels[e.source] == step]
+    )

@@ -12,21 +12,17 @@ NodePath = Path[GraphNode]
 
 
 def shortest_paths(
-    starts: Iterable[NodePath],
-    graph: Graph,
-    side: Side = "downstream",
-    *,
-    count_deleted: bool = False,
+    starts: Iterable[NodePath], graph: Graph, side: Side = "downstream"
 ) -> dict[str, NodePath]:
     """Return one path to each key that can be reached, the same one every time.
 
-    Lineage bridges deleted datasets, so by default a hop into one adds no distance.
+    Lineage bridges deleted datasets, so a hop into one adds no distance.
     """
     nodes, onward = {node.key: node for node in graph.nodes}, defaultdict(list)
     for edge in graph.edges:
         near, far = (edge.target, edge.source) if side == "upstream" else (edge.source, edge.target)
         onward[nodes[near]].append(nodes[far])
-    is_free = None if count_deleted else attrgetter("deleted")
+    is_free = attrgetter("deleted")
     found = walk(sorted(starts, key=attrgetter("node.key")), lambda *_: onward, is_free=is_free)
     return {node.key: path for node, path in found.paths.items()}
 
