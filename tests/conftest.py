@@ -14,6 +14,7 @@ from lineage_backend.core.limits import Limits
 from lineage_backend.server.neo4j.jars import NEO4J_VERSION
 from lineage_backend.store.database import Address, Database
 from lineage_backend.store.migrations import migrate
+from tests.support.kafka import running_broker
 from tests.support.programs import Daemon, serving
 
 pytest.register_assert_rewrite(
@@ -125,3 +126,9 @@ def session(address):
         d.session() as session,
     ):
         yield session
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    with running_broker(tmp_path_factory.mktemp("kafka")) as broker:
+        yield broker
