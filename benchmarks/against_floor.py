@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import cycle
 from statistics import median
+from urllib.parse import urlencode
 
 from benchmarks import client, warehouse
 from benchmarks.client import BATCH, CLIENTS, amundsen_path, graph_path
@@ -14,8 +15,8 @@ from benchmarks.programs import Server, warm_floor, warm_server
 
 DEPTHS = (1, 3, 5, 10)
 NIGHTS = 3
-_A_THIRD = Target(1 / 3, is_least=True)
-_FIVE_TIMES = Target(5)
+_BATCHES, _SINGLES = Target(0.45, is_least=True), Target(0.4, is_least=True)
+_FOUR_TIMES, _FIVE_TIMES = Target(4), Target(5)
 
 
 def ingest(size: Size) -> None:
@@ -44,11 +45,11 @@ def ingest(size: Size) -> None:
 
     table = Table("Ingest into an empty store", "Work", "Floor", "Service", "Ratio", "Target")
     for work, base, ours, target in (
-        ("batches of 500 from 16 clients, events/s", "floor batches", "batches", _A_THIRD),
-        ("batches of 500 from `load`, events/s", "floor batches", "load", _A_THIRD),
-        ("batches of 500, one at a time, events/s", "floor batches", "one loader", _A_THIRD),
-        ("one event a request from 16 clients, events/s", "floor 16", "singles", _A_THIRD),
-        ("one client alone, ms", "floor 1", "alone", _FIVE_TIMES),
+        ("batches of 500 from 16 clients, events/s", "floor batches", "batches", _BATCHES),
+        ("batches of 500 from `load`, events/s", "floor batches", "load", _BATCHES),
+        ("batches of 500, one at a time, events/s", "floor batches", "one loader", _BATCHES),
+        ("one event a request from 16 clients, events/s", "floor 16", "singles", _SINGLES),
+        ("one client alone, ms to the reply", "floor 1", "alone", _FIVE_TIMES),
     ):
         table.compare(work, found[base], found[ours], target)
 
@@ -63,6 +64,7 @@ def queries(size: Size) -> None:
         client.ingest_rate(server.port, lines[: len(bare)])
         server.await_search()
         _at_rest(floor, server, namespace, roots, size)
+        _questions(server, namespace, size)
         _under_ingest(server, namespace, roots, lines[len(bare) :])
 
 
@@ -92,9 +94,9 @@ def _at_rest(floor: Floor, server: Server, namespace: str, roots: list[str], siz
     edited = [{depth: one_round(depth, "amundsen") for depth in DEPTHS} for _ in range(size.rounds)]
 
     for title, taken, base, ours, target in (
-        ("Table lineage on the graph route", rounds, "floor", "table", _FIVE_TIMES),
-        ("Table lineage on Amundsen's route", rounds, "floor", "amundsen", _FIVE_TIMES),
-        ("The same, with an edit in the store", edited, "floor", "amundsen", _FIVE_TIMES),
+        ("Table lineage on the graph route", rounds, "floor", "table", _FOUR_TIMES),
+        ("Table lineage on Amundsen's route", rounds, "floor", "amundsen", _FOUR_TIMES),
+        ("The same, with an edit in the store", edited, "floor", "amundsen", _FOUR_TIMES),
         ("Column lineage", rounds, "table", "column", Target(1)),
     ):
         beside = "Floor, ms" if base == "floor" else "Table lineage, ms"
@@ -103,6 +105,36 @@ def _at_rest(floor: Floor, server: Server, namespace: str, roots: list[str], siz
             nodes = rounds[0][depth]["column nodes" if ours == "column" else "table nodes"]
             sides = ([each[depth][side] for each in taken] for side in (base, ours))
             table.compare(f"{depth} ({nodes:.0f})", next(sides), next(sides), target)
+
+
+def _questions(server: Server, namespace: str, size: Size) -> None:
+    """Each beside table lineage over the same nodes, from the tables that reach furthest."""
+
+    def furthest(layer: int, direction: str) -> tuple[str, str]:
+        names = [warehouse.table_name(layer, n) for n in range(size.tables // 200)]
+        paths = [graph_path(namespace, name, 0, direction=direction) for name in names]
+        counts = [reply.nodes for reply in client.ask(server.port, paths)]
+        return max(zip(counts, names, paths, strict=True))[1:]
+
+    source, downstream = furthest(0, "downstream")
+    sink, upstream = furthest(warehouse.LAYERS - 1, "upstream")
+    # Marquez's graph takes in siblings, which ours does not, so its baseline is scaled by the nodes.
+    marquez = (
+        f"/api/v1/lineage?{urlencode({'nodeId': f'dataset:{namespace}:{source}', 'depth': 20})}"
+    )
+    columns = "Question (datasets)", "Table lineage, ms", "Service, ms", "Ratio", "Target"
+    table = Table("Questions over many datasets", *columns)
+    for title, ours, base in (
+        ("`impact`", downstream.replace("lineage", "impact", 1), downstream),
+        ("`why`", upstream.replace("lineage", "why", 1), upstream),
+        ("Marquez's `/lineage` at depth 20", marquez, downstream),
+    ):
+        rounds = [client.ask(server.port, [base, ours] * 3) for _ in range(1 + size.rounds)][1:]
+        nodes = rounds[0][0].nodes
+        shown = rounds[0][1].body.count(b'"type":"DATASET"') or nodes
+        lineage = [median(reply.ms for reply in each[::2]) * shown / nodes for each in rounds]
+        answers = [median(reply.ms for reply in each[1::2]) for each in rounds]
+        table.compare(f"{title} ({shown:,})", lineage, answers, _FIVE_TIMES)
 
 
 def _under_ingest(server: Server, namespace: str, roots: list[str], later: list[bytes]) -> None:

@@ -12,6 +12,8 @@ from lineage_backend.naming.keys import table_key
 from lineage_backend.naming.names import DatasetName
 
 EVENT = "/api/v1/lineage"
+# The cheapest read. Like any other, it waits for the events that are acknowledged.
+ANY_READ = "/api/v1/tags?limit=1"
 BATCH = 500
 CLIENTS = 16
 _TIMEOUT_S = 900
@@ -64,7 +66,10 @@ def post_singly(port: int, lines: Iterable[bytes]) -> list[float]:
 
 
 def ingest_rate(port: int, lines: list[bytes], batch: int = BATCH, clients: int = CLIENTS) -> float:
-    """Return events a second. A client sends two requests in a row: with one event each, a run."""
+    """Return events a second, until a read shows the last.
+
+    A client sends two requests in a row: with one event each, a run.
+    """
     turns = iter(range(0, len(lines), 2 * batch))
 
     def send(_: int) -> None:
@@ -80,6 +85,7 @@ def ingest_rate(port: int, lines: list[bytes], batch: int = BATCH, clients: int 
     start = time.perf_counter()
     with ThreadPoolExecutor(clients) as pool:
         list(pool.map(send, range(clients)))
+    ask(port, [ANY_READ])
     return len(lines) / (time.perf_counter() - start)
 
 

@@ -45,4 +45,5 @@ def _rounds(server: Server, both: list[Shape], index: int, size: Size) -> list[l
 def _ms(asker: client.Client, probe: Probe, n: int) -> float:
     if isinstance(probe.send, str):
         return asker.request(probe.send).ms
-    return sum(asker.request(client.EVENT, encoded(event)).ms for event in probe.send(n))
+    sent = [asker.request(client.EVENT, encoded(event)).ms for event in probe.send(n)]
+    return sum(sent) + asker.request(client.ANY_READ).ms

@@ -23,7 +23,7 @@ _KEPT = ("LINEAGE_CACHE_DIR", "LINEAGE_MAVEN_REPOSITORY", "LINEAGE_JAVA")
 _ENVIRONMENT = {k: v for k, v in os.environ.items() if k in _KEPT or not k.startswith("LINEAGE_")}
 _PROGRAM = sys.executable, "-m", "lineage_backend"
 _EMPTY = """
-MATCH (node) WHERE NOT node:LineageStore
+MATCH (node) WHERE NOT node:LineageStore|LineageLease
 CALL (node) { MATCH (store:LineageStore) SET store.writes = store.writes + 1 DETACH DELETE node }
 IN TRANSACTIONS OF 2000 ROWS
 """
@@ -73,6 +73,7 @@ class Server:
         return [worker for child in children if child != self.java for worker in child.children()]
 
     def empty(self) -> None:
+        self.await_search()
         with self._program.driver() as driver, driver.session(database="neo4j") as session:
             session.run(_EMPTY).consume()
 
@@ -81,7 +82,12 @@ class Server:
         command = [*_PROGRAM, "load", "-", "--url", f"http://127.0.0.1:{self.port}"]
         text, start = b"\n".join(lines), time.perf_counter()
         subprocess.run(command, input=text, env=_ENVIRONMENT, check=True, capture_output=True)
+        client.ask(self.port, [client.ANY_READ])
         return len(lines) / (time.perf_counter() - start)
+
+    def command(self, *arguments: str) -> None:
+        command = [*_PROGRAM, *arguments, "--url", f"http://127.0.0.1:{self.port}"]
+        subprocess.run(command, env=_ENVIRONMENT, check=True, capture_output=True)
 
     def await_search(self) -> float:
         """Return the seconds until search has caught up, after which the server is idle."""

@@ -11,6 +11,9 @@ from hypothesis import settings
 from lineage_backend.api.app import create_app
 from lineage_backend.api.settings import AppSettings
 from lineage_backend.core.limits import Limits
+from lineage_backend.ingest.projector import Projector
+from lineage_backend.ingest.waiting import Backlog
+from lineage_backend.search import indexing
 from lineage_backend.server.neo4j.jars import NEO4J_VERSION
 from lineage_backend.store.database import Address, Database
 from lineage_backend.store.migrations import migrate
@@ -28,7 +31,7 @@ pytest.register_assert_rewrite(
 
 from tests.support.amundsen import Amundsen  # noqa: E402
 from tests.support.catalog import Catalog  # noqa: E402
-from tests.support.graph import GraphClient  # noqa: E402
+from tests.support.graph import GraphClient, catch_up  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -69,16 +72,30 @@ def database(address):
         yield database
 
 
+@pytest.fixture(scope="session")
+def projector(database):
+    """It works only when a test's own reads wake it, and so leaves real servers to themselves."""
+    projector = Projector(database, indexing.write_some, polls=False)
+    with projector.running():
+        yield projector
+
+
 @pytest.fixture
-def empty_store(database):
+def waits(database, projector):
+    return Backlog(database, projector.wakeup.ring)
+
+
+@pytest.fixture
+def empty_store(database, waits):
     """Empties the store before the test, and again when called."""
 
     def empty():
-        # Under the write lock, since a running server writes search's entries by itself.
+        # The projector may still be at work on what the test before has sent.
+        catch_up(waits)
         database.run(
             "MATCH (store:LineageStore) SET store.writes = store.writes + 1 "
-            "REMOVE store.live_rules, store.arrived "
-            "WITH store MATCH (n) WHERE NOT n:LineageStore DETACH DELETE n"
+            "REMOVE store.live_rules, store.arrived, store.backups, store.restoring "
+            "WITH store MATCH (n) WHERE NOT n:LineageStore AND NOT n:LineageLease DETACH DELETE n"
         )
 
     empty()
@@ -86,8 +103,13 @@ def empty_store(database):
 
 
 @pytest.fixture(scope="session")
-def app(database):
-    return create_app(database, AppSettings(Limits(body_mb=16)))
+def app_with(database, projector):
+    return lambda settings: create_app(database, settings, projector.wakeup.ring)
+
+
+@pytest.fixture(scope="session")
+def app(app_with):
+    return app_with(AppSettings(Limits(body_mb=16)))
 
 
 @pytest.fixture
@@ -107,7 +129,7 @@ def amundsen(graph):
 
 @pytest.fixture(scope="module")
 def running_server(address, database):
-    """Not left running for other modules: it writes search's entries by itself."""
+    """Not left running for other modules: its projector would take their events."""
     with serving(address, "--workers", 3, "--max-body-mb", 2) as server:
         yield server
 
@@ -132,3 +154,9 @@ def session(address):
 def broker(tmp_path_factory):
     with running_broker(tmp_path_factory.mktemp("kafka")) as broker:
         yield broker
+
+
+@pytest.fixture
+def limited(app_with, empty_store):
+    """A client of an app with other limits."""
+    return lambda **most: GraphClient(app_with(AppSettings(Limits(**most))).test_client())

@@ -1,5 +1,8 @@
-// Returns the statements that imply something of the datasets $ids.
+// Returns up to $limit statements that imply something of the datasets $ids.
 UNWIND $ids AS id
 MATCH (dataset:Dataset {id: id})
-UNWIND [(dataset)<-[:IMPLIES]-(statement) | statement.id] AS statement
-RETURN statement
+CALL (dataset) {
+  MATCH (dataset)<-[:IMPLIES]-(statement)
+  RETURN statement LIMIT $limit
+}
+RETURN statement.id

@@ -1,13 +1,10 @@
 // $rows: {id, properties} and lists of what is new to the statement, each absent if empty:
-// events, and those already `stored`: [[id, body, namespace]], STATES and MADE: [properties],
-// and under each other type of link the ids that it goes to.
+// events: [[id, namespace]], STATES and MADE: [properties], and under each other type of link the
+// ids that it goes to. An event of format 1 gets its namespace here.
 UNWIND $rows AS row
 MERGE (statement:Statement {id: row.id})
 SET statement += row.properties
 FOREACH (_ IN CASE WHEN row.properties.run_id IS NOT NULL THEN [1] END | SET statement:Run)
-FOREACH (event IN row.events |
-  CREATE (:Event {id: event[0], body: event[1], namespace: event[2]})-[:PART_OF]->(statement)
-)
 FOREACH (id IN row.FOLLOWS |
   MERGE (location:Location {id: id})
   CREATE (statement)-[:FOLLOWS]->(location)
@@ -22,9 +19,9 @@ FOREACH (id IN row.DESCRIBES |
 )
 WITH statement, row
 CALL (statement, row) {
-  UNWIND row.stored AS stored
-  MATCH (event:Event {id: stored[0]})
-  SET event.namespace = stored[2]
+  UNWIND row.events AS given
+  MATCH (event:Event {id: given[0]})
+  FOREACH (_ IN CASE WHEN event.namespace IS NULL THEN given[1] END | SET event.namespace = given[1])
   MERGE (event)-[:PART_OF]->(statement)
 }
 CALL (statement, row) {

@@ -1,9 +1,13 @@
-// $rows: ids of new events. Numbers them as they arrive, if the store has a target to forward to.
+// $rows: ids of events that are now applied. Numbers them, if the store has a target to forward to.
 MATCH (store:LineageStore {id: 'store'})
-WHERE store.arrived IS NOT NULL AND $rows IS NOT NULL
-WITH store, store.arrived AS before
-SET store.arrived = before + size($rows)
-WITH before
-UNWIND range(1, size($rows)) AS place
-MATCH (event:Event {id: $rows[place - 1]})
-SET event.arrival = before + place
+WHERE store.arrived IS NOT NULL
+WITH store, store.arrived AS before, COLLECT {
+  UNWIND $rows AS id
+  MATCH (event:Event {id: id})
+  WHERE event.arrival IS NULL
+  RETURN event
+} AS events
+SET store.arrived = before + size(events)
+FOREACH (place IN range(1, size(events)) |
+  FOREACH (event IN [events[place - 1]] | SET event.arrival = before + place)
+)

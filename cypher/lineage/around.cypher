@@ -3,10 +3,12 @@ CYPHER replan=skip
 // Takes, on each side that is asked for, at most `limit` nodes within %hops% hops of `starts`, and
 // returns their steps, the datasets, columns and pairs that those name, the table that has claimed
 // `shown`, whether anything is loaded or edited, and the live generation. Unless `events_only`, a
-// column is spelled as databuilder has it.
+// column is spelled as databuilder has it. With `unless_behind`, it finds nothing if an event is
+// pending.
 // DISTINCT on the end node lets the planner walk breadth first instead of listing every path.
+WITH CASE WHEN $asked.unless_behind AND COUNT { (:PendingEvent) } > 0 THEN [] ELSE $asked.starts END AS ids
 WITH $asked.include_indirect OR NOT $asked.columns AS all_kinds, NOT $asked.events_only AS all_origins,
-  COLLECT { UNWIND $asked.starts AS id MATCH (start:Dataset|Column {id: id}) RETURN start } AS starts
+  COLLECT { UNWIND ids AS id MATCH (start:Dataset|Column {id: id}) RETURN start } AS starts
 WITH starts, COLLECT {
   UNWIND CASE WHEN $asked.upstream THEN starts END AS start
   CALL (start, all_kinds, all_origins) {

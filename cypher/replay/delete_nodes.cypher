@@ -1,4 +1,5 @@
-// Deletes up to $limit derived nodes whose id starts with $prefix, and returns how many.
+// Deletes up to $limit derived nodes whose id starts with $prefix, or if they have very many
+// relationships, some of those. Returns how many nodes it found.
 // The pattern spares the nodes of anyone else who uses these labels in the database.
 CALL () {
   MATCH (node:Statement) USING INDEX SEEK node:Statement(id) WHERE node.id STARTS WITH $prefix RETURN node
@@ -23,5 +24,13 @@ CALL () {
 }
 WITH node WHERE node.id =~ '[0-9a-f]{32,}'
 WITH node LIMIT $limit
-DETACH DELETE node
-RETURN count(*)
+WITH collect(node) AS nodes
+CALL (nodes) {
+  UNWIND nodes AS node
+  MATCH (node)-[link]-()
+  WITH DISTINCT link LIMIT 5 * $limit
+  DELETE link
+  RETURN count(*) AS links
+}
+FOREACH (node IN CASE WHEN links < 5 * $limit THEN nodes END | DETACH DELETE node)
+RETURN size(nodes)

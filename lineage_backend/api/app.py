@@ -1,5 +1,6 @@
 """The Flask application."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 
@@ -7,10 +8,11 @@ from flask import Flask, Response
 from flask_smorest import Api
 from flask_swagger_ui import get_swaggerui_blueprint
 
+from lineage_backend.ingest.waiting import Backlog
 from lineage_backend.ingest.writer import Writer
-from lineage_backend.store.database import Database, QueryDeadline
+from lineage_backend.store.database import Database
 from lineage_backend.store.generations import Reader
-from .admin import backup, doctor, forwarding, health, metrics, prune, replay
+from .admin import backup, doctor, forwarding, health, metrics, prune, purge, replay, set_aside
 from .amundsen import dashboards, edits, features, home, tables, users
 from .amundsen import lineage as amundsen_lineage
 from .amundsen import search as amundsen_search
@@ -18,13 +20,15 @@ from .amundsen.common import TableKeyConverter
 from .amundsen.forwarding import forward_to
 from .amundsen.metadata_service import UpstreamMetadataService
 from .body import discard_unread
+from .body_room import BodyRoom
 from .marquez import datasets, jobs, lineage, namespaces, paths, runs, search
 from .middleware.access import needs, require_keys
 from .middleware.errors import Error, register_error_handlers
 from .middleware.other_sites import refuse_other_sites
-from .middleware.overload import shed_overload
+from .middleware.overload import shed_overload, spare_the_disk
 from .middleware.request_log import log_requests
 from .native import analysis, databuilder, events, graph, page
+from .questions import Questions
 from .schemas import schema_of
 from .service import EXTENSION, Service
 from .settings import AppSettings
@@ -32,15 +36,19 @@ from .settings import AppSettings
 _NATIVE = (events, graph, analysis, databuilder)
 _AMUNDSEN = (amundsen_lineage, tables, dashboards, features, edits, users, home, amundsen_search)
 _MARQUEZ = (namespaces, datasets, jobs, runs, lineage, search)
-_ADMIN = (replay, doctor, prune, backup, forwarding, health, metrics)
+_ADMIN = (replay, doctor, prune, purge, set_aside, backup, forwarding, health, metrics)
 
 
 class _Api(Api):  # type: ignore[misc]
     ERROR_SCHEMA = schema_of(Error)
 
 
-def create_app(database: Database, settings: AppSettings | None = None) -> Flask:
-    """Serve a store that is already migrated."""
+def create_app(
+    database: Database,
+    settings: AppSettings | None = None,
+    wake_projector: Callable[[], None] = lambda: None,
+) -> Flask:
+    """Serve a store that is already migrated, and for which a projector runs."""
     settings = settings or AppSettings()
     app = Flask(__name__, static_folder=None)
     app.config.update(
@@ -58,9 +66,16 @@ def create_app(database: Database, settings: AppSettings | None = None) -> Flask
     upstream = UpstreamMetadataService(url, has_keys=bool(settings.keys)) if url else None
     if upstream:
         forward_to(app, upstream)
-    deadline = partial(QueryDeadline, database, limits.query_seconds)
-    reader, writer = Reader(database, deadline, settings.retention), Writer(database, limits)
-    app.extensions[EXTENSION] = Service(database, reader, writer, limits, upstream)
+    app.extensions[EXTENSION] = Service(
+        database=database,
+        reader=Reader(database, settings.retention),
+        writer=Writer(Backlog(database, wake_projector), limits),
+        questions=Questions(database, limits.query_seconds),
+        room=BodyRoom(limits.wait_seconds),
+        limits=limits,
+        disk=settings.disk,
+        metadata_service=upstream,
+    )
     app.wsgi_app = paths.keeping_escaped_slashes(app.wsgi_app)  # type: ignore[assignment]
     app.url_map.converters.update(paths.CONVERTERS, table_key=TableKeyConverter)
     app.url_map.merge_slashes = False
@@ -86,6 +101,8 @@ def _guard(app: Flask, settings: AppSettings) -> None:
         require_keys(app, settings.keys)
     else:
         refuse_other_sites(app, settings.hosts)
+    if settings.disk:
+        spare_the_disk(app, settings.disk)
     shed_overload(app, settings.limits.requests)
     app.after_request(discard_unread)
 

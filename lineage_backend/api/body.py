@@ -14,7 +14,9 @@ from werkzeug.exceptions import ClientDisconnected, UnsupportedMediaType
 from lineage_backend.core.decoding import unpacked
 from lineage_backend.core.errors import BadInput, TooLarge
 from lineage_backend.core.limits import Limits, set_by
-from lineage_backend.ingest.writer import LARGE_BODY
+from lineage_backend.ingest.intake import Intake, Report
+from lineage_backend.ingest.large_bodies import read_apart, read_body
+from .body_room import LARGE_BODY, SMALL_BODY
 from .service import service
 
 _Shape = TypeVar("_Shape")
@@ -32,9 +34,20 @@ def read_request(shape: type[_Shape]) -> _Shape:
 
 @contextmanager
 def received_body() -> Iterator[bytes]:
-    """A large body waits in a temporary file until the worker has room for what it holds."""
-    with _received(service().limits) as (body, size), service().writer.turn(size):
+    """A body waits in a temporary file until the worker has room for what it holds."""
+    with _received(service().limits) as (body, size), service().room.taken(size):
         yield body.read()
+
+
+def store_events(*, is_array: bool) -> Report:
+    """The room is given back before the wait for a wide event."""
+    limits, writer = service().limits, service().writer
+    with _received(limits) as (body, size), service().room.taken(size):
+        if size > LARGE_BODY:
+            intake = Intake(read_apart(body, is_array, limits), writer)
+        else:
+            intake = Intake(read_body(body.read(), is_array, limits), writer)
+    return intake.report()
 
 
 def discard_unread(reply: Response) -> Response:
@@ -65,13 +78,13 @@ def _received(limits: Limits) -> Iterator[tuple[IO[bytes], int]]:
     if encoding not in ("identity", "gzip", "x-gzip"):
         raise UnsupportedMediaType(f"Content-Encoding: {encoding!r} is not supported; use gzip")
     _check_size(request.content_length or 0, limits.body_mb, "body_mb")
-    with SpooledTemporaryFile(LARGE_BODY) as sent:
+    with SpooledTemporaryFile(SMALL_BODY) as sent:
         with _silence_ends_after(limits.wait_seconds):
             size = _copy(_read_sent, sent, limits.body_mb, "body_mb")
         if (content := unpacked(sent, is_gzip=encoding != "identity")) is sent:
             yield sent, size
             return
-        with SpooledTemporaryFile(LARGE_BODY) as copy:
+        with SpooledTemporaryFile(SMALL_BODY) as copy:
             read = partial(_read_unpacked, content)
             limit = "unpacked_mb" if limits.unpacked_mb else "body_mb"
             yield copy, _copy(read, copy, getattr(limits, limit), limit)
@@ -92,13 +105,13 @@ def _check_size(size: int, most_mb: int, limit: str) -> None:
 
 def _read_sent() -> bytes:
     try:
-        return request.stream.read(LARGE_BODY)
+        return request.stream.read(SMALL_BODY)
     except (OSError, ClientDisconnected):
         raise BadInput("body: cut short or stalled, or its chunks are malformed") from None
 
 
 def _read_unpacked(packed: IO[bytes]) -> bytes:
     try:
-        return packed.read(LARGE_BODY)
+        return packed.read(SMALL_BODY)
     except Exception as error:
         raise BadInput(f"body: not valid gzip: {error}") from None

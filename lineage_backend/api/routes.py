@@ -1,6 +1,6 @@
 """How a route is declared: a function from its arguments to the struct that is its reply."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import wraps
 from itertools import chain, islice
 from types import NoneType, UnionType
@@ -11,9 +11,12 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import Schema
 
+from lineage_backend.catalog.spool import Spooled
 from .schemas import schema_of
 
 _View = Callable[..., Any]
+# JSON escapes this byte wherever it stands in a text.
+_MARK = b"\0"
 _IN_QUERY_STRING = {"location": "query", "as_kwargs": True, "error_status_code": 400}
 
 
@@ -69,9 +72,28 @@ class Routes(Blueprint):  # type: ignore[misc]
 
 
 def json_reply(body: object, status: int = 200, order: Literal["sorted"] | None = None) -> Response:
-    return Response(msgspec.json.encode(body, order=order), status, mimetype="application/json")
+    """What is spooled goes out from its file, in the place of a mark that no text can hold."""
+    spooled: list[Spooled] = []
+
+    def mark(value: object) -> msgspec.Raw:
+        if not isinstance(value, Spooled):
+            raise NotImplementedError(type(value))
+        spooled.append(value)
+        return msgspec.Raw(_MARK)
+
+    encoded = msgspec.json.encode(body, order=order, enc_hook=mark)
+    if not spooled:
+        return Response(encoded, status, mimetype="application/json")
+    first, *others = encoded.split(_MARK)
+    later = (chain(each.chunks(), [after]) for each, after in zip(spooled, others, strict=True))
+    length = len(encoded) + sum(each.length - len(_MARK) for each in spooled)
+    chunks, headers = chain([first], chain.from_iterable(later)), {"Content-Length": str(length)}
+    return Response(chunks, status, headers, mimetype="application/json")
 
 
 def streamed_lines(lines: Iterator[bytes]) -> Response:
     # Reading the first before the headers go out lets an outage be a 503.
-    return Response(chain(list(islice(lines, 1)), lines), mimetype="application/x-ndjson")
+    reply = Response(chain(list(islice(lines, 1)), lines), mimetype="application/x-ndjson")
+    if isinstance(lines, Generator):
+        reply.call_on_close(lines.close)
+    return reply

@@ -1,21 +1,27 @@
 """What a request works with."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Concatenate, ParamSpec, Self, TypeVar, cast
 
-from flask import current_app
-from werkzeug.exceptions import InternalServerError
+from flask import current_app, request
 
-from lineage_backend.core.errors import TooLarge
 from lineage_backend.core.limits import Limits
+from lineage_backend.ingest.arrivals import arrival_of
+from lineage_backend.ingest.intake import Intake
+from lineage_backend.ingest.waiting import Backlog
 from lineage_backend.ingest.writer import Writer
 from lineage_backend.lineage.graph import Graph, LineageQuery, lineage_of
 from lineage_backend.openlineage.events import Event
-from lineage_backend.search import indexing
-from lineage_backend.store.database import Database
+from lineage_backend.store.database import Database, Runner
+from lineage_backend.store.disk import Disk
 from lineage_backend.store.generations import Reader, View
+from lineage_backend.store.graph import Behind
 from .amundsen.metadata_service import UpstreamMetadataService
+from .body_room import BodyRoom
+from .questions import Question, Questions
 
 EXTENSION = "lineage_backend"
 
@@ -28,8 +34,16 @@ class Service:
     database: Database
     reader: Reader
     writer: Writer
+    questions: Questions
+    room: BodyRoom
     limits: Limits
+    disk: Disk | None = None
     metadata_service: UpstreamMetadataService | None = None
+    reads_search: bool = False
+
+    @property
+    def backlog(self) -> Backlog:
+        return self.writer.backlog
 
     def ask(
         self,
@@ -37,19 +51,53 @@ class Service:
         *details: _Details.args,
         **named: _Details.kwargs,
     ) -> _Answer:
-        return self.reader.read(lambda view: question(view, *details, **named))
+        """Answer from a graph that shows every event acknowledged before now."""
+        self.catch_up()
+        return self.ask_as_it_stands(question, *details, **named)
+
+    def ask_as_it_stands(
+        self,
+        question: Callable[Concatenate[View, _Details], _Answer],
+        *details: _Details.args,
+        **named: _Details.kwargs,
+    ) -> _Answer:
+        with self._question() as asked, asked.answering():
+            return self.reader.read(lambda view: question(view, *details, **named), asked)
 
     def indexed(self) -> Self:
-        """Bring the search index up to date, for an `ask` that reads it."""
-        indexing.catch_up(self.database)
-        return self
+        """For an `ask` that reads the search index, and so must wait for that too."""
+        return replace(self, reads_search=True)
+
+    def catch_up(self) -> None:
+        with self._question() as asked:
+            waits = Backlog(self.database, self.backlog.wake, asked.check)
+            waits.await_acknowledged(self.limits.query_seconds)
+            if self.reads_search:
+                waits.await_search(self.limits.query_seconds)
 
     def lineage(self, query: LineageQuery) -> Graph:
-        return self.reader.read(lambda view: lineage_of(view, query), lambda graph: graph.live)
+        """Mostly the backlog is empty, and the statement that reads the graph can see that."""
+        if query.as_of is None and not query.include_retired:
+            with suppress(Behind), self._question() as asked, asked.answering():
+                hopeful = partial(lineage_of, query=query, unless_behind=True)
+                return self.reader.read(hopeful, asked, lambda graph: graph.live)
+        return self.ask(lineage_of, query)
+
+    def edit(self, change: Callable[[Runner], _Answer]) -> _Answer:
+        """Run a transaction that may name what an event has only just brought."""
+        self.catch_up()
+        result = self.database.transact(change)
+        self.backlog.wake()
+        return result
 
     def store(self, event: Event) -> None:
-        if failure := self.writer.write([event]).get(event.id):
-            raise (InternalServerError if failure.retriable else TooLarge)(failure.reason)
+        for failure in (
+            Intake([arrival_of(event, self.limits)], self.writer).report().failed.values()
+        ):
+            raise failure
+
+    def _question(self) -> AbstractContextManager[Question]:
+        return self.questions.opened(request.environ.get("gunicorn.socket"))
 
 
 def service() -> Service:

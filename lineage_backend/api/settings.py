@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from lineage_backend.core.limits import DEFAULT_LIMITS, Limits
 from lineage_backend.core.retention import DEFAULT_RETENTION, RetentionSettings
 from lineage_backend.core.roles import Keys
+from lineage_backend.store.disk import Disk
 
 
 @dataclass(frozen=True)
@@ -16,3 +17,4 @@ class AppSettings:
     amundsen_metadata_url: str | None = None
     keys: Keys = field(default_factory=Keys)
     hosts: tuple[str, ...] | None = ()
+    disk: Disk | None = None

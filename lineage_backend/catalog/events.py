@@ -8,6 +8,7 @@ from lineage_backend.openlineage.parse import stored_value
 from lineage_backend.store import event_log
 from lineage_backend.store.database import Runner
 from lineage_backend.store.event_log import END, Span
+from .spool import Spool
 
 # Counting all that a filter lets through would cost as much as the history is long.
 _COUNTED_PAST_THE_PAGE = 10_000
@@ -27,7 +28,10 @@ def events_in(runner: Runner, window: Window, page: Page, *, newest_first: bool)
         after, END if window.before is None else first_id_at(window.before), window.namespace
     )
     ids = event_log.event_ids(runner, span, *page, newest_first=newest_first)
-    events = [stored_value(text) for _, text in event_log.texts_of(runner, ids)]
+    spool, events = Spool(), []
+    for _, text in event_log.texts_of(runner, ids):
+        spool.note(text)
+        events.append(spool.keep(stored_value(text)))
     if window == Window():
         return Listing(events, event_log.count_events(runner))
     counted = event_log.event_ids(runner, span, sum(page) + _COUNTED_PAST_THE_PAGE)

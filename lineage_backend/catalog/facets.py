@@ -9,6 +9,7 @@ from lineage_backend.openlineage.facets import Facets, SomeFacets
 from lineage_backend.openlineage.parse import shown_value
 from lineage_backend.store import event_log
 from lineage_backend.store.generations import View
+from .spool import Spool
 
 
 class FacetLoader:
@@ -27,12 +28,14 @@ class FacetLoader:
         return facets
 
     def load(self) -> None:
+        spool = Spool()
         for event_id, text in event_log.texts_of(self._view.runner, self._wanted):
             event = shown_value(text)
+            spool.note(text)
             for facets, name, location in self._wanted[event_id]:
                 facet = _facets_at(event, location.section, location.position)[name]
                 if facet.get("_deleted") is not True:
-                    facets.raw[name] = facet
+                    facets.raw[name] = spool.keep(facet)
 
 
 def load_facets(

@@ -2,8 +2,12 @@
 
 import gzip
 import os
+import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import click
 from more_itertools import constrained_batches
@@ -11,6 +15,7 @@ from rich.console import Console
 
 from lineage_backend.client import backup_files
 from lineage_backend.client.connection import OUTAGE_PATIENCE_S, Client
+from lineage_backend.client.event_files import opened
 from lineage_backend.core.errors import BadInput, LineageError
 from .connection import client_options
 from .replay import replay_all
@@ -32,17 +37,15 @@ def backup(file: Path, client: Client) -> None:
     """
     if file.exists() and not file.is_file():
         raise LineageError(f"{file}: not a plain file")
-    with tempfile.TemporaryDirectory(dir=file.absolute().parent, prefix=".backup-") as folder:
-        draft = Path(folder, file.name)
-        # Raw events can hold passwords.
-        draft.touch(mode=0o600)
-        with draft.open("wb") as output:
-            with gzip.open(output, "wb", compresslevel=3) as packed:
-                packed.writelines(client.stream("GET", "/api/v1/backup"))
-            output.flush()
-            os.fsync(output.fileno())
-        contents = _checked(draft, "The server's answer")
-        draft.replace(file)
+    # A file with no name leaves nothing behind, however the command ends.
+    with tempfile.TemporaryFile(dir=file.absolute().parent) as draft:
+        with gzip.GzipFile("", "wb", compresslevel=3, fileobj=draft) as packed:
+            packed.writelines(client.stream("GET", "/api/v1/backup"))
+        draft.seek(0)
+        with _naming("The server's answer"), gzip.open(draft) as written:
+            contents = backup_files.checked(written)
+        draft.seek(0)
+        _replace(file, draft)
     click.echo(f"Saved {_described(contents)} in {file}.")
 
 
@@ -52,12 +55,15 @@ def backup(file: Path, client: Client) -> None:
 @client_options
 def restore(file: Path, merge: bool, client: Client) -> None:
     """Put a backup into a running server whose store is empty."""
-    contents, store = _checked(file, str(file)), client.json(client.call("GET", _ROUTE), "empty")
+    with _naming(str(file)), opened(file, lambda _: None) as given:
+        contents = backup_files.checked(given)
+    store = client.json(client.call("GET", _ROUTE), "empty")
     if not (store["empty"] or merge):
         raise LineageError("The store is not empty. --merge adds the backup to what it holds.")
     if store["key_rules"] != contents.header.key_rules:
         had = contents.header.key_rules or "none"
         click.echo(f"Warning: the server has other key rules than the backup had: {had}", err=True)
+    client.call("PUT", _ROUTE, params={"under_way": True})
     for chunk in constrained_batches(backup_files.record_lines(file), _CHUNK_BYTES, strict=False):
         client.call("POST", _ROUTE, data=b"[%s]" % b",".join(chunk), patience_s=OUTAGE_PATIENCE_S)
     if contents.records:
@@ -68,12 +74,29 @@ def restore(file: Path, merge: bool, client: Client) -> None:
             f"{counted(faults, 'event')} could not be restored. "
             "Raise the server's limits if they are the cause, and restore again with --merge."
         )
+    client.call("PUT", _ROUTE, params={"under_way": False})
     click.echo(f"Restored {_described(contents)}.")
 
 
-def _checked(file: Path, called: str) -> backup_files.Contents:
+def _replace(file: Path, draft: IO[bytes]) -> None:
+    partial = file.with_name(f"{file.name}.partial")
     try:
-        return backup_files.checked(file)
+        partial.unlink(missing_ok=True)
+        # Raw events can hold passwords.
+        partial.touch(mode=0o600)
+        with partial.open("wb") as output:
+            shutil.copyfileobj(draft, output)
+            output.flush()
+            os.fsync(output.fileno())
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _naming(called: str) -> Iterator[None]:
+    try:
+        yield
     except BadInput as error:
         raise LineageError(f"{called}: {error}.") from None
 

@@ -15,7 +15,7 @@ from lineage_backend.core.errors import BadInput
 from lineage_backend.openlineage.documents import JsonDocument
 from . import server_options as shared
 from .connection import client_option
-from .settings import KAFKA, config_option, flagless_setting, setting
+from .settings import DEFAULT_HOST, KAFKA, config_option, flagless_setting, setting
 from .values import WORDS
 
 
@@ -29,9 +29,11 @@ from .values import WORDS
     type=click.Path(dir_okay=False, path_type=Path),
     help="librdkafka's settings, such as SASL's and TLS's, as name=value lines.",
 )
+@setting("--metrics-port", type=click.IntRange(0, 65535), help="Serve Prometheus metrics here.")
+@setting("--metrics-host", default=DEFAULT_HOST, help="The address that they are served on.")
 @client_option
 @shared.external_neo4j_options
-@shared.limit_options("nesting", "run_edges")
+@shared.limit_options("nesting", "run_edges", "backlog", "future_hours")
 @shared.log_options
 @config_option
 def consume(topic: list[str], group: str, client: Client, **given: Any) -> None:
@@ -49,7 +51,9 @@ def consume(topic: list[str], group: str, client: Client, **given: Any) -> None:
     properties = _properties(given["brokers"], given["kafka_config"])
     into = shared.external_neo4j_in(given) or partial(_post, client)
     subscription = Subscription(topic, group, dead_letters, properties)
-    run(subscription, into, shared.limits_in(given), shared.log_in(given))
+    port = given["metrics_port"]
+    metrics = None if port is None else (given["metrics_host"], port)
+    run(subscription, into, shared.limits_in(given), shared.log_in(given), metrics)
 
 
 def _properties(brokers: list[str] | None, file: Path | None) -> Properties:

@@ -16,6 +16,7 @@ from .settings import KEY_RULES, flagless_setting, setting
 from .terminal import counted, printable
 
 _Finding = tuple[bool, str]
+_SLOW_BACKLOG_S = 5
 _ANY_SEARCH = {"searchTerm": "", "pageIndex": 0, "resultsPerPage": 1, "resources": ["table"]}
 
 
@@ -34,6 +35,8 @@ def doctor(client: Client, frontend_url: str | None, only_rules: bool) -> None:
         click.echo(rules)
         return
     findings = [(True, f"The server at {client.url} answers, and so does its Neo4j.")]
+    findings += _of_write_path(report["write_path"])
+    findings += [(disk["status"] == "ok", disk["message"])] if (disk := report["disk"]) else []
     findings += [*_of_store(report["store"]), *_of_own_service(report["own_service"])]
     findings += _of_frontend(frontend_url) if frontend_url else []
     for is_fine, text in findings:
@@ -42,6 +45,28 @@ def doctor(client: Client, frontend_url: str | None, only_rules: bool) -> None:
         click.echo(f"\nPut this at the end of the --config file, and restart `serve`:\n{rules}")
     if not all(is_fine for is_fine, _ in findings):
         raise SystemExit(1)
+
+
+def _of_write_path(report: dict[str, Any]) -> Iterator[_Finding]:
+    waiting, seconds, aside = report["backlog"].values()
+    if waiting:
+        backlog = f"Backlog: {counted(waiting, 'event')}, the oldest for {seconds:.0f} s."
+        yield seconds < _SLOW_BACKLOG_S, backlog
+    else:
+        yield True, "Backlog: empty."
+    if aside:
+        reasons = "; ".join(dict.fromkeys(each["reason"] for each in report["set_aside"]))
+        missing = f"Set aside, and so missing from every answer: {counted(aside, 'event')}"
+        yield False, f"{missing} ({reasons}). To try again: lineage-backend set-aside --retry"
+    if future := report["future"]:
+        job = f", from the job {future['job']}" if future["job"] else ""
+        dated = f"Dated in the future: {counted(future['events'], 'event')}"
+        command = f"lineage-backend purge --after {future['after'][:19]}Z --dry-run"
+        yield False, f"{dated}, up to {future['latest']}{job}. To see them: {command}"
+    if report["purging"]:
+        yield False, "A purge is unfinished. If nothing is running it: lineage-backend replay"
+    if report["restoring"]:
+        yield False, "A restore is unfinished. If nothing is running it: restore again with --merge"
 
 
 def _of_store(store: dict[str, Any]) -> Iterator[_Finding]:

@@ -8,13 +8,26 @@ import click
 
 from lineage_backend.core.errors import LineageError
 from lineage_backend.core.passwords import without_passwords
-from . import analysis, backup, consume, doctor, forwarding, lineage, load, prune, replay, serve
+from . import (
+    analysis,
+    backup,
+    consume,
+    doctor,
+    forwarding,
+    lineage,
+    load,
+    prune,
+    purge,
+    replay,
+    serve,
+    set_aside,
+)
 from .settings import config_option
 from .terminal import printable
 
 _SERVERS = serve.serve, serve.neo4j, consume.consume
 _QUESTIONS = analysis.impact, analysis.why, analysis.diff, analysis.path, analysis.tagged
-_EVENTS = load.load, load.export, replay.replay, prune.prune
+_EVENTS = load.load, load.export, replay.replay, prune.prune, purge.purge, set_aside.set_aside
 _MAINTENANCE = backup.backup, backup.restore, forwarding.forwarding, doctor.doctor
 
 

@@ -1,7 +1,5 @@
 """`prune`."""
 
-import json
-
 import click
 from rich.console import Console
 
@@ -22,13 +20,11 @@ def prune(older_than: str, dry_run: bool, client: Client) -> None:
 
     It works in small steps while the server runs, and is safe to interrupt.
     """
-    asked, unread = {"before": older_than, "dry_run": dry_run}, b""
+    asked = {"before": older_than, "dry_run": dry_run}
     state = {"read": 0, "events": 0, "runs": 0, "done": False}
     with progress_bar(Console(stderr=True)) as bar:
         task = bar.add_task("Pruning", total=None)
-        for chunk in client.stream("POST", "/api/v1/prune", params=asked):
-            *lines, unread = (unread + chunk).split(b"\n")
-            state = json.loads(lines[-1]) if lines else state
+        for state in client.stream_lines("POST", "/api/v1/prune", params=asked):
             bar.update(task, description=f"Read {counted(state['read'], 'event')}")
     gone = f"{state['events']:,} of {counted(state['read'], 'event')} before {older_than[:19]}"
     click.echo(

@@ -92,6 +92,12 @@ _managed_options = several(
 @server_options.log_options
 @server_options.external_neo4j_options
 @setting("--bolt-port", type=_PORT, default=0, help="The managed Neo4j's; 0 picks a free one.")
+@setting(
+    "--min-free-mb",
+    type=click.IntRange(min=1),
+    default=100,
+    help="With less on the managed Neo4j's disk, writes get a 503; ten times this is warned of.",
+)
 @_managed_options
 @config_option
 def serve(host: str, port: int, demo: bool, **given: Any) -> None:
@@ -118,6 +124,7 @@ def serve(host: str, port: int, demo: bool, **given: Any) -> None:
         log=server_options.log_in(given),
         key_rules=given["key_rules"] or NO_RULES,
         targets=given["forward"] or (),
+        min_free_mb=given["min_free_mb"],
     )
     run(options, on_ready)
 

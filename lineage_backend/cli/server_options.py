@@ -22,8 +22,10 @@ _LIMITS = {
     "batch_events": (None, "Events in one request."),
     "run_edges": (None, "Table and column edges from one run."),
     "query_seconds": (86_400, "For one question."),
-    "wait_seconds": (86_400, "For a write's turn, before a 503."),
-    "requests": (10_000, "At once in one worker, before a 503."),
+    "wait_seconds": (86_400, "For a write that must wait, before a 503."),
+    "requests": (10_000, "Reads at once in one worker, and as many events, before a 503."),
+    "backlog": (None, "Events that wait to be applied, before a 503."),
+    "future_hours": (None, "How far ahead an event may be dated; by default, any is taken."),
 }
 
 log_options = several(

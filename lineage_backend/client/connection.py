@@ -1,5 +1,6 @@
 """A connection to a running server."""
 
+import json
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -13,7 +14,7 @@ from lineage_backend.core.loopback import is_loopback
 OUTAGE_PATIENCE_S = 30
 _BATCH = "/api/v1/lineage/batch"
 _TIMEOUT_S = (10, 300)
-_ERRORS = {413: TooLarge} | dict.fromkeys([429, 502, 503, 504], Unavailable)
+_ERRORS = {413: TooLarge} | dict.fromkeys([429, 500, 502, 503, 504], Unavailable)
 
 
 # Why each event that failed did so, and the warnings. Both go by the event's index.
@@ -66,6 +67,8 @@ class Client:
             b = self.post_events(texts[half:], patience_s, first + half)
             return a[0] | b[0], a[1] + b[1]
         report = {} if reply.status_code == 204 else self.json(reply, "summary")
+        if passing := [each for each in report.get("failed_events", []) if each["retriable"]]:
+            raise Unavailable(passing[0]["reason"])
         failed = {first + each["index"]: each["reason"] for each in report.get("failed_events", [])}
         return failed, [(first + w["index"], w["message"]) for w in report.get("warnings", [])]
 
@@ -75,6 +78,14 @@ class Client:
                 yield from reply.iter_content(1 << 16)
             except requests.RequestException:
                 raise LineageError("The server broke off: the result is incomplete.") from None
+
+    def stream_lines(self, method: str, path: str, **details: Any) -> Iterator[dict[str, Any]]:
+        """Yield the latest line of NDJSON whenever more have come."""
+        unread = b""
+        for chunk in self.stream(method, path, **details):
+            *lines, unread = (unread + chunk).split(b"\n")
+            if lines:
+                yield json.loads(lines[-1])
 
     def json(self, reply: requests.Response, expected_field: str) -> dict[str, Any]:
         try:

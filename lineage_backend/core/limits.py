@@ -18,6 +18,8 @@ class Limits:
     query_seconds: int = 60
     wait_seconds: int = 120
     requests: int = 128
+    backlog: int = 20_000
+    future_hours: int | None = None
 
 
 DEFAULT_LIMITS = Limits()

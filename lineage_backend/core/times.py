@@ -8,8 +8,11 @@ from msgspec import Meta
 
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
-DAY = 24 * 60 * MINUTE
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
 END_OF_TIME = 2**62
+# An event that is dated further ahead has a wrong clock, or a wrong time zone.
+CLOCK_TOLERANCE = HOUR
 
 # A time in a reply.
 IsoTime = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]

@@ -1,22 +1,30 @@
 """Takes databuilder's rows, and removes those that its later loads no longer hold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Annotated
+from typing import Annotated, TypeVar
 
+from more_itertools import chunked
 from msgspec import Meta, Struct
 
-from lineage_backend.amundsen.load_rows import Chunk, Removal
+from lineage_backend.amundsen.load_rows import Chunk, NodeRow, RelationRow, Removal
 from lineage_backend.amundsen.resources import LAST_LOAD, LoadedNode, Resource
 from lineage_backend.core.errors import Conflict
+from lineage_backend.core.limits import Limits
 from lineage_backend.core.times import SECOND, now
 from lineage_backend.core.walk import Path, walk
 from lineage_backend.store import loaded, search_index
-from lineage_backend.store.database import Database, Runner
-from lineage_backend.store.generations import Generations, View, lock_store
+from lineage_backend.store.backup import HOLDS_OFF_LOADS
+from lineage_backend.store.database import Runner
+from lineage_backend.store.generations import Generations, View
 from lineage_backend.store.loaded import Kind, LinkId, Values
+from .background import background_turn
 from .loaded_lineage import add_to_graph
+from .waiting import Backlog, waited_too_long
 
+_Result = TypeVar("_Result")
+
+_ROWS_AT_ONCE = 1000
 _REMOVED_AT_ONCE = 1000
 _TAG = "published_tag"
 # A resource's search document shows its parts, and the nodes that it shares with others.
@@ -40,9 +48,30 @@ class Staleness(Struct):
     stale: int
 
 
-def load(chunk: Chunk, transaction: Runner) -> LoadResult:
+def load(chunk: Chunk, waits: Backlog, limits: Limits) -> LoadResult:
     """Merge rows as databuilder's own publisher does, but keep a link to what is not loaded."""
-    generations, tagged = lock_store(transaction), {_TAG: chunk.published_tag}
+    results = []
+    for rows in chunked([*chunk.nodes, *chunk.relations], _ROWS_AT_ONCE):
+        nodes = [row for row in rows if isinstance(row, NodeRow)]
+        relations = [row for row in rows if isinstance(row, RelationRow)]
+        part = Chunk(chunk.published_tag, nodes, relations)
+        results.append(_in_turn(waits, limits, partial(_load, part)))
+    warnings = dict.fromkeys(warning for each in results for warning in each.warnings)
+    return LoadResult(sum(each.changed for each in results), list(warnings))
+
+
+def _in_turn(
+    waits: Backlog, limits: Limits, work: Callable[[Runner, Generations], _Result]
+) -> _Result:
+    waits.await_room(limits)
+    for result in background_turn(waits, work, limits.wait_seconds, held_off_by=HOLDS_OFF_LOADS):
+        waits.wake()
+        return result
+    raise waited_too_long("a backup to read what is loaded", limits.wait_seconds)
+
+
+def _load(chunk: Chunk, transaction: Runner, generations: Generations) -> LoadResult:
+    tagged = {_TAG: chunk.published_tag}
     given: dict[str, LoadedNode] = {}
     for row in chunk.nodes:
         node = loaded.new_node(Resource(row.label, row.key), row.properties | tagged)
@@ -78,12 +107,12 @@ def load(chunk: Chunk, transaction: Runner) -> LoadResult:
     return LoadResult(len(updated) + len(relinked), _warnings(new.values()))
 
 
-def remove_stale(database: Database, removal: Removal) -> list[Staleness]:
+def remove_stale(removal: Removal, waits: Backlog, limits: Limits) -> list[Staleness]:
     """Remove what has an earlier tag, or nothing if too much of one label or type would go."""
     targets: list[tuple[Kind, str]] = [("nodes", label) for label in removal.nodes]
     targets += [("links", link_type) for link_type in removal.relations]
     tag = removal.published_tag
-    counts = [Staleness(*t, *loaded.count(database, *t, tag)) for t in dict.fromkeys(targets)]
+    counts = [Staleness(*t, *loaded.count(waits.database, *t, tag)) for t in dict.fromkeys(targets)]
     excesses = [
         f"{each.stale} of {each.total} {each.name} {each.kind} are stale; the limit is {most:g}%"
         for each in counts
@@ -93,13 +122,15 @@ def remove_stale(database: Database, removal: Removal) -> list[Staleness]:
     if excesses:
         raise Conflict(f"max_percent: {'. '.join(excesses)}. Nothing was removed.")
     for each in () if removal.dry_run else counts:
-        while database.transact(partial(_remove_some, each, tag)):
+        while _in_turn(waits, limits, partial(_remove_some, each, tag)):
             pass
     return counts
 
 
-def _remove_some(target: Staleness, tag: str, transaction: Runner) -> bool:
-    generations, gone = lock_store(transaction), []
+def _remove_some(
+    target: Staleness, tag: str, transaction: Runner, generations: Generations
+) -> bool:
+    gone = []
     if target.kind == "nodes":
         gone = loaded.stale_nodes(transaction, target.name, tag, _REMOVED_AT_ONCE)
         links = loaded.links(transaction, (node.id for node in gone))

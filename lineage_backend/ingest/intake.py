@@ -1,15 +1,12 @@
-"""Takes several events at once, from HTTP or Kafka: the good are stored, and the bad reported."""
+"""Takes the events of a request, from HTTP or Kafka: the good are stored, and the bad reported."""
 
 import logging
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from lineage_backend.core.errors import BadInput, TooLarge
-from lineage_backend.core.limits import set_by
-from lineage_backend.openlineage.documents import JsonDocument
-from lineage_backend.openlineage.events import Event
-from lineage_backend.openlineage.parse import parse_event
-from .writer import Failure, Writer
+from lineage_backend.core.errors import LineageError
+from lineage_backend.openlineage.parse import too_many_edges
+from .arrivals import Arrival, Arrivals
+from .writer import Writer
 
 _log = logging.getLogger(__name__)
 
@@ -18,30 +15,38 @@ class Report(NamedTuple):
     """`failed` and `warnings` go by index, from 0."""
 
     received: int
-    failed: dict[int, Failure]
+    failed: dict[int, LineageError]
     warnings: list[tuple[int, str]]
 
 
-def take(documents: Iterable[JsonDocument], writer: Writer) -> Report:
-    events: dict[int, Event] = {}
-    failed: dict[int, Failure] = {}
-    most = writer.limits.batch_events
-    for index, document in enumerate(documents):
-        if index == most:
-            raise TooLarge(f"body: more than {most:,} events; {set_by('batch_events')}")
-        try:
-            events[index] = parse_event(document, writer.limits)
-        except (BadInput, TooLarge) as error:
-            failed[index] = Failure(str(error), retriable=False)
-        else:
-            log_warnings(events[index])
-    received, failures = len(events) + len(failed), writer.write(list(events.values()))
-    failed |= {index: failures[e.id] for index, e in events.items() if e.id in failures}
-    warnings = [(index, text) for index, event in events.items() for text in event.warnings]
-    return Report(received, dict(sorted(failed.items())), warnings)
+class Intake:
+    """The events are durable once this is made. It keeps none of them in memory."""
 
+    def __init__(self, arrivals: Arrivals, writer: Writer) -> None:
+        good = {index: each for index, each in enumerate(arrivals) if isinstance(each, Arrival)}
+        for each in good.values():
+            if each.warnings:
+                # As a repr, so that names from the event cannot forge a line of the log.
+                _log.warning("Event of job %r: %r", each.job and each.job.name, each.warnings)
+        awaited = writer.append(list(good.values()))
+        self._writer = writer
+        self._awaited = {index: each.id for index, each in good.items() if each.id in awaited}
+        self._report = Report(
+            len(arrivals),
+            {index: each for index, each in enumerate(arrivals) if not isinstance(each, Arrival)},
+            [(index, text) for index, each in good.items() for text in each.warnings],
+        )
 
-def log_warnings(event: Event) -> None:
-    if event.warnings:
-        # As a repr, so that names from the event cannot forge a line of the log.
-        _log.warning("Event of job %r: %r", event.job and event.job.name.name, event.warnings)
+    def report(self) -> Report:
+        """Wait for the events that are acknowledged only once they are applied."""
+        if not self._awaited:
+            return self._report
+        received, failed, warnings = self._report
+        limits, ids = self._writer.limits, set(self._awaited.values())
+        faults = self._writer.backlog.await_outcomes(ids, limits.wait_seconds)
+        for index, event_id in self._awaited.items():
+            if event_id not in faults:
+                failed[index] = too_many_edges(limits.run_edges)
+            elif fault := faults[event_id]:
+                warnings.append((index, f"event: stored, but set aside: {fault}"))
+        return Report(received, dict(sorted(failed.items())), warnings)

@@ -9,7 +9,7 @@ from lineage_backend.store import loaded, search_index
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import Ids, resource_id
 
-_NODES_PER_PAGE = 5000
+_NODES_PER_PAGE = 1000
 
 
 def add_to_graph(view: View, tables: Iterable[Resource]) -> None:

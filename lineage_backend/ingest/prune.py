@@ -14,16 +14,17 @@ from lineage_backend.openlineage.parse import parse_stored
 from lineage_backend.store import event_log, pruning, statements, summaries
 from lineage_backend.store.changes.catalog import set_dataset, set_job
 from lineage_backend.store.changes.pending import Changes
-from lineage_backend.store.database import Database, Runner
+from lineage_backend.store.database import Runner
 from lineage_backend.store.event_log import Span
 from lineage_backend.store.generations import (
     Generation,
     Generations,
     View,
-    lock_store,
     read_generations,
 )
+from .background import removing_turn
 from .repeats import Repeat, Repeats
+from .waiting import Backlog
 
 _EVENTS_AT_ONCE = 200
 
@@ -36,27 +37,35 @@ class Pruned(NamedTuple):
     runs: int = 0
 
 
-def prune(database: Database, before: int, *, dry_run: bool) -> Iterator[Pruned]:
-    """Yield after each step. It may be left at any of them."""
-    live = _unchanged(read_generations(database))
-    done, repeats, span = Pruned(), Repeats(), Span(before=first_id_at(before))
+def prune(waits: Backlog, before: int, *, dry_run: bool) -> Iterator[Pruned]:
+    """Yield after each step, and now and then while a backup runs. It may be left at any point."""
+    database = waits.database
+    live, span = _unchanged(read_generations(database)), Span(before=first_id_at(before))
+    done, repeats = Pruned(), Repeats(partial(event_log.text_of, database))
     while ids := event_log.event_ids(database, span, _EVENTS_AT_ONCE, newest_first=True):
         view = View(database, live)
-        events = [parse_stored(text) for _, text in event_log.texts_of(database, ids)]
-        standing = pruning.status_of(view, events)
-        for event in (event for event in events if event.id in standing):
-            is_owed, siblings = standing[event.id]
-            repeats.read(event, view.ids.statement_of(event), siblings, must_stay=is_owed)
+        _read(view, ids, repeats)
         heartbeats, repeated = repeats.take()
         if dry_run:
             gone = _removable(view, repeated)
         else:
-            gone = database.transact(partial(_remove, live, heartbeats, repeated))
+            gone = yield from removing_turn(
+                waits, partial(_remove, live, heartbeats, repeated), done
+            )
         events_gone = len(heartbeats) + sum(len(r.events) for r in repeated if r.statement in gone)
         runs_gone = sum(1 for statement in gone.values() if statement.state)
         done = Pruned(done.read + len(ids), done.events + events_gone, done.runs + runs_gone)
         span = span._replace(before=ids[-1])
         yield done
+
+
+def _read(view: View, ids: list[str], repeats: Repeats) -> None:
+    for part in event_log.texts_in_parts(view.runner, ids):
+        events = [parse_stored(text) for text in part.values()]
+        standing = pruning.status_of(view, events)
+        for event in (event for event in events if event.id in standing):
+            is_owed, siblings = standing[event.id]
+            repeats.read(event, view.ids.statement_of(event), siblings, must_stay=is_owed)
 
 
 def _unchanged(state: Generations, known: Generation | None = None) -> Generation:
@@ -66,9 +75,13 @@ def _unchanged(state: Generations, known: Generation | None = None) -> Generatio
 
 
 def _remove(
-    live: Generation, heartbeats: list[str], repeated: list[Repeat], transaction: Runner
+    live: Generation,
+    heartbeats: list[str],
+    repeated: list[Repeat],
+    transaction: Runner,
+    state: Generations,
 ) -> dict[str, Statement]:
-    view = View(transaction, _unchanged(lock_store(transaction), live))
+    view = View(transaction, _unchanged(state, live))
     pruning.delete_events(view, heartbeats)
     # A late event may have joined a statement since it was read.
     counts = pruning.count_events(view, (each.statement for each in repeated))
@@ -98,4 +111,4 @@ def _lower_counts(view: View, gone: Iterable[Statement]) -> None:
         set_dataset(changes, dataset, replace(dataset, lifecycle=lifecycle))
     for job_name, job in known.jobs.items():
         set_job(changes, job, replace(job, runs=job.runs - runs[job_name]))
-    changes.write()
+    changes.write(view.runner)

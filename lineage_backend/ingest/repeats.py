@@ -6,6 +6,7 @@ A heartbeat is a repeat if its run's next event is alike, and it is not the run'
 """
 
 import json
+from collections.abc import Callable
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -26,7 +27,6 @@ class _Seen(NamedTuple):
     time: int
     type: EventType
     likeness: bytes
-    text: str
 
 
 class _Reading:
@@ -38,11 +38,11 @@ class _Reading:
         self.kept: list[str] = []
         self.likeness, self._next = b"", b""
 
-    def close_instant(self, *, is_first: bool) -> list[str]:
+    def close_instant(self, text_of: Callable[[str], str], *, is_first: bool) -> list[str]:
         """Return the id of its event if that is a repeated heartbeat."""
         events, self.instant = self.instant, []
         if len(events) > 1:
-            events.sort(key=lambda each: (each.type, canonical_text(json.loads(each.text))))
+            events.sort(key=lambda each: (each.type, canonical_text(json.loads(text_of(each.id)))))
         likeness, ids = _digest(b"".join(e.likeness for e in events)), [e.id for e in events]
         is_repeat = likeness == self._next and [e.type for e in events] == [EventType.RUNNING]
         if not is_repeat:
@@ -56,7 +56,8 @@ class _Reading:
 class Repeats:
     """Is shown events from the newest to the oldest."""
 
-    def __init__(self) -> None:
+    def __init__(self, text_of: Callable[[str], str]) -> None:
+        self._text_of = text_of
         self._readings: dict[str, _Reading] = {}
         self._begun_at: dict[bytes, int] = {}
         self._heartbeats: list[str] = []
@@ -66,13 +67,13 @@ class Repeats:
         """`events` counts the statement's. One with any that is never shown is no repeat."""
         reading = self._readings.setdefault(statement, _Reading(event.time, events))
         if reading.instant and reading.instant[0].time != event.time:
-            self._heartbeats += reading.close_instant(is_first=False)
+            self._heartbeats += reading.close_instant(self._text_of, is_first=False)
         likeness = event.id.encode() if must_stay else _likeness(event)
-        reading.instant.append(_Seen(event.id, event.time, event.type, likeness, event.text))
+        reading.instant.append(_Seen(event.id, event.time, event.type, likeness))
         reading.unread -= 1
         if reading.unread == 0:
             del self._readings[statement]
-            reading.close_instant(is_first=True)
+            reading.close_instant(self._text_of, is_first=True)
             if self._begun_at.setdefault(reading.likeness, event.time) > reading.latest_time:
                 self._statements.append(Repeat(statement, reading.kept))
 

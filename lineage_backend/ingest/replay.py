@@ -1,21 +1,22 @@
 """Rebuilds all that is derived from the stored events, as a new generation beside the live one.
 
-Each step is one transaction and the store knows where the work stands, so any server may take
-the next, and a replay that is interrupted has spoiled nothing.
+The store knows where the work stands, so any server may take the next step, and a replay that is
+interrupted has spoiled nothing. The rules run off the write lock.
 """
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Literal
 
 from msgspec import Struct
 
 from lineage_backend.naming.key_rules import NO_RULES, KeyRules
-from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.parse import parse_stored
-from lineage_backend.store import edits, event_log, search_index
+from lineage_backend.store import edits, event_log, replaying, search_index
 from lineage_backend.store.database import Database, Runner
-from lineage_backend.store.event_log import Span
+from lineage_backend.store.event_log import Span, event_order
 from lineage_backend.store.generations import (
     Generations,
     View,
@@ -24,16 +25,23 @@ from lineage_backend.store.generations import (
     read_generations,
     set_generations,
 )
+from lineage_backend.store.guards import ShortTurn, TooWide
 from lineage_backend.store.ids import Ids
+from lineage_backend.store.leases import Lease
 from . import loaded_lineage
-from .apply import apply_stored
-from .writer import EVENTS_PER_TRANSACTION, in_transactions
+from .apply import changes_for
+from .batch import Batch
+from .follow_ups import follow_up
+from .projector import Indexer
+from .short_turn import apply_at_once
+from .steps import ROWS_IN_A_TURN, Steps, Superseded
+from .waiting import Backlog
 
-_DELETED_AT_ONCE = 2000
+_EVENTS_AT_ONCE = 200
+_CHARACTERS_A_ROW = 200
+_DELETED_AT_ONCE = 1000
 _PAST_LOADS = event_log.END * 2
-
-# Returns whether it has more to do.
-_Indexer = Callable[[View], bool]
+_OTHERS_TURN_S = 0.2
 
 
 class Progress(Struct, frozen=True):
@@ -45,12 +53,19 @@ class Progress(Struct, frozen=True):
 
 
 def start(database: Database, rules: KeyRules | None = None) -> Progress:
-    """Begin a replay, unless one is under way with these key rules. By default they stay."""
+    """Begin a replay, unless one is under way with these key rules. By default they stay.
+
+    One that has taken events which were purged since begins again.
+    """
 
     def begin(transaction: Runner) -> Generations:
         state = lock_store(transaction)
         wanted = rules.text if rules else _rules_ahead(state)
-        if state.building is None or state.building_rules != wanted:
+        if (
+            state.building is None
+            or state.building_rules != wanted
+            or replaying.purged_events(transaction, 1, after=state.building)
+        ):
             if given_up := state.coming():
                 state = state._replace(obsolete=Ids(given_up.number).prefix)
             number = (state.building or state.live or 0) + 1
@@ -61,14 +76,19 @@ def start(database: Database, rules: KeyRules | None = None) -> Progress:
     return _progress(database, database.transact(begin))
 
 
-def step(database: Database, index_some: _Indexer = lambda _: False) -> Progress:
+def step(database: Database, index_some: Indexer, waits: Backlog | None = None) -> Progress:
     """`index_some` writes search documents, so that the first search need not wait for them."""
-    state = read_generations(database)
-    # Parsed before the lock is taken, which leaves new events their turn.
-    ahead = _parsed(database, _next_ids(database, state), {}) if state.coming() else []
-    return _progress(
-        database, database.transact(partial(_step, {e.id: e for e in ahead}, index_some))
-    )
+    lease, give_way = Lease(database, "replay"), (waits or Backlog(database)).give_way
+    with lease.held() as is_ours, suppress(Superseded):
+        state = read_generations(database)
+        if not is_ours:
+            time.sleep(_OTHERS_TURN_S)
+        elif state.obsolete is not None:
+            _clear_some(database, state, state.obsolete)
+        elif coming := state.coming():
+            steps = Steps(database, coming, lease, give_way, is_live=False)
+            _build_some(steps, state, partial(index_some, database, coming))
+    return _progress(database, read_generations(database))
 
 
 def is_needed(database: Database, rules: KeyRules = NO_RULES) -> bool:
@@ -81,56 +101,86 @@ def _rules_ahead(state: Generations) -> str | None:
     return state.building_rules if state.building else state.live_rules
 
 
-def _step(ahead: dict[str, Event], index_some: _Indexer, transaction: Runner) -> Generations:
-    state = lock_store(transaction)
-    if state.obsolete is not None:
-        if delete_some(transaction, state.obsolete, _DELETED_AT_ONCE) < _DELETED_AT_ONCE:
-            state = state._replace(obsolete=None)
-    elif coming := state.coming():
-        view = View(transaction, coming)
-        if (state.cursor or "") < event_log.END:
-            state = _replay_events(view, state, ahead)
-        if event_log.END <= (state.cursor or "") < _PAST_LOADS:
-            state = _replay_loads(view, state)
-        if state.cursor == _PAST_LOADS and not index_some(view):
-            replaced = Ids(state.live).prefix if state.live else None
-            state = Generations(
-                coming.number, None, None, state.replayed, replaced, coming.key_rules
-            )
-    set_generations(transaction, state)
-    return state
+def _clear_some(database: Database, state: Generations, prefix: str) -> None:
+    """Nothing else writes to an obsolete generation, so this needs no write lock."""
+
+    def finish(transaction: Runner) -> None:
+        if (latest := lock_store(transaction)).obsolete == prefix:
+            set_generations(transaction, latest._replace(obsolete=None))
+
+    if delete_some(database, prefix, _DELETED_AT_ONCE):
+        return
+    if purged := replaying.purged_events(database, _EVENTS_AT_ONCE, until=state.live or 0):
+        replaying.delete_purged(database, purged)
+    else:
+        database.transact(finish)
 
 
-def _replay_events(view: View, state: Generations, ahead: dict[str, Event]) -> Generations:
-    # Listed again under the lock: an event may have arrived among those that were parsed.
-    waiting = _next_ids(view.runner, state)
-    if events := _parsed(view.runner, waiting, ahead):
-        apply_stored(events, view)
-        state = state._replace(cursor=events[-1].id, replayed=(state.replayed or 0) + len(events))
-    if len(events) == len(waiting) < EVENTS_PER_TRANSACTION:
-        return state._replace(cursor=event_log.END)
-    return state
+def _build_some(steps: Steps, state: Generations, index_some: Callable[[], bool]) -> None:
+    """The cursor goes through the events, and then through what databuilder loaded."""
+    steps.resume()
+    runner, cursor = steps.view.runner, state.cursor or ""
+    if cursor < event_log.END:
+        ids = event_log.event_ids(runner, Span(after=cursor), _EVENTS_AT_ONCE)
+        taken = _apply(steps, ids)
+        cursor = ids[-1] if len(ids) == _EVENTS_AT_ONCE else event_log.END
+        steps.in_turn(partial(_advance, cursor, taken))
+    if event_log.END <= cursor < _PAST_LOADS:
+        cursor = steps.in_turn(_replay_loads)
+    if cursor == _PAST_LOADS:
+        late = replaying.late_events(runner, _EVENTS_AT_ONCE)
+        _apply(steps, late)
+        replaying.unmark_late(runner, late)
+        if not index_some() and len(late) < _EVENTS_AT_ONCE:
+            with suppress(TooWide):
+                steps.in_turn(_go_live)
 
 
-def _replay_loads(view: View, state: Generations) -> Generations:
-    """After the events, the cursor goes on through what databuilder loaded."""
-    if last := loaded_lineage.add_page_to_graph(
-        view, (state.cursor or "").removeprefix(event_log.END)
-    ):
-        return state._replace(cursor=event_log.END + last)
-    search_index.mark_stale(view, edits.users_named(view.runner))
-    return state._replace(cursor=_PAST_LOADS)
+def _apply(steps: Steps, ids: Sequence[str]) -> int:
+    """Return how many of the events belong in the generation."""
+    view = steps.view
+    wanted = replaying.applied_among(view.runner, ids, view.generation.number)
+    for batch in _batches(view, wanted):
+        follow_up(steps, steps.write(partial(changes_for, batch)))
+    return len(wanted)
 
 
-def _next_ids(runner: Runner, state: Generations) -> list[str]:
-    return event_log.event_ids(runner, Span(after=state.cursor or ""), EVENTS_PER_TRANSACTION)
+def _batches(view: View, ids: Sequence[str]) -> Iterator[Batch]:
+    for texts in event_log.texts_in_parts(view.runner, ids):
+        view.guard.spend(sum(map(len, texts.values())) // _CHARACTERS_A_ROW)
+        yield Batch(
+            map(parse_stored, texts.values()), view.ids.rules, event_order(view.runner, texts)
+        )
 
 
-def _parsed(runner: Runner, ids: list[str], ahead: dict[str, Event]) -> Sequence[Event]:
-    """Return as many of the first events as fit a transaction."""
-    texts = event_log.texts_of(runner, [each for each in ids if each not in ahead])
-    events = (ahead.get(each) or parse_stored(next(texts)[1]) for each in ids)
-    return next(in_transactions(events), ())
+def _advance(cursor: str, taken: int, view: View, state: Generations) -> None:
+    replayed = (state.replayed or 0) + taken
+    set_generations(view.runner, state._replace(cursor=cursor, replayed=replayed))
+
+
+def _replay_loads(view: View, state: Generations) -> str:
+    after = (state.cursor or "").removeprefix(event_log.END)
+    if last := loaded_lineage.add_page_to_graph(view, after):
+        cursor = event_log.END + last
+    else:
+        search_index.mark_stale(view, edits.users_named(view.runner))
+        cursor = _PAST_LOADS
+    _advance(cursor, 0, view, state)
+    return cursor
+
+
+def _go_live(view: View, state: Generations) -> None:
+    """The few events that came last are taken in the same turn, or more would always follow."""
+    transaction, coming = view.runner, view.generation
+    if len(late := replaying.late_events(transaction, _EVENTS_AT_ONCE)) == _EVENTS_AT_ONCE:
+        raise TooWide
+    guarded = View(transaction, coming, guard=ShortTurn(set(), 2 * ROWS_IN_A_TURN))
+    for batch in _batches(guarded, replaying.applied_among(transaction, late, coming.number)):
+        apply_at_once(batch, guarded, is_live=False)
+    replaying.unmark_late(transaction, late)
+    replaced = Ids(state.live).prefix if state.live else None
+    live = Generations(coming.number, None, None, state.replayed, replaced, coming.key_rules)
+    set_generations(transaction, live)
 
 
 def _progress(database: Database, state: Generations) -> Progress:

@@ -1,10 +1,11 @@
 """Updates the summaries of the terms, datasets, jobs and pairs that new events touch."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import partial, reduce
 
 from lineage_backend.model import edges, jobs, terms
-from lineage_backend.model.dataset_metadata import merged_if_any
+from lineage_backend.model.dataset_metadata import DatasetMetadata, merged_if_any
 from lineage_backend.model.datasets import DatasetSummary, retracts_metadata
 from lineage_backend.model.edges import PairSummary, Retirement
 from lineage_backend.model.jobs import JobSummary
@@ -12,19 +13,30 @@ from lineage_backend.model.lifecycle import revised_lifecycle
 from lineage_backend.model.order import Order, Stamp
 from lineage_backend.model.statements import Pair, Revision, Statement, statement_of
 from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.openlineage.events import Event
 from lineage_backend.store import history, summaries
 from lineage_backend.store.changes.catalog import set_dataset, set_job, set_term
 from lineage_backend.store.changes.pairs import set_pair
 from lineage_backend.store.changes.pending import Changes
 from lineage_backend.store.changes.statements import set_uses
 from lineage_backend.store.generations import View
-from .batch import Batch
+from lineage_backend.store.saved_work import FollowUp
 
 
 class SummaryUpdates:
-    def __init__(self, view: View, order: Order, changes: Changes, batch: Batch) -> None:
+    """The last three arguments are what the events say by themselves, apart from their runs."""
+
+    def __init__(
+        self,
+        view: View,
+        order: Order,
+        changes: Changes,
+        seen_terms: Mapping[terms.Term, terms.TermSummary] | None = None,
+        named: Mapping[DatasetName, DatasetMetadata] | None = None,
+        job_events: Mapping[JobName, list[Event]] | None = None,
+    ) -> None:
         self._view, self._order, self._changes = view, order, changes
-        self._terms, self._named, self._job_events = batch.terms, batch.named, batch.job_events
+        self._terms, self._named, self._job_events = seen_terms or {}, named or {}, job_events or {}
         self._by_dataset: dict[DatasetName, list[Revision]] = defaultdict(list)
         self._by_job: dict[JobName, list[Revision]] = defaultdict(list)
         self._by_pair: dict[Pair, list[Revision]] = defaultdict(list)
@@ -38,8 +50,7 @@ class SummaryUpdates:
         for pair in {pair for each in both for pair in each.lineage}:
             self._by_pair[pair].append(revision)
 
-    def collect(self) -> set[DatasetName]:
-        """Collect the changes. Return the datasets whose implied metadata must be rebuilt."""
+    def collect(self) -> Changes:
         dataset_names = {*self._named, *self._by_dataset, *(p.output for p in self._by_pair)}
         job_names = {*self._job_events, *self._by_job}
         known = summaries.read_summaries(
@@ -75,7 +86,9 @@ class SummaryUpdates:
                 job.deleted_until if job else old_pair.retirement.job_deleted,
             )
             self._pair(old_pair, retirement)
-        return {name for name, some in self._by_dataset.items() if retracts_metadata(name, some)}
+        stale = (name for name, some in self._by_dataset.items() if retracts_metadata(name, some))
+        self._changes.follow_ups.update(FollowUp("metadata", name) for name in stale)
+        return self._changes
 
     def _dataset(self, name: DatasetName, old: DatasetSummary | None) -> DatasetSummary:
         known, revisions = old or DatasetSummary(name), self._by_dataset.get(name, [])

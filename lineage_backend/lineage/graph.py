@@ -15,7 +15,7 @@ from lineage_backend.core.walk import Path, walk
 from lineage_backend.naming.keys import column_key
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.store.generations import Generation, View
-from lineage_backend.store.graph import SIDES, EdgeFilter, PairEdge, Side, Subgraph
+from lineage_backend.store.graph import SIDES, Behind, EdgeFilter, PairEdge, Side, Subgraph
 from lineage_backend.store.past_graph import PastSubgraph
 from .bridges import VisibleEdges
 from .edge_details import EdgeDetails, details_of_edge, details_of_path
@@ -83,12 +83,14 @@ class Graph(NamedTuple):
     live: Generation | None
 
 
-def lineage_of(view: View, query: LineageQuery) -> Graph:
+def lineage_of(view: View, query: LineageQuery, *, unless_behind: bool = False) -> Graph:
+    """With `unless_behind`, raises Behind if it may lack an acknowledged event."""
+
     def around(root: RootIds) -> Subgraph:
         shown = query.include_indirect, root.is_column, query.hidden_until(view), root.dataset
         edge_filter = EdgeFilter(query.limit, *shown, since=query.since)
         if query.as_of is None and not query.include_retired:
-            near = Subgraph(view, edge_filter)
+            near = Subgraph(view, edge_filter, unless_behind)
         else:
             near = PastSubgraph(view, edge_filter, query.until, query.include_retired)
         near.fetch(query.sides, [root.id], query.depth)
@@ -97,6 +99,8 @@ def lineage_of(view: View, query: LineageQuery) -> Graph:
     # Most questions spell their root exactly, and then looking it up would be a wasted round trip.
     root = likely_root(view.ids, query.root)
     if not (root and root.id in (near := around(root)).names and not near.is_claimed):
+        if unless_behind:
+            raise Behind
         found = find_root(view, query.root)
         root = RootIds(found.id, found.dataset.id)
         near = around(root)

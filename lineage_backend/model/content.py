@@ -15,6 +15,7 @@ from lineage_backend.openlineage.facets import (
     LifecycleChange,
 )
 from .order import Order, Stamp, Stamped, merged_by_key
+from .sizes import Size
 
 # In one event, the job's `lineage` facet has the last word.
 _AFTER_EVERY_DATASET = 2**30
@@ -46,12 +47,12 @@ class Content(Struct, frozen=True, array_like=True):
     schemas: dict[DatasetName, Stamped[tuple[str, ...]]] = {}
 
 
-def most_edges(content: Content) -> int:
+def size_of_content(content: Content) -> Size:
     """Count the edges that the content can stand for, without making them."""
     columns = sum(map(len, content.outputs.values()))
     stamped = [*content.declared_by_dataset.values(), *content.declared_by_job.values()]
     declared = sum(len(d.sources) + len(d.columns or ()) for s in stamped if (d := s.value))
-    return len(content.inputs) * len(content.outputs) + columns + declared
+    return Size(len(content.inputs), len(content.outputs), columns + declared)
 
 
 def content_of(event: Event, stamp: Stamp) -> Content:

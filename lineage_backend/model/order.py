@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Hashable, Iterable
-from functools import cache
+from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -11,6 +11,7 @@ from lineage_backend.openlineage.documents import canonical_text
 
 Value = TypeVar("Value")
 Key = TypeVar("Key", bound=Hashable)
+_TEXTS_REMEMBERED = 16
 
 
 class Stamp(NamedTuple):
@@ -41,7 +42,8 @@ class Order:
     """
 
     def __init__(self, text_of: Callable[[str], str]) -> None:
-        self._text_of = cache(lambda event_id: canonical_text(json.loads(text_of(event_id))))
+        remembered = lru_cache(_TEXTS_REMEMBERED)
+        self._text_of = remembered(lambda event_id: canonical_text(json.loads(text_of(event_id))))
 
     def before(self, a: Stamp, b: Stamp) -> bool:
         if a.time == b.time and a.event_id != b.event_id and a[1:3] == b[1:3]:

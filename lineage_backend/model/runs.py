@@ -12,11 +12,12 @@ from msgspec import Struct
 from lineage_backend.naming.names import DatasetName, JobName, is_location
 from lineage_backend.openlineage.events import Event, EventType
 from lineage_backend.openlineage.facets import JobType
-from .content import Aliases, Content, added_up, content_of, most_edges
+from .content import Aliases, Content, added_up, content_of, size_of_content
 from .dataset_metadata import MetadataByDataset, merged_metadata
 from .facet_locations import latest_locations
 from .order import Order, Stamp, Stamped, merged_by_key
 from .run_details import FacetsByDataset, RunDetails, details_of, merged_details
+from .sizes import Size
 
 # The table that last claimed each location.
 Claims = dict[DatasetName, Stamped[DatasetName]]
@@ -57,7 +58,12 @@ class RunSummary(Struct, frozen=True, array_like=True):
     @property
     def most_edges(self) -> int:
         sends_snapshots = self.job_type and self.job_type.value.snapshots
-        return most_edges(self.snapshot.value if sends_snapshots and self.snapshot else self.union)
+        content = self.snapshot.value if sends_snapshots and self.snapshot else self.union
+        return size_of_content(content).edges
+
+    @property
+    def size(self) -> Size:
+        return size_of_content(self.union)
 
     @property
     def unclaimed(self) -> frozenset[DatasetName]:
@@ -79,6 +85,8 @@ class ResolvedRun(Struct, frozen=True, array_like=True):
         return self._resolved(self.summary.details.output_facets)
 
     def _resolved(self, named: FacetsByDataset) -> FacetsByDataset:
+        if not self.aliases:
+            return named
         return merged_by_key(((self.meant_by(n), f) for n, f in named.items()), latest_locations)
 
 

@@ -1,49 +1,49 @@
 """Rewrites the search documents that events, loads and edits have marked stale.
 
-The server does so when it is idle, and each search does so first: none misses a write.
+The projector does so at once, and a search waits for it: none misses a write.
 """
 
 from lineage_backend.amundsen.resources import LISTED, Resource
 from lineage_backend.store import search_index
-from lineage_backend.store.database import Database
-from lineage_backend.store.generations import View, lock_store, read_generations
-from lineage_backend.store.search_index import SearchDocument
+from lineage_backend.store.database import Database, Runner
+from lineage_backend.store.generations import Generation, View, lock_store
+from lineage_backend.store.search_index import SearchDocument, StaleDocument
 from . import words
 from .documents import Searchable, searchables
 
-# Each step holds the write lock, so it is kept short.
 _DOCUMENTS_AT_ONCE = 200
 
 
-def catch_up(database: Database) -> None:
-    while step(database):
-        pass
+def write_some(database: Database, generation: Generation) -> bool:
+    """Write some stale documents, worked out off the lock. Return whether more may be left."""
 
+    def listed(transaction: Runner) -> dict[Resource, StaleDocument]:
+        # With the lock, all of the commit that marked a document is visible.
+        lock_store(transaction)
+        return search_index.stale(View(transaction, generation), _DOCUMENTS_AT_ONCE)
 
-def step(database: Database) -> bool:
-    """Write some stale documents. Return whether more may be left."""
-    if not search_index.stale(View(database, read_generations(database).answering()), 1):
+    def write(transaction: Runner) -> None:
+        state, held = lock_store(transaction), View(transaction, generation)
+        if generation.number in (state.live, state.building):
+            search_index.replace(held, stale, fresh)
+            search_index.mark_stale(held, owners, goes_first=True)
+
+    if not (stale := database.transact(listed)):
         return False
-    return database.transact(lambda held: write_some(View(held, lock_store(held).answering())))
-
-
-def write_some(view: View) -> bool:
-    """As `step`, for a caller who holds the write lock."""
-    stale = search_index.stale(view, _DOCUMENTS_AT_ONCE)
+    view = View(database, generation)
     found = {
         view.ids.search_document(Resource(label, each.key)): _document(each)
         for label in LISTED
         for each in searchables(view, label, (r.key for r in stale if r.label == label))
     }
     fresh = {resource: found.get(view.ids.search_document(resource)) for resource in stale}
-    search_index.replace(view, fresh)
     # An owner whom only an event names is a user for as long as they own something.
     owners = {
         Resource("User", owner)
-        for resource, document in fresh.items()
-        for owner in set(stale[resource]).symmetric_difference(document.owners if document else ())
+        for resource, new in fresh.items()
+        for owner in set(stale[resource].owners).symmetric_difference(new.owners if new else ())
     }
-    search_index.mark_stale(view, owners)
+    database.transact(write)
     return len(stale) == _DOCUMENTS_AT_ONCE or bool(owners)
 
 

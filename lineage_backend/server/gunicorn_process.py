@@ -7,12 +7,14 @@ import signal
 import socket
 import sys
 import threading
+from functools import partial
 
 import msgspec
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from lineage_backend.api.app import create_app
+from lineage_backend.ingest.wakeup import ring
 from lineage_backend.store.database import Database
 from .logs import log_to_stderr
 from .memory import keep_tidy
@@ -26,18 +28,21 @@ _orphaned = threading.Event()
 
 
 class _Application(BaseApplication):  # type: ignore[misc]
-    def __init__(self, descriptor: int, settings: WebSettings) -> None:
+    def __init__(self, descriptor: int, wakeup: int, settings: WebSettings) -> None:
+        self._wake_projector = partial(ring, socket.socket(fileno=wakeup))
         self._descriptor, self._settings = descriptor, settings
         super().__init__()
 
     def load_config(self) -> None:
+        # Events have as many as all other requests.
+        places = 2 * self._settings.app.limits.requests
         config = {
             "bind": f"fd://{self._descriptor}",
             "workers": self._settings.workers,
             "worker_class": "gthread",
             # Requests mostly wait for Neo4j, and those that wait together share a transaction.
-            "threads": self._settings.app.limits.requests + _SPARE_THREADS,
-            "worker_connections": self._settings.app.limits.requests + _SPARE_CONNECTIONS,
+            "threads": places + _SPARE_THREADS,
+            "worker_connections": places + _SPARE_CONNECTIONS,
             "graceful_timeout": STOP_TIMEOUT_S - 5,
             "on_starting": _log_as_we_do,
             "on_exit": _tidy_if_orphaned,
@@ -51,7 +56,7 @@ class _Application(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        app = create_app(Database(self._settings.address), self._settings.app)
+        app = create_app(Database(self._settings.address), self._settings.app, self._wake_projector)
         keep_tidy()
         return app
 
@@ -76,12 +81,12 @@ def _stop_when_parent_dies() -> None:
 
 def _main() -> None:
     with socket.socket(fileno=os.dup(sys.stdin.fileno())) as channel:
-        listeners = socket.recv_fds(channel, 1, 1)[1]
-    if listeners:
+        sockets = socket.recv_fds(channel, 1, 2)[1]
+    if sockets:
         settings = msgspec.json.decode(sys.stdin.buffer.readline(), type=WebSettings)
         log_to_stderr(settings.log)
         threading.Thread(target=_stop_when_parent_dies, daemon=True).start()
-        _Application(listeners[0], settings).run()
+        _Application(sockets[0], sockets[1], settings).run()
 
 
 if __name__ == "__main__":

@@ -1,14 +1,13 @@
-"""What the server does between requests: it finishes a rebuild, and keeps search up to date."""
+"""Finishes the rebuild that an upgrade or new key rules call for."""
 
 import logging
 import time
 
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.ingest import replay
+from lineage_backend.ingest.waiting import Backlog
 from lineage_backend.naming.key_rules import KeyRules
 from lineage_backend.search import indexing
-from lineage_backend.store.database import Database
-from lineage_backend.store.event_log import count_events
 from lineage_backend.store.generations import read_generations
 from .processes import stop_if_requested
 
@@ -18,17 +17,12 @@ _PROGRESS_EVERY_S = 5
 _WAIT_FOR_NEW_KEYS_S = 60
 _IDLE_S = 1
 _AFTER_A_FAULT_S = 60
-# Indexing takes the write lock and a core, so it stands back while events pour in.
-_BUSY_EVENTS = 25
-_BUSY_FOR_S = 3
-_STANDS_BACK_S = 30
 
 
 class Maintenance:
-    def __init__(self, database: Database) -> None:
-        self._database, self._rebuilding = database, False
-        self._logged = self._idle_until = self._indexed = self._busy_until = time.monotonic()
-        self._events: int | None = None
+    def __init__(self, waits: Backlog) -> None:
+        self._database, self._waits, self._rebuilding = waits.database, waits, False
+        self._logged = self._idle_until = time.monotonic()
 
     def prepare(self, rules: KeyRules) -> None:
         """Return once there is a graph to answer from."""
@@ -49,35 +43,21 @@ class Maintenance:
             _log.info("The rebuild goes on; until it is done, answers have the old keys.")
 
     def step(self) -> None:
-        if time.monotonic() < self._idle_until:
+        if not self._rebuilding or time.monotonic() < self._idle_until:
             return
         pause = 0
         try:
-            if self._rebuilding:
-                self._rebuild_some()
-            if not self._index_some() and not self._rebuilding:
-                pause = _IDLE_S
+            self._rebuild_some()
         except Unavailable:
             pause = _IDLE_S
         except Exception:
             stop_if_requested()
-            _log.exception("Maintenance failed, and is tried again in %d s", _AFTER_A_FAULT_S)
+            _log.exception("The rebuild failed, and is tried again in %d s", _AFTER_A_FAULT_S)
             pause = _AFTER_A_FAULT_S
         self._idle_until = time.monotonic() + pause
 
-    def _index_some(self) -> bool:
-        """Return whether there is more to do right away."""
-        now, events = time.monotonic(), count_events(self._database)
-        if self._events is not None and events - self._events >= _BUSY_EVENTS:
-            self._busy_until = now + _BUSY_FOR_S
-        self._events = events
-        if now < min(self._busy_until, self._indexed + _STANDS_BACK_S):
-            return False
-        self._indexed = now
-        return indexing.step(self._database)
-
     def _rebuild_some(self) -> None:
-        progress = replay.step(self._database, indexing.write_some)
+        progress = replay.step(self._database, indexing.write_some, self._waits)
         self._rebuilding = progress.phase != "done"
         if not self._rebuilding:
             _log.info("The graph is rebuilt.")

@@ -1,17 +1,21 @@
-"""Keeps a worker's memory flat, without the collector's pauses inside every large request."""
+"""Keeps a process's memory flat and its threads responsive, without long pauses for either."""
 
 import ctypes
 import gc
+import sys
 import threading
 import time
 
 # A batch or a large answer makes this many objects, and frees them without the collector.
 _OBJECTS_BEFORE_COLLECTING = 200_000
 _TIDY_EVERY_S = 5
+# A request gives up Python's lock at each socket call, and waits this long to get it back.
+_SWITCH_S = 0.0005
 
 
 def keep_tidy() -> None:
     """Call it once the application is loaded: what lives then is never looked at again."""
+    sys.setswitchinterval(_SWITCH_S)
     gc.freeze()
     gc.set_threshold(_OBJECTS_BEFORE_COLLECTING, 2, 2)
     threading.Thread(target=_tidy_forever, name="memory", daemon=True).start()

@@ -40,6 +40,13 @@ class Child:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._stop()
+
+    def restart(self) -> None:
+        self._stop()
+        self._launch()
+
+    def _stop(self) -> None:
         self._process.terminate()
         try:
             self._process.wait(STOP_TIMEOUT_S)
@@ -69,13 +76,11 @@ class Child:
         self._process, self._started_at = self._start(), time.monotonic()
 
 
-def keep_running(children: Sequence[Child], chore: Callable[[], None] | None = None) -> NoReturn:
+def keep_running(chores: Sequence[Callable[[], None]]) -> NoReturn:
     while True:
         time.sleep(0.2)
         stop_if_requested()
-        for child in children:
-            child.revive()
-        if chore:
+        for chore in chores:
             chore()
 
 

@@ -1,25 +1,34 @@
 """`serve` and `neo4j`: start the parts, keep them running, stop them in order."""
 
 import logging
-from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 
 from lineage_backend.api.settings import AppSettings
 from lineage_backend.connectors.forwarding.forwarder import Forwarder, forwarding
 from lineage_backend.connectors.forwarding.targets import Target
 from lineage_backend.core.errors import LineageError, Unavailable
-from lineage_backend.ingest.apply import apply_events
+from lineage_backend.core.limits import DEFAULT_LIMITS
+from lineage_backend.ingest.arrivals import arrival_of
+from lineage_backend.ingest.projector import Projector
+from lineage_backend.ingest.waiting import Backlog
+from lineage_backend.ingest.writer import Writer
 from lineage_backend.naming.key_rules import NO_RULES, KeyRules
+from lineage_backend.search import indexing
 from lineage_backend.store.database import Address, Database
+from lineage_backend.store.disk import Disk
 from lineage_backend.store.migrations import migrate
 from . import ports
 from .demo.week import demo_events
+from .disk_watch import DiskWatch
 from .logs import LogSettings, log_to_stderr
 from .maintenance import Maintenance
+from .memory import keep_tidy
 from .neo4j.process import ManagedNeo4j, Neo4jOptions, managed_neo4j
 from .processes import Child, keep_running, until_stopped
+from .warm_up import warm_up
 from .web import Gunicorn, WebSettings
 
 _log = logging.getLogger(__name__)
@@ -36,6 +45,7 @@ class ServeOptions:
     log: LogSettings
     key_rules: KeyRules = NO_RULES
     targets: tuple[Target, ...] = ()
+    min_free_mb: int = 100
 
 
 def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
@@ -45,25 +55,30 @@ def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
     with until_stopped(), ExitStack() as running:
         # Checked now and opened last: until then a client is refused, not left hanging.
         ports.free_port(options.host, options.port, "--port")
-        gunicorn, children = running.enter_context(Gunicorn()), []
-        if isinstance(options.neo4j, Address):
-            address = options.neo4j
-        else:
-            neo4j = running.enter_context(managed_neo4j(options.neo4j))
-            _log.info("%s", _how_to_connect(neo4j))
-            address = neo4j.address
-            children.append(neo4j.child)
-        database = running.enter_context(Database(address))
-        maintenance = _prepare_store(database, address, options)
+        gunicorn = running.enter_context(Gunicorn())
+        address, database, disk, chores = _connect(options, running)
+        projector = Projector(database, indexing.write_some)
+        waits = Backlog(database, projector.wakeup.ring)
+        maintenance = Maintenance(waits)
+        with _naming_the_options(address):
+            database.await_answer()
+            migrate(database)
+            maintenance.prepare(options.key_rules)
+            keep_tidy()
+            running.enter_context(forwarding(database, forwarders))
+            running.enter_context(projector.running())
+            if options.demo:
+                _load_demo(waits)
+            warm_up(waits)
 
-        running.enter_context(forwarding(database, forwarders))
         listener = ports.listen(options.host, options.port, "--port")
-        settings = WebSettings(address, options.workers, options.app, options.log)
-        start = partial(gunicorn.start, listener, settings)
-        children.append(running.enter_context(Child("gunicorn", start, lambda: "See above.")))
+        app = replace(options.app, disk=disk)
+        settings = WebSettings(address, options.workers, app, options.log)
+        start = partial(gunicorn.start, listener, projector.wakeup, settings)
+        web = running.enter_context(Child("gunicorn", start, lambda: "See above."))
         running.enter_context(listener)
         on_ready(listener.getsockname()[1])
-        keep_running(children, maintenance.step)
+        keep_running([*chores, web.revive, maintenance.step])
 
 
 def serve_neo4j(options: Neo4jOptions, on_ready: Callable[[str], None]) -> None:
@@ -71,23 +86,35 @@ def serve_neo4j(options: Neo4jOptions, on_ready: Callable[[str], None]) -> None:
     log_to_stderr(LogSettings())
     with until_stopped(), managed_neo4j(options) as neo4j:
         on_ready(_how_to_connect(neo4j))
-        keep_running([neo4j.child])
+        keep_running([neo4j.child.revive])
 
 
-def _prepare_store(database: Database, address: Address, options: ServeOptions) -> Maintenance:
-    maintenance = Maintenance(database)
+def _connect(
+    options: ServeOptions, running: ExitStack
+) -> tuple[Address, Database, Disk | None, list[Callable[[], None]]]:
+    """A managed Neo4j is started here. It has a disk to watch, and a chore that revives it."""
+    if isinstance(options.neo4j, Address):
+        return options.neo4j, running.enter_context(Database(options.neo4j)), None, []
+    neo4j = running.enter_context(managed_neo4j(options.neo4j))
+    _log.info("%s", _how_to_connect(neo4j))
+    database = running.enter_context(Database(neo4j.address))
+    disk = Disk(str(neo4j.folder.path), options.min_free_mb)
+    return neo4j.address, database, disk, [DiskWatch(disk, neo4j.child, database).revive]
+
+
+def _load_demo(waits: Backlog) -> None:
+    Writer(waits).append([arrival_of(event, DEFAULT_LIMITS) for event in demo_events()])
+
+
+@contextmanager
+def _naming_the_options(address: Address) -> Iterator[None]:
     try:
-        database.await_answer()
-        migrate(database)
-        maintenance.prepare(options.key_rules)
-        if options.demo:
-            database.transact(partial(apply_events, demo_events()))
+        yield
     except Unavailable as error:
         raise LineageError(
             f"{error}\nCheck --neo4j-uri ({address.uri}), --neo4j-user, --neo4j-database "
             "and LINEAGE_NEO4J_PASSWORD."
         ) from None
-    return maintenance
 
 
 def _how_to_connect(neo4j: ManagedNeo4j) -> str:

@@ -12,6 +12,7 @@ from typing import Self
 import msgspec
 
 from lineage_backend.api.settings import AppSettings
+from lineage_backend.ingest.wakeup import Wakeup
 from lineage_backend.store.database import Address
 from .logs import LogSettings
 from .processes import Process
@@ -43,12 +44,12 @@ class Gunicorn:
         self._process.wait()
         shutil.rmtree(self._metrics, ignore_errors=True)
 
-    def start(self, listener: socket.socket, settings: WebSettings) -> Process:
+    def start(self, listener: socket.socket, wakeup: Wakeup, settings: WebSettings) -> Process:
         """The settings hold a password, so they go through the channel and not the command line."""
         if self._process.poll() is not None:
             self._channel.close()
             self._load()
-        socket.send_fds(self._channel, [b"\n"], [listener.fileno()])
+        socket.send_fds(self._channel, [b"\n"], [listener.fileno(), wakeup.ringing.fileno()])
         self._channel.sendall(msgspec.json.encode(settings) + b"\n")
         return self._process
 

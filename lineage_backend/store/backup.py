@@ -1,6 +1,8 @@
 """Reads and writes all that is stored and not derived: loads, edits and events."""
 
+import uuid
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -11,27 +13,65 @@ from . import backup_records as records
 from . import edits, loaded
 from .backup_records import EditRecord, LinkRecord, NodeRecord, Record
 from .cypher_files import cypher
-from .database import Runner
-from .event_log import event_texts
-from .generations import lock_store, read_generations
+from .database import Database, Runner
+from .event_log import acknowledged_texts
+from .generations import lock_store
 from .ids import resource_id
+from .leases import Lease, count_held
 from .loaded import LinkId
 
+# How the names of a running backup's leases start.
+_HOLDS_OFF = "backup "
+HOLDS_OFF_LOADS, HOLDS_OFF_REMOVALS = f"{_HOLDS_OFF}of loads ", f"{_HOLDS_OFF}of events "
 _PAGE = 500
 _OWN = ("@id", "@label", "@resource", "@type", "@reverse")
 
 
-def lines(runner: Runner) -> Iterator[bytes]:
-    """No snapshot: it holds all that was acknowledged before it began, and maybe more."""
-    yield _line(records.Header(records.VERSION, read_generations(runner).live_rules))
+def lines(database: Database) -> Iterator[bytes]:
+    """Yield the store as it was when the first line was asked for.
+
+    Events go on arriving, and are left out. Loads wait until the loaded rows have been read, and
+    whatever removes events waits until the end.
+    """
+    own = uuid.uuid4().hex
+    loads, removals = (
+        Lease(database, kind + own) for kind in (HOLDS_OFF_LOADS, HOLDS_OFF_REMOVALS)
+    )
     count = 0
-    for record in _records(runner):
-        count += 1
-        yield _line(record)
-    for text in event_texts(runner):
-        count += 1
-        yield records.EVENT_START + on_one_line(text).encode() + records.EVENT_END
+    with removals.held():
+        with loads.held():
+            number, rules, written = database.transact(_begin)
+            yield _line(records.Header(records.VERSION, rules))
+            for record in chain(_loaded(database), written):
+                count += 1
+                yield _line(record)
+            loads.check(database)
+        for _, text in acknowledged_texts(database, backup=number):
+            count += 1
+            yield records.EVENT_START + on_one_line(text).encode() + records.EVENT_END
+        removals.check(database)
+    count_held(database, _HOLDS_OFF)
     yield _line(records.Footer(count))
+
+
+def _begin(transaction: Runner) -> tuple[int, str | None, list[EditRecord]]:
+    """The write lock waits out a load or a prune's step that began before the leases."""
+    state = lock_store(transaction)
+    [[number]] = transaction.run(cypher("backup/begin"))
+    listed = _listed(transaction, "list_edits")
+    return (
+        number,
+        state.live_rules,
+        [EditRecord(*map(e.get, EditRecord.__struct_fields__)) for e in listed],
+    )
+
+
+def is_restoring(runner: Runner) -> bool:
+    return bool(runner.run(cypher("backup/get_restoring"))[0][0])
+
+
+def set_restoring(runner: Runner, is_under_way: bool) -> None:
+    runner.run(cypher("backup/set_restoring"), restoring=is_under_way or None)
 
 
 def is_empty(runner: Runner) -> bool:
@@ -55,17 +95,11 @@ def restore(given: Sequence[Record], transaction: Runner) -> None:
         transaction.run(cypher("backup/merge_edits"), rows=rows, turn=max(e.turn for e in written))
 
 
-def _records(runner: Runner) -> Iterator[Record]:
-    # What a commit is adding or removing right now can read as having no properties.
+def _loaded(runner: Runner) -> Iterator[Record]:
     for node in _listed(runner, "list_nodes"):
-        if "@label" in node:
-            yield NodeRecord(node["@label"], node["key"], _theirs(node))
+        yield NodeRecord(node["@label"], node["key"], _theirs(node))
     for start, end, link in (each for some in _listed(runner, "list_links") for each in some):
-        if "@type" in link and None not in start + end:
-            yield LinkRecord(start, end, link["@type"], link["@reverse"], _theirs(link))
-    for edit in _listed(runner, "list_edits"):
-        if "turn" in edit:
-            yield EditRecord(*map(edit.get, EditRecord.__struct_fields__))
+        yield LinkRecord(start, end, link["@type"], link["@reverse"], _theirs(link))
 
 
 def _listed(runner: Runner, name: str) -> Iterator[Any]:

@@ -1,6 +1,5 @@
 """The connection to Neo4j."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Self, TypeVar
@@ -9,8 +8,7 @@ import neo4j
 import tenacity
 from neo4j import exceptions
 
-from lineage_backend.core.errors import LineageError, TooLarge, Unavailable
-from lineage_backend.core.limits import set_by
+from lineage_backend.core.errors import LineageError, Unavailable
 from .cypher_files import cypher
 
 Result = TypeVar("Result")
@@ -27,6 +25,7 @@ _RECONNECTING = tenacity.Retrying(
 # Bounds how long a stalled worker can hold the write lock.
 _TRANSACTION_TIMEOUT_S = 300
 _START_PATIENCE_S = 20
+_HALTED = (".TransactionStartFailed", ".TransactionLogError", ".TransactionCommitFailed")
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,14 @@ class Address:
 
 class Refused(Unavailable):
     """Neo4j answered, and turned down the user, the password or the database's name."""
+
+
+class OutOfMemory(Unavailable):
+    """Neo4j had no room for this transaction. A smaller one may fit, or this one later."""
+
+
+class Halted(Unavailable):
+    """Neo4j could not write to its disk, and serves nothing more until it is restarted."""
 
 
 class Runner(Protocol):
@@ -89,8 +96,14 @@ class Database:
         return self._in_session(lambda session: session.run(statement, parameters).values())
 
     def run_within(self, seconds: float, statement: str, parameters: dict[str, object]) -> Rows:
+        """Raises TimeoutError once Neo4j has worked on the statement for that long."""
         query = neo4j.Query(statement, timeout=seconds)
-        return self._in_session(lambda session: session.run(query, parameters).values())
+        try:
+            return self._in_session(lambda session: session.run(query, parameters).values())
+        except exceptions.Neo4jError as error:
+            if "TimedOut" in error.code:
+                raise TimeoutError from None
+            raise
 
     @tenacity.retry(
         retry=tenacity.retry_if_exception(lambda error: type(error) is Unavailable),
@@ -125,39 +138,28 @@ class Database:
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
             if _is_refusal(error):
                 raise Refused(f"Neo4j refused the connection: {_cause(error)}") from error
+            if _code(error).endswith(_HALTED):
+                raise Halted(
+                    f"Neo4j cannot write, most likely since its disk is full: {_cause(error)}"
+                ) from error
+            if "Memory" in _code(error):
+                raise OutOfMemory(f"Neo4j is short of memory: {_cause(error)}") from error
             if _is_outage(error):
                 raise Unavailable(f"Neo4j is not available: {_cause(error)}") from error
             raise
 
 
-class QueryDeadline:
-    """Runs the Cypher of one request, and raises TooLarge once its time is used up."""
-
-    def __init__(self, database: Database, seconds: int) -> None:
-        self._database, self._seconds = database, seconds
-        self._deadline = time.monotonic() + seconds
-
-    def run(self, statement: str, /, **parameters: object) -> Rows:
-        try:
-            if (left := self._deadline - time.monotonic()) > 0:
-                return self._database.run_within(left, statement, parameters)
-        except exceptions.Neo4jError as error:
-            if "TimedOut" not in error.code:
-                raise
-        raise TooLarge(
-            f"The question took more than {self._seconds} s; ask with a smaller `depth` or "
-            f"`limit`. Otherwise {set_by('query_seconds')}."
-        )
+def _code(error: BaseException) -> str:
+    return error.code if isinstance(error, exceptions.Neo4jError) else ""
 
 
 def _is_refusal(error: BaseException) -> bool:
-    code = error.code if isinstance(error, exceptions.Neo4jError) else ""
-    return ".Security." in code or code.endswith(".DatabaseNotFound")
+    return ".Security." in _code(error) or _code(error).endswith(".DatabaseNotFound")
 
 
 def _is_outage(error: BaseException) -> bool:
     if isinstance(error, exceptions.Neo4jError):
-        # Out of memory is called transient, but the same transaction would run out again.
+        # Out of memory is called transient, but trying again at once would not help.
         passing = error.is_retryable() and "Memory" not in error.code
         return passing or error.code.endswith((".Terminated", ".LockClientStopped"))
     return isinstance(

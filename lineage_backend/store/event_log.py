@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from more_itertools import chunked
+from more_itertools import chunked, constrained_batches
 
 from lineage_backend.model.order import Order
-from lineage_backend.openlineage.events import first_id_at, time_of_id
+from lineage_backend.openlineage.events import Event, first_id_at, time_of_id
 from .cypher_files import cypher
 from .database import Runner
 from .ids import digest
@@ -15,7 +15,11 @@ from .packing import unpack_text
 # Sorts after every id.
 END = "z"
 _PAGE = 500
-_BODIES_AT_ONCE = 100
+_BODIES_AT_ONCE = 200
+# Compressed. A larger one is fetched alone.
+_SMALL_BODY = 64 << 10
+_PART = 4 << 20
+_ANY = 2**62
 
 
 class Span(NamedTuple):
@@ -30,16 +34,34 @@ def namespace_tag(namespace: str) -> str:
     return digest(namespace.encode())
 
 
-def event_order(runner: Runner, unstored: Mapping[str, str]) -> Order:
-    """`unstored` has the texts, by id, of the events that are being written."""
-    return Order(lambda each: unstored.get(each) or next(texts_of(runner, [each]))[1])
+def namespace_tag_of(event: Event) -> str | None:
+    return namespace_tag(event.job.name.namespace) if event.job else None
+
+
+def event_order(runner: Runner, at_hand: Mapping[str, str] | None = None) -> Order:
+    """`at_hand` has texts, by id, that need not be fetched."""
+    return Order(lambda each: (at_hand or {}).get(each) or text_of(runner, each))
+
+
+def text_of(runner: Runner, event_id: str) -> str:
+    return dict(texts_of(runner, [event_id]))[event_id]
 
 
 def texts_of(runner: Runner, event_ids: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Yield (id, text), fetching a few at a time: an event can be large."""
+    """Yield (id, text), with at most a few megabytes and one large event in memory."""
     for ids in chunked(event_ids, _BODIES_AT_ONCE):
-        rows = runner.run(cypher("events/get_bodies"), ids=ids)
-        yield from ((event_id, unpack_text(body)) for event_id, body in rows)
+        most = _SMALL_BODY if ids[1:] else _ANY
+        for event_id, body in runner.run(cypher("events/get_bodies"), ids=ids, most_bytes=most):
+            if body:
+                yield event_id, unpack_text(body)
+            elif ids[1:]:
+                yield from texts_of(runner, [event_id])
+
+
+def texts_in_parts(runner: Runner, event_ids: Iterable[str]) -> Iterator[dict[str, str]]:
+    """Yield texts by id, a few megabytes at a time."""
+    texts = texts_of(runner, event_ids)
+    return map(dict, constrained_batches(texts, _PART, get_len=lambda e: len(e[1]), strict=False))
 
 
 def event_ids(
@@ -57,12 +79,15 @@ def event_ids(
     return list(ids)
 
 
-def event_texts(runner: Runner) -> Iterator[str]:
-    """Yield every event, by event time."""
-    after = ""
-    while page := event_ids(runner, Span(after), _PAGE):
-        yield from (text for _, text in texts_of(runner, page))
-        after = page[-1]
+def acknowledged_texts(
+    runner: Runner, span: Span | None = None, backup: int = _ANY
+) -> Iterator[tuple[str, str]]:
+    """Yield (id, text) by event time; with `backup`, of those that came before that one began."""
+    span = span or Span()
+    while page := event_ids(runner, span, _PAGE):
+        rows = runner.run(cypher("events/list_acknowledged"), ids=page, backup=backup)
+        yield from texts_of(runner, (event_id for (event_id,) in rows))
+        span = span._replace(after=page[-1])
 
 
 def count_events(runner: Runner) -> int:

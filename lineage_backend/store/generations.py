@@ -8,6 +8,7 @@ from lineage_backend.core.retention import DEFAULT_RETENTION, RetentionSettings
 from lineage_backend.naming.key_rules import parse_rules
 from .cypher_files import FORMAT, cypher
 from .database import Rows, Runner
+from .guards import UNGUARDED, Guard
 from .ids import Ids
 
 Answer = TypeVar("Answer")
@@ -21,7 +22,10 @@ class Generation(NamedTuple):
 
 
 class Generations(NamedTuple):
-    """`building` has had all up to the id `cursor`. `obsolete` starts the ids to delete."""
+    """`building` has had all up to the id `cursor`. `obsolete` starts the ids to delete.
+
+    `reservation` is set while wide work has reserved summaries of the live generation.
+    """
 
     live: int | None
     building: int | None
@@ -30,6 +34,7 @@ class Generations(NamedTuple):
     obsolete: str | None
     live_rules: str | None = None
     building_rules: str | None = None
+    reservation: str | None = None
 
     def answering(self) -> Generation:
         if self.live is None:
@@ -55,8 +60,9 @@ class View:
         runner: Runner,
         generation: Generation,
         retention: RetentionSettings = DEFAULT_RETENTION,
+        guard: Guard = UNGUARDED,
     ) -> None:
-        self.retention = retention
+        self.retention, self.guard, self.generation = retention, guard, generation
         self.runner, self.ids = runner, Ids(generation.number, parse_rules(generation.key_rules))
 
     def run(self, name: str, /, **parameters: object) -> Rows:
@@ -66,37 +72,33 @@ class View:
 class Reader:
     """Answers from the live generation, and again if a replay replaced it meanwhile."""
 
-    def __init__(
-        self,
-        runner: Runner,
-        for_question: Callable[[], Runner] | None = None,
-        retention: RetentionSettings = DEFAULT_RETENTION,
-    ) -> None:
-        self._runner, self._for_question = runner, for_question or (lambda: runner)
-        self._retention = retention
+    def __init__(self, runner: Runner, retention: RetentionSettings = DEFAULT_RETENTION) -> None:
+        self._runner, self._retention = runner, retention
         self._live: Generation | None = None
 
     def read(
         self,
         question: Callable[[View], Answer],
+        through: Runner | None = None,
         live_after: Callable[[Answer], Generation | None] = lambda _: None,
     ) -> Answer:
         """An answer that has read the live generation itself, last, saves a round trip."""
+        runner = through or self._runner
         while True:
-            asked = self._live or self._refresh()
+            asked = self._live or self._refresh(runner)
             try:
-                answer = question(View(self._for_question(), asked, self._retention))
+                answer = question(View(runner, asked, self._retention))
             except Unavailable:
                 raise
             except Exception:
-                if self._refresh() == asked:
+                if self._refresh(runner) == asked:
                     raise
             else:
-                if live_after(answer) == asked or self._refresh() == asked:
+                if live_after(answer) == asked or self._refresh(runner) == asked:
                     return answer
 
-    def _refresh(self) -> Generation:
-        self._live = live = read_generations(self._runner).answering()
+    def _refresh(self, runner: Runner) -> Generation:
+        self._live = live = read_generations(runner).answering()
         return live
 
 
@@ -116,6 +118,11 @@ def newer_format(stored: int) -> str:
     )
 
 
+def live_generation(stored_format: int | None, live: int | None, rules: str | None) -> Generation:
+    """For a statement that has read these three along with its own result."""
+    return _generations(stored_format, live, None, None, None, None, rules).answering()
+
+
 def _generations(stored_format: int | None, *fields: Any) -> Generations:
     """A newer program may have migrated the store since this one started."""
     if stored_format and stored_format > FORMAT:
@@ -127,5 +134,9 @@ def set_generations(transaction: Runner, generations: Generations) -> None:
     transaction.run(cypher("replay/set_generations"), properties=generations._asdict())
 
 
-def delete_some(transaction: Runner, prefix: str, limit: int) -> int:
-    return int(transaction.run(cypher("replay/delete_nodes"), prefix=prefix, limit=limit)[0][0])
+def delete_some(runner: Runner, prefix: str, limit: int) -> bool:
+    """Delete a part of an obsolete generation. Return whether there was anything to delete."""
+    return any(
+        runner.run(cypher(name), prefix=prefix, limit=limit)[0][0]
+        for name in ("replay/delete_nodes", "work/delete")
+    )

@@ -70,10 +70,16 @@ class PairStatus(Struct, frozen=True, gc=False):
     job: JobStatus | None
 
 
+class Behind(Exception):
+    """The question must first wait for the backlog."""
+
+
 class Subgraph:
     """What has been read of the graph so far. Most walks need one round trip for all of it."""
 
-    def __init__(self, view: View, edge_filter: EdgeFilter) -> None:
+    def __init__(self, view: View, edge_filter: EdgeFilter, unless_behind: bool = False) -> None:
+        """With `unless_behind`, the first fetch finds nothing if any event is pending."""
+        self._unless_behind = unless_behind
         self._view, self.edge_filter, self._columns = view, edge_filter, edge_filter.columns
         self.edges: dict[Side, Adjacency] = {side: {} for side in SIDES}
         self.names: dict[str, NodeName] = {}
@@ -90,7 +96,8 @@ class Subgraph:
             # Neo4j would walk from each start anew.
             hops = 1
         further = hops - 1 if 0 < hops <= _LONGEST_PLANNED else _ANY_LENGTH
-        asked = Bulk(self.edge_filter._asdict(), starts=starts)
+        asked = Bulk(self.edge_filter._asdict(), starts=starts, unless_behind=self._unless_behind)
+        self._unless_behind = False
         asked.update((side, side in sides) for side in SIDES)
         [[edges, nodes, pairs, owner, self.has_loads_or_edits, live]] = self._view.runner.run(
             cypher_with_hops("lineage/around", further), asked=asked

@@ -15,6 +15,8 @@ from .generations import View
 from .summaries import read_runs
 
 _RUNS_AT_ONCE = 500
+# Reading a statement and working it out again takes as long as writing this many rows.
+_RUN_WEIGHT = 10
 
 
 def statements_about(
@@ -56,18 +58,24 @@ def latest_version(
     return None
 
 
-def following(view: View, locations: Iterable[DatasetName]) -> Iterator[list[ResolvedRun]]:
-    """Yield, in parts, the statements that name those locations and claim none of them."""
-    return _in_parts(view, "history/list_followers", locations)
+def followers(view: View, locations: Iterable[DatasetName]) -> list[str]:
+    """List the statements that name those locations and claim none of them."""
+    return _linked(view, "history/list_followers", locations)
 
 
 def implying(view: View, dataset: DatasetName) -> Iterator[list[ResolvedRun]]:
-    return _in_parts(view, "history/list_impliers", [dataset])
+    """Yield, in parts, the statements that imply something of a dataset.
+
+    A change to what one implies goes through the dataset's summary, so they need no guard.
+    """
+    statements = _linked(view, "history/list_impliers", [dataset])
+    unguarded = View(view.runner, view.generation)
+    parts = chunked(statements, _RUNS_AT_ONCE)
+    return (list(read_runs(unguarded, part).values()) for part in parts)
 
 
-def _in_parts(
-    view: View, name: str, datasets: Iterable[DatasetName]
-) -> Iterator[list[ResolvedRun]]:
-    ids = [view.ids.dataset(dataset) for dataset in datasets]
-    statements = [statement for (statement,) in view.run(name, ids=ids)] if ids else []
-    return (list(read_runs(view, part).values()) for part in chunked(statements, _RUNS_AT_ONCE))
+def _linked(view: View, name: str, datasets: Iterable[DatasetName]) -> list[str]:
+    ids, limit = list(map(view.ids.dataset, datasets)), view.guard.room // _RUN_WEIGHT + 1
+    rows = view.run(name, ids=ids, limit=limit) if ids else []
+    view.guard.spend(len(rows) * _RUN_WEIGHT)
+    return [statement for (statement,) in rows]

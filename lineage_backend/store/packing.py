@@ -14,6 +14,7 @@ from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.order import Stamped
 from lineage_backend.model.runs import ResolvedRun
 from lineage_backend.naming.names import DatasetName
+from lineage_backend.openlineage.events import Event
 
 Summary = TypeVar("Summary")
 _FASTEST = 1
@@ -43,3 +44,4 @@ PAIR = Packing(PairSummary)
 DATASET = Packing(DatasetSummary)
 JOB = Packing(JobSummary)
 CLAIM = Packing(Stamped[DatasetName])
+EVENT = Packing(Event)

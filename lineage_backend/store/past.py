@@ -42,7 +42,7 @@ class Past:
     """Statements come oldest first."""
 
     def __init__(self, view: View) -> None:
-        self.view, self.order = view, event_log.event_order(view.runner, {})
+        self.view, self.order = view, event_log.event_order(view.runner)
         self._statements: dict[str, Statement] = {}
         self._users: dict[DatasetName, Users] = {}
         self._summaries: dict[DatasetName, DatasetSummary | None] = {}

@@ -52,33 +52,54 @@ class SearchHit(NamedTuple):
     updated: int = 0
 
 
-def stale_row(ids: Ids, resource: Resource) -> list[str]:
-    return [ids.search_document(resource), resource.label, resource.joining_key, ids.prefix]
+class StaleDocument(NamedTuple):
+    """`owners` are those that it gives now. The last two say when it was marked."""
+
+    owners: list[str]
+    stale: str
+    marked: str | None
 
 
-def mark_stale(view: View, resources: Iterable[Resource]) -> None:
-    """The caller holds the write lock."""
-    if rows := [stale_row(view.ids, resource) for resource in set(resources)]:
+def stale_row(ids: Ids, resource: Resource, *, goes_first: bool = False) -> list[object]:
+    document = ids.search_document(resource)
+    return [document, resource.label, resource.joining_key, ids.prefix, goes_first]
+
+
+def mark_stale(view: View, resources: Iterable[Resource], *, goes_first: bool = False) -> None:
+    """The caller holds the write lock. Every search waits for a document that `goes_first`."""
+    if rows := [stale_row(view.ids, each, goes_first=goes_first) for each in set(resources)]:
         view.run("ingest/mark_entries", rows=rows)
 
 
-def stale(view: View, limit: int) -> dict[Resource, list[str]]:
-    """Return some resources whose documents are stale, with the owners that those give."""
+def stale(view: View, limit: int) -> dict[Resource, StaleDocument]:
+    """Return the documents that have been stale the longest."""
     rows = view.run("search/list_stale", prefix=view.ids.prefix, limit=limit)
-    return {Resource(label, key): owners for label, key, owners in rows}
+    return {Resource(label, key): StaleDocument(*more) for label, key, *more in rows}
 
 
-def replace(view: View, documents: Mapping[Resource, SearchDocument | None]) -> None:
-    rows = [
-        {"id": view.ids.search_document(resource), **resource._asdict()}
-        | (
-            {"listing": view.ids.search_listing(resource.label), **document._asdict()}
-            if document
-            else {}
-        )
-        for resource, document in documents.items()
-    ]
-    view.run("search/replace", rows=rows)
+def count_stale(view: View, limit: int, until: int | None = None) -> tuple[int, int]:
+    """Count those marked by a turn at the write lock, by default the latest. Return it too."""
+    [[count, turn]] = view.run(
+        "search/count_stale", prefix=view.ids.prefix, limit=limit, until=until
+    )
+    return count, turn
+
+
+def replace(
+    view: View,
+    listed: Mapping[Resource, StaleDocument],
+    documents: Mapping[Resource, SearchDocument | None],
+) -> None:
+    """The caller holds the write lock."""
+
+    def row(resource: Resource, document: SearchDocument | None) -> list[object]:
+        properties = {"id": view.ids.search_document(resource), **resource._asdict()}
+        if document:
+            properties |= {"listing": view.ids.search_listing(resource.label), **document._asdict()}
+        return [listed[resource].stale, listed[resource].marked, properties]
+
+    rows = [row(*each) for each in documents.items()]
+    view.run("search/replace", rows=rows, prefix=view.ids.prefix)
 
 
 def matching(view: View, statement: str, query: SearchQuery, **more: object) -> Listing[SearchHit]:

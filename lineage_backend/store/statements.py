@@ -15,7 +15,7 @@ from .summaries import read_runs
 
 
 def with_ids(view: View, ids: Iterable[str]) -> dict[str, Statement]:
-    order, wanted = event_order(view.runner, {}), set(ids)
+    order, wanted = event_order(view.runner), set(ids)
     runs = read_runs(view, wanted) if wanted else {}
     return {each: statement_of(run, order) for each, run in runs.items()}
 
@@ -65,6 +65,6 @@ def _listed(view: View, name: str, **parameters: object) -> list[Statement]:
 
 
 def _unpacked(view: View, summaries: Iterable[Any]) -> list[Statement]:
-    order = event_order(view.runner, {})
+    order = event_order(view.runner)
     # What a commit is adding or removing right now can read as null.
     return [statement_of(packing.RUN.unpack(summary), order) for summary in summaries if summary]

@@ -16,6 +16,8 @@ from .generations import View
 
 _Name = TypeVar("_Name")
 _Summary = TypeVar("_Summary")
+_SMALL = 4000
+_BYTES_PER_ROW = 6
 
 
 class Summaries(NamedTuple):
@@ -53,9 +55,11 @@ def read_summaries(
         "jobs": [*job_ids],
         "terms": [*term_ids],
     }
+    view.guard.touch([*dataset_ids, *job_ids, *term_ids])
     [[pair_rows, dataset_rows, job_rows, term_rows]] = view.run(
         "ingest/get_summaries", wanted=wanted
     )
+    _spend_on(view, (packed for _, packed in pair_rows))
     return Summaries(
         _by_name(pair_ids, pair_rows, packing.PAIR.unpack),
         _by_name(dataset_ids, dataset_rows, packing.DATASET.unpack),
@@ -66,6 +70,7 @@ def read_summaries(
 
 def read_claims(view: View, locations: Iterable[DatasetName]) -> Claims:
     wanted = {view.ids.dataset(location): location for location in locations}
+    view.guard.touch(wanted)
     rows = view.run("ingest/get_claims", ids=list(wanted)) if wanted else []
     return _by_name(wanted, rows, packing.CLAIM.unpack)
 
@@ -78,15 +83,27 @@ def read_pairs_of(
         "jobs": list(map(view.ids.job, jobs)),
     }
     rows = view.run("ingest/get_pairs", **wanted) if any(wanted.values()) else []
-    return [packing.PAIR.unpack(summary) for (summary,) in rows]
+    _spend_on(view, (packed for (packed,) in rows))
+    found = [packing.PAIR.unpack(packed) for (packed,) in rows]
+    # A pair is guarded by its output and its job.
+    jobs_named = {view.ids.job(each.pair.job) for each in found if each.pair.job}
+    view.guard.touch(jobs_named | {view.ids.dataset(each.pair.output) for each in found})
+    return found
 
 
 def _read_runs(
     view: View, events: list[str], statements: set[str]
 ) -> tuple[set[str], dict[str, ResolvedRun]]:
     wanted = {"events": events, "statements": list(statements)}
+    view.guard.touch(statements)
     [[stored, rows]] = view.run("ingest/get_runs", wanted=wanted)
+    _spend_on(view, (packed for _, packed in rows))
     return set(stored), {statement: packing.RUN.unpack(packed) for statement, packed in rows}
+
+
+def _spend_on(view: View, packed: Iterable[bytes]) -> None:
+    """Only large summaries count: they are slow to unpack and compare, even if nothing changes."""
+    view.guard.spend(sum(len(each) for each in packed if len(each) > _SMALL) // _BYTES_PER_ROW)
 
 
 def _term_summary(stored: list[Any]) -> TermSummary:

@@ -99,7 +99,7 @@ class Frontend:
 @contextmanager
 def frontend_on(programs, url, **more):
     settings = {"METADATASERVICE_BASE": url, "SEARCHSERVICE_BASE": url, **more}
-    with flask_service(programs, JOBS / "patient_frontend.py", settings) as own:
+    with flask_service(programs, "amundsen_application.wsgi", settings) as own:
         yield Frontend(own)
 
 

@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from lineage_backend.api.app import create_app
 from lineage_backend.api.settings import AppSettings
 from lineage_backend.core.roles import Role, keys_of
 from tests.support import amundsen as rows
@@ -28,8 +27,8 @@ ADMINS = re.compile("/api/v1/(events|replay|prune|backup|restore|forwarding)")
 
 
 @pytest.fixture(scope="module")
-def guarded(database):
-    return create_app(database, AppSettings(keys=keys_of({r: [k] for r, k in KEYS.items()})))
+def guarded(app_with):
+    return app_with(AppSettings(keys=keys_of({r: [k] for r, k in KEYS.items()})))
 
 
 def needed(method, path):
@@ -79,8 +78,8 @@ def test_a_page_on_another_site_can_neither_write_nor_read(graph, headers, statu
     assert "Access-Control-Allow-Origin" not in read.headers
 
 
-def test_a_link_from_another_site_and_a_listed_host_are_let_in(database, empty_store):
-    client = create_app(database, AppSettings(hosts=("lineage.example",))).test_client()
+def test_a_link_from_another_site_and_a_listed_host_are_let_in(app_with, empty_store):
+    client = app_with(AppSettings(hosts=("lineage.example",))).test_client()
     link = {"Host": "Lineage.example", "Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
     assert client.get("/api/v1/namespaces", headers=link).status_code == 200
     assert client.post("/api/v1/lineage", json=flow("a", "b"), headers=link).status_code == 403

@@ -4,23 +4,14 @@ import json
 
 import pytest
 
-from lineage_backend.api.app import create_app
-from lineage_backend.api.settings import AppSettings
+from lineage_backend.api.questions import Questions
 from lineage_backend.core.errors import TooLarge
-from lineage_backend.core.limits import DEEPEST_POSSIBLE, Limits
+from lineage_backend.core.limits import DEEPEST_POSSIBLE
 from lineage_backend.store.cypher_files import FORMAT
-from lineage_backend.store.database import QueryDeadline
 from tests.support.builders import SNAPSHOTS, flow, run
 from tests.support.catalog import Catalog
-from tests.support.graph import GraphClient, finish_replay
-from tests.support.stalling import stalled
-
-
-@pytest.fixture
-def limited(database, empty_store):
-    return lambda **most: GraphClient(
-        create_app(database, AppSettings(Limits(**most))).test_client()
-    )
+from tests.support.graph import finish_replay
+from tests.support.stalling import unstorable
 
 
 def test_a_run_may_not_grow_past_its_edges_but_may_end_and_be_replayed(limited, graph, database):
@@ -66,8 +57,11 @@ def test_the_deepest_event_that_can_be_allowed_is_answered_for(limited):
 
 def test_neo4j_itself_ends_a_question_that_is_out_of_time(database):
     endless = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b RETURN sum(a + b)"
-    with pytest.raises(TooLarge, match="--max-query-seconds"):
-        QueryDeadline(database, 1).run(endless)
+    with (
+        pytest.raises(TooLarge, match="--max-query-seconds"),
+        Questions(database, 1).opened() as question,
+    ):
+        question.run(endless)
 
 
 def test_a_question_that_is_out_of_time_gets_a_413(limited):
@@ -76,7 +70,7 @@ def test_a_question_that_is_out_of_time_gets_a_413(limited):
 
 def test_a_write_that_waits_too_long_is_told_to_come_back(limited, address):
     hasty, event = limited(wait_seconds=1), flow("a", "b")
-    with stalled(address):
+    with unstorable(address, event):
         reply = hasty.client.post("/api/v1/lineage", json=event)
     assert (reply.status_code, reply.headers["Retry-After"]) == (503, "2")
     assert "--max-wait-seconds" in reply.json["message"]

@@ -6,7 +6,6 @@ import pytest
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
-from lineage_backend.api.app import create_app
 from lineage_backend.api.settings import AppSettings
 from tests.support.amundsen import key
 from tests.support.builders import flow
@@ -27,12 +26,10 @@ def echo():
 
 
 @pytest.fixture
-def client(database, echo, graph):
+def client(app_with, echo, graph):
     graph.send(flow("s.a", "s.b"))
     url = f"http://ada:secret@127.0.0.1:{echo.port}/base/"
-    return create_app(database, AppSettings(amundsen_metadata_url=url)).test_client(
-        use_cookies=False
-    )
+    return app_with(AppSettings(amundsen_metadata_url=url)).test_client(use_cookies=False)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import gzip
 import json
 import resource
+import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,11 +11,11 @@ import pytest
 import requests
 from openlineage.client import OpenLineageClient, event_v2
 from openlineage.client.transport.http import HttpConfig, HttpTransport
-from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.builders import NAMESPACE, derived, flow, instant, run, table
+from tests.support.graph import metrics_in
 from tests.support.programs import command, http, is_alive, serving, wait_until
-from tests.support.stalling import await_blocked, stalled
+from tests.support.stalling import await_blocked, stalled, unstorable
 
 pytestmark = pytest.mark.extended
 
@@ -79,10 +80,6 @@ def test_stock_clients_and_commands_pass_keys_and_the_json_log_holds_no_secret(a
 
 
 def test_metrics_add_up_across_workers_and_outlast_them(server):
-    def counts():
-        families = text_string_to_metric_families(http.get(f"{server.url}/metrics").text)
-        return {(s.name, *sorted(s.labels.values())): s.value for f in families for s in f.samples}
-
     events = [flow("a", f"t{n}") for n in range(60)] + [{}] * 5
     with ThreadPoolExecutor(12) as pool:
         list(pool.map(lambda event: post(server, event), events))
@@ -90,7 +87,7 @@ def test_metrics_add_up_across_workers_and_outlast_them(server):
     for worker in workers:
         worker.kill()
     wait_until(lambda: not any(map(is_alive, workers)))
-    found = counts()
+    found = metrics_in(http.get(f"{server.url}/metrics").text)
     assert found["lineage_events_total", "accepted"] == found["lineage_stored_events",] == 60
     assert found["lineage_events_total", "rejected"] == 5
     assert found["lineage_requests_total", "/api/v1/lineage", "200", "POST"] == 60
@@ -102,8 +99,8 @@ def test_overload_says_come_back_and_a_stop_finishes_what_was_accepted(address, 
         serving(address, "--workers", 1, "--max-requests", 1) as server,
         ThreadPoolExecutor() as pool,
     ):
-        with stalled(address):
-            first = pool.submit(post, server, flow("a", "b"))
+        with unstorable(address, event := flow("a", "b")):
+            first = pool.submit(post, server, event)
             await_blocked(database)
             refused = post(server, flow("a", "refused"))
             assert (refused.status_code, refused.headers["Retry-After"]) == (503, "2")
@@ -122,8 +119,8 @@ def test_overload_says_come_back_and_a_stop_finishes_what_was_accepted(address, 
             except requests.RequestException:
                 return True
 
-        with stalled(address):
-            last = pool.submit(post, server, flow("b", "c"))
+        with unstorable(address, event := flow("b", "c")):
+            last = pool.submit(post, server, event)
             await_blocked(database)
             server.process.terminate()
             wait_until(is_closed)
@@ -160,3 +157,40 @@ def test_under_a_cap_on_memory_each_limit_refuses_and_a_ten_megabyte_event_passe
         assert post(server, large).ok
         assert server.workers() == [worker]
     assert len(graph.exported()) == 2
+
+
+def test_a_crowd_of_waiting_readers_leaves_room_for_events_and_goes_when_it_hangs_up(
+    address, graph
+):
+    def is_served():
+        return http.get(f"{server.url}/openapi.json").ok
+
+    with serving(address, "--workers", 1, "--max-requests", 20) as server, stalled(address):
+        assert post(server, flow("a", "b")).ok
+        crowd = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(60)]
+        for reader in crowd:
+            reader.sendall(b"GET /api/v1/graph/why?find=b HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        wait_until(lambda: not is_served())
+        assert post(server, flow("b", "c")).ok
+        assert http.get(f"{server.url}/livez").ok
+        for reader in crowd:
+            reader.close()
+        wait_until(lambda: server.log.count("has hung up") == 20, seconds=30)
+        assert is_served()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+def test_a_reply_and_a_prune_may_be_larger_than_the_memory_of_a_worker(address, graph):
+    plan = {"plan": {"text": "0123456789" * 400_000}}
+    with serving(address, "--workers", 1) as server:
+        for n in range(40):
+            assert post(server, run("spark", about=plan).completed(at=n)).ok
+        [worker] = server.workers()
+        cap = worker.memory_info().data + (130 << 20)
+        worker.rlimit(resource.RLIMIT_DATA, (cap, cap))
+        runs = http.get(f"{server.url}/api/v1/namespaces/jobs/jobs/spark/runs").json()["runs"]
+        assert [each["facets"] for each in runs] == [plan] * 40
+        assert len(http.get(f"{server.url}/api/v1/events/lineage").json()["events"]) == 40
+        pruned = command("prune", "--older-than", instant(99), "--url", server.url)
+        assert pruned.stdout.startswith("Removed 39 of 40")
+        assert server.workers() == [worker]

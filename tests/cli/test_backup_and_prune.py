@@ -3,6 +3,7 @@
 import gzip
 import random
 import stat
+import subprocess
 
 import pytest
 
@@ -11,7 +12,8 @@ from tests.support.amundsen import Amundsen, key
 from tests.support.builders import derived, flow, run, schema, table
 from tests.support.catalog import Catalog
 from tests.support.histories import history
-from tests.support.programs import Daemon, client_of, command
+from tests.support.programs import PROGRAM, Daemon, client_of, command, environment
+from tests.support.stalling import await_blocked, stalled, unstorable
 
 pytestmark = pytest.mark.extended
 
@@ -53,6 +55,7 @@ def test_a_restore_into_an_empty_folder_gives_the_same_answers(server, graph, am
         "cannot be read to its end": file.read_bytes()[:-20],
         "incomplete": b"\n".join(lines[:-1]),
         "line 2 is damaged": b"\n".join([lines[0], lines[1][:-5], *lines[2:]]),
+        f"line {len(lines) - 1} is damaged": b"\n".join([*lines[:-2], lines[-2][:-1], lines[-1]]),
         "not a backup": graph.exported()[0].encode(),
     }
     with Daemon("serve", "--data-dir", tmp_path / "new", "--port", 0, "--workers", 1) as new:
@@ -81,3 +84,27 @@ def test_prune_counts_in_a_dry_run_what_it_then_removes(server, graph):
     assert prune("2026-03-02").stdout == f"Removed {stated}"
     assert (len(graph.exported()), graph.upstream("b")) == (1, {"a"})
     assert prune("90").returncode == 2
+
+
+def test_an_interrupted_backup_leaves_nothing_and_doctor_sees_an_interrupted_restore(
+    server, graph, address, database, empty_store, tmp_path
+):
+    def interrupted(*arguments):
+        process = subprocess.Popen([*PROGRAM, *arguments, "--url", server.url], env=environment())
+        await_blocked(database)
+        process.kill()
+        process.wait()
+
+    graph.send(event := flow("a", "b"))
+    assert graph.answer("search", q="b")["datasets"]
+    with stalled(address):
+        interrupted("backup", file := tmp_path / "lineage.gz")
+    assert list(tmp_path.iterdir()) == []
+
+    assert command("backup", file, "--url", server.url).returncode == 0
+    empty_store()
+    with unstorable(address, event):
+        interrupted("restore", file)
+    assert "A restore is unfinished" in command("doctor", "--url", server.url).stdout
+    assert command("restore", file, "--merge", "--url", server.url).returncode == 0
+    assert command("doctor", "--url", server.url).returncode == 0

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import uuid
 from itertools import islice
 
@@ -13,8 +14,9 @@ from lineage_backend.store.cypher_files import FORMAT
 from tests.support import kafka
 from tests.support.agreement import assert_agrees
 from tests.support.builders import NAMESPACE, flow, instant, run
-from tests.support.programs import Daemon, command, on_store, wait_until
-from tests.support.stalling import await_blocked, stalled
+from tests.support.graph import metrics_in
+from tests.support.programs import Daemon, command, http, on_store, wait_until
+from tests.support.stalling import await_blocked, unstorable
 from tests.support.traffic import histories, spelled
 
 pytestmark = pytest.mark.extended
@@ -103,8 +105,8 @@ def test_bad_messages_go_to_the_dead_letter_topic_with_the_reason(
 
 def test_nothing_is_committed_before_neo4j_has_it(broker, address, database, graph):
     topic, set_format = broker.new_topic(), "MATCH (store:LineageStore) SET store.format = $number"
-    broker.write(topic, [spelled(flow("a", "b"))])
-    with stalled(address), consuming(broker, topic, env=on_store(address)) as consumer:
+    broker.write(topic, [spelled(first := flow("a", "b"))])
+    with unstorable(address, first), consuming(broker, topic, env=on_store(address)) as consumer:
         await_blocked(database)
         consumer.process.kill()
     assert (broker.committed(topic), graph.exported()) == (0, [])
@@ -155,3 +157,52 @@ def test_consumers_share_a_topic_and_killing_them_loses_nothing(broker, address,
 def test_a_wrong_setting_is_said_plainly(arguments, env, cause):
     done = command("consume", *arguments, env=env)
     assert (done.returncode > 0, cause in done.stderr) == (True, True)
+
+
+def test_partitions_that_were_paused_in_an_outage_are_read_after_a_rebalance(
+    broker, address, database, graph
+):
+    topic, set_format = broker.new_topic(partitions=2), "MATCH (s:LineageStore) SET s.format = $n"
+
+    def write(step):
+        broker.write(topic, [spelled(flow(step, f"t{n}")) for n in range(8)], partitions=2)
+
+    def metrics():
+        return metrics_in(http.get(re.search(r"http://\S+/metrics", first.log)[0]).text)
+
+    def lag():
+        return sum(value for name, value in metrics().items() if name[0] == "lineage_kafka_lag")
+
+    database.run(set_format, n=FORMAT + 1)
+    try:
+        with consuming(broker, topic, "--metrics-port", 0, env=on_store(address)) as first:
+            write("during")
+            wait_until(lambda: lag() == 8 and metrics()["lineage_kafka_waiting",])
+            with consuming(broker, topic, env=on_store(address)):
+                wait_until(lambda: "Reading 1 partitions" in first.log)
+                database.run(set_format, n=FORMAT)
+                wait_until(lambda: broker.committed(topic, 2) == 8)
+            write("after")
+            wait_until(lambda: broker.committed(topic, 2) == 16, seconds=30)
+            assert metrics()["lineage_kafka_messages_total", "stored"] >= 12
+    finally:
+        database.run(set_format, n=FORMAT)
+    assert len(graph.downstream("after")) == 8
+
+
+def test_a_passing_fault_of_neo4j_sends_no_message_to_the_dead_letter_topic(
+    broker, server, database, graph
+):
+    """While the constraint stands, Neo4j fails the write with an error that is no outage."""
+    topic = broker.new_topic()
+    graph.send(flow("a", "b"))
+    database.run("CREATE CONSTRAINT passing FOR (e:Event) REQUIRE e.namespace IS UNIQUE")
+    try:
+        broker.write(topic, [spelled(flow("b", "c"))])
+        with consuming(broker, topic, "--url", server.url) as consumer:
+            wait_until(lambda: "messages held: Neo4j could not store" in consumer.log)
+            database.run("DROP CONSTRAINT passing")
+            wait_until(lambda: broker.committed(topic) == 1)
+    finally:
+        database.run("DROP CONSTRAINT passing IF EXISTS")
+    assert graph.downstream("b") == {"c"}

@@ -5,11 +5,12 @@ import pytest
 
 from lineage_backend.ingest import loaded_lineage, replay
 from lineage_backend.naming.key_rules import NO_RULES
+from lineage_backend.search import indexing
 from lineage_backend.server.maintenance import Maintenance
 from lineage_backend.store.migrations import migrate
 from tests.support.amundsen import feeds, key, link, loaded_table, node, reads
 from tests.support.builders import LAKE, derived, drop, flow, path, run, schema, table
-from tests.support.graph import finish_replay
+from tests.support.graph import catch_up, finish_replay
 
 A, B, C = map(key, "abc")
 # What a person or a walk could see of the derived nodes, in a fixed order.
@@ -247,7 +248,7 @@ def test_a_replay_keeps_loads_and_edits_and_takes_those_that_come_meanwhile(
         amundsen.load(feeds(*edge))
         amundsen.put(f"/table/{edge[0]}/tag/source")
         tagged.add(edge[0])
-        if replay.step(database).phase == "done":
+        if replay.step(database, indexing.write_some).phase == "done":
             break
 
     assert len(edges) > 4
@@ -266,15 +267,18 @@ def test_a_replay_leaves_search_nothing_to_wait_for(graph, database):
 
 
 @pytest.mark.parametrize("earlier", [2, 3])
-def test_an_upgrade_replays_events_and_keeps_loads_and_edits(graph, amundsen, database, earlier):
+def test_an_upgrade_replays_events_and_keeps_loads_and_edits(
+    graph, amundsen, database, waits, earlier
+):
     graph.send(flow("s.a", "s.b"))
     amundsen.load(loaded_table(C), feeds(B, C))
     amundsen.put(f"/table/{A}/tag/source")
+    catch_up(waits)
     # Nothing that an earlier format derived may be read.
     database.run("MATCH (n) WHERE n.summary IS NOT NULL SET n.summary = 'of another format'")
     database.run("MATCH (e:Entry) DELETE e")
     database.run("MATCH (store:LineageStore) SET store.format = $earlier", earlier=earlier)
     migrate(database)
-    Maintenance(database).prepare(NO_RULES)
+    Maintenance(waits).prepare(NO_RULES)
     assert (amundsen.found(""), amundsen.tags(A)) == (["a", "b", "c"], ["source"])
     assert graph.edges("s.b", depth=0).keys() == {("s.a", "s.b"), ("s.b", "s.c")}

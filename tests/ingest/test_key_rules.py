@@ -72,7 +72,7 @@ def test_edits_and_old_links_outlast_a_rule_that_comes_and_goes(graph, amundsen,
 def test_a_plain_replay_keeps_the_rules_and_other_rules_start_it_anew(graph, amundsen, database):
     graph.send_batch(flow(f"s.t{n}", "s.b") for n in range(600))
     replay.start(database, KeyRules([KeyRule(NAMESPACE, "{schema}.{table}", cluster="typo")]))
-    assert replay.step(database).phase == "building"
+    assert replay.step(database, indexing.write_some).phase == "building"
     assert replay.is_needed(database, NO_RULES)
     finish_replay(database, RULES)
     finish_replay(database)
@@ -83,8 +83,8 @@ def test_a_plain_replay_keeps_the_rules_and_other_rules_start_it_anew(graph, amu
 
 
 def test_an_edit_at_the_end_of_a_rebuild_is_found_under_the_new_key(graph, amundsen, database):
-    def index_and_go_on(view):
-        indexing.write_some(view)
+    def index_and_go_on(*given):
+        indexing.write_some(*given)
         return True
 
     graph.send(flow("s.a", "s.b"))

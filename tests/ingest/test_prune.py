@@ -11,7 +11,7 @@ from lineage_backend.ingest.prune import prune
 from lineage_backend.store import deliveries
 from tests.support.agreement import assert_agrees
 from tests.support.builders import STREAMING, drop, flow, instant, run, table
-from tests.support.graph import finish_replay
+from tests.support.graph import catch_up, finish_replay
 from tests.support.histories import again, history
 from tests.support.model import Graph
 
@@ -95,14 +95,15 @@ def test_an_event_that_a_target_still_waits_for_stays(graph, database):
     assert pruned(graph, before=9) == 2
 
 
-def test_a_run_that_a_late_event_joins_meanwhile_stays(graph, database):
+def test_a_run_that_a_late_event_joins_meanwhile_stays(graph, waits):
     slow = run("load", ["a"], ["b"])
     like = run("load", ["a"], ["b"])
     graph.send(
         slow.started(at=0), slow.completed(at=500), like.started(at=501), like.completed(at=502)
     )
     graph.send_batch(flow("x", f"t{n}", at=n) for n in range(1, 300))
-    steps = prune(database, parse_time(instant(600)), dry_run=False)
+    catch_up(waits)
+    steps = prune(waits, parse_time(instant(600)), dry_run=False)
     next(steps)
     graph.send(slow.failed(at=700, reads=["late"]))
     assert [step.events for step in steps] == [0]

@@ -6,9 +6,9 @@ import pytest
 
 from lineage_backend.ingest import replay
 from lineage_backend.model import statements
-from lineage_backend.search import indexing
 from tests.support.agreement import assert_agrees
 from tests.support.builders import derived, drop, flow, run
+from tests.support.graph import catch_up
 from tests.support.histories import history, redelivered
 
 pytestmark = pytest.mark.extended
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.extended
 
 @pytest.fixture(autouse=True)
 def _small_steps(monkeypatch):
-    monkeypatch.setattr(replay, "EVENTS_PER_TRANSACTION", 4)
+    monkeypatch.setattr(replay, "_EVENTS_AT_ONCE", 4)
     monkeypatch.setattr(replay, "_DELETED_AT_ONCE", 25)
 
 
@@ -34,20 +34,20 @@ def replay_all(graph, after_each_step=lambda: None):
     return progress
 
 
-def node_count(database):
-    indexing.catch_up(database)
-    return database.run("MATCH (n) RETURN count(n)")[0][0]
+def node_count(waits):
+    catch_up(waits)
+    return waits.database.run("MATCH (n) WHERE NOT n:LineageLease RETURN count(n)")[0][0]
 
 
 @pytest.mark.parametrize("seed", range(200, 208))
-def test_every_answer_is_the_same_bytes_after_a_replay(graph, catalog, database, seed):
+def test_every_answer_is_the_same_bytes_after_a_replay(graph, catalog, waits, seed):
     rng = random.Random(seed)
     graph.send(*redelivered(history(rng, lifecycle=True), rng), flow("x", "y"), flow("y", "a"))
     catalog.delete_dataset("y"), catalog.delete_job("x>y")
-    before, nodes = catalog.every_answer(), node_count(database)
+    before, nodes = catalog.every_answer(), node_count(waits)
     assert replay_all(graph)["replayed"] == len(graph.exported())
     assert catalog.every_answer() == before
-    assert node_count(database) == nodes
+    assert node_count(waits) == nodes
 
 
 def test_answers_stay_whole_at_every_step(graph, catalog):

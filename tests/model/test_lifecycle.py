@@ -4,7 +4,6 @@ from itertools import permutations
 
 import pytest
 
-from lineage_backend.api.app import create_app
 from lineage_backend.api.settings import AppSettings
 from lineage_backend.core.retention import RetentionSettings
 from lineage_backend.core.times import DAY, format_time, now
@@ -131,14 +130,14 @@ def test_a_rename_carries_lineage_column_by_column(graph, catalog):
     assert (states(catalog, "old"), states(catalog, "new")) == (["DROP", None], ["RENAME"])
 
 
-def test_recently_dropped_tables_can_be_kept_visible(graph, database):
+def test_recently_dropped_tables_can_be_kept_visible(graph, app_with):
     def dropped(name, days_ago):
         return drop(name, at=0) | {"eventTime": format_time(now() - days_ago * DAY)}
 
     long_ago = {"eventTime": "2020-01-01T00:00:00Z"}
     graph.send(flow("a", "recent") | long_ago, flow("a", "old") | long_ago)
     graph.send(dropped("recent", 6), dropped("old", 8))
-    keeping = create_app(database, AppSettings(retention=RetentionSettings(keep_deleted_days=7)))
+    keeping = app_with(AppSettings(retention=RetentionSettings(keep_deleted_days=7)))
     assert GraphClient(keeping.test_client()).downstream("a") == {"recent"}
     assert graph.downstream("a") == set()
 

@@ -1,10 +1,7 @@
 import shutil
-import threading
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from werkzeug.serving import make_server
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _PATIENCE_MS = 60_000
@@ -32,18 +29,3 @@ def page(browser):
         )
         yield page
     assert faults == []
-
-
-@pytest.fixture
-def listening():
-    @contextmanager
-    def listen(app):
-        server = make_server("127.0.0.1", 0, app, threaded=True)
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            yield f"http://127.0.0.1:{server.port}"
-        finally:
-            server.shutdown()
-            server.server_close()
-
-    return listen

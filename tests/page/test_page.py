@@ -8,12 +8,12 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from lineage_backend.api.app import create_app
 from lineage_backend.api.settings import AppSettings
 from lineage_backend.core.roles import Role, keys_of
 from lineage_backend.server.demo.week import demo_events
 from tests.support.amundsen import key
 from tests.support.builders import derived, flow, run, schema
+from tests.support.programs import listening
 
 pytestmark = pytest.mark.extended
 
@@ -165,10 +165,10 @@ def test_empty_unknown_and_dark(page, visit):
     assert page.evaluate(paper) == light
 
 
-def test_a_key_is_asked_for_and_a_lost_server_is_said(page, listening, database, graph):
+def test_a_key_is_asked_for_and_a_lost_server_is_said(page, app_with, graph):
     graph.send(flow("s.a", "s.b"))
     secret = "0123456789abcdef"
-    with listening(create_app(database, AppSettings(keys=keys_of({Role.READ: [secret]})))) as url:
+    with listening(app_with(AppSettings(keys=keys_of({Role.READ: [secret]})))) as url:
         page.goto(f"{url}/?{urlencode({'key': key('a')})}")
         for given, shown in (("wrong", "does not know that key"), (secret, "s.a>s.b")):
             page.get_by_label("API key").fill(given)

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lineage_backend.ingest.apply import apply_events
 from lineage_backend.openlineage.parse import parse_value
-from lineage_backend.search import indexing
 from tests.support.amundsen import described, key, loaded_table, node, reads
+from tests.support.applying import apply_event
 from tests.support.builders import dataset_event, schema, table
+from tests.support.graph import catch_up
 
 
 def stated(name, text="", columns=(), tags=(), at=1):
@@ -122,13 +122,13 @@ def test_search_follows_each_event_load_and_edit_at_once(graph, shop):
     assert (shop.found("first"), shop.found("second")) == ([], ["orders"])
 
 
-def test_a_rerun_that_says_the_same_leaves_search_alone(shop, database):
+def test_a_rerun_that_says_the_same_leaves_search_alone(shop, database, waits):
     def is_stale_after(event):
         def apply(transaction):
-            apply_events([parse_value(event)], transaction)
+            apply_event(parse_value(event), transaction)
             return transaction.run("MATCH (e:Entry) RETURN count(e.stale) > 0")[0][0]
 
-        indexing.catch_up(database)
+        catch_up(waits)
         return database.transact(apply)
 
     assert not is_stale_after(stated("crm.customers", "Größe & café", ["email"], at=2))

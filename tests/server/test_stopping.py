@@ -33,7 +33,7 @@ def never_sent():
     raise BufferError
 
 with until_stopped():
-    keep_running([], globals()[sys.argv[1]])
+    keep_running([globals()[sys.argv[1]]])
 print("stopped")
 """
 

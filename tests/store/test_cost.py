@@ -11,7 +11,6 @@ from lineage_backend.catalog.events import Window, events_in
 from lineage_backend.catalog.lookup import DatasetReference
 from lineage_backend.core.pages import Page
 from lineage_backend.core.times import SECOND, parse_time
-from lineage_backend.ingest.apply import apply_events
 from lineage_backend.lineage.graph import LineageQuery, lineage_of
 from lineage_backend.lineage.job_graph import job_graph
 from lineage_backend.lineage.run_graph import upstream_runs
@@ -19,7 +18,9 @@ from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store import catalog
 from lineage_backend.store.generations import Reader, View, read_generations
 from lineage_backend.store.past import Period
+from tests.support.applying import apply_event
 from tests.support.builders import NAMESPACE, STREAMING, drop, flow, instant, path, run, table
+from tests.support.graph import catch_up
 from tests.support.plans import OUTPUT, failure, operators
 
 pytestmark = pytest.mark.extended
@@ -40,8 +41,9 @@ class Profiled:
 
 
 @pytest.fixture
-def profile(session):
+def profile(session, waits):
     def profile(work):
+        catch_up(waits)
         with session.begin_transaction() as transaction:
             work(profiled := Profiled(transaction))
         return profiled
@@ -51,7 +53,7 @@ def profile(session):
 
 def applying(*values):
     events = [parse_value(value) for value in values]
-    return lambda runner: [apply_events([event], runner) for event in events]
+    return lambda runner: [apply_event(event, runner) for event in events]
 
 
 def asking(question, *details, **named):
@@ -157,13 +159,14 @@ def test_a_rerun_that_changes_no_edge_writes_to_none(graph, profile):
     graph.send(run("load", writes=[OUTPUT]).completed(at=1))
     rerun = run("load", writes=[OUTPUT])
     steps = profile(applying(rerun.started(at=2), rerun.completed(at=3))).steps
-    of_the_run = {"merge_statements", "revise_history", "number_events"}
+    of_the_run = {"merge_statements", "revise_history", "number_events", "mark_late"}
     assert steps == {*of_the_run, "merge_datasets", "merge_jobs", "merge_pairs"}
 
 
-def test_an_event_takes_four_statements_and_lineage_one(graph, database, profile):
+def test_an_event_takes_four_statements_under_the_lock_and_lineage_one(graph, database, profile):
     graph.send(run("load", writes=[OUTPUT]).completed(at=1))
-    assert len(profile(applying(flow("c", "d", at=2))).statements) == 4
+    _stored, *locked, _marked = profile(applying(flow("c", "d", at=2))).statements
+    assert len(locked) == 4
     live = read_generations(database).answering()
     for column in (None, "id"):
         question = LineageQuery(DatasetReference(NAMESPACE, "c", column=column), depth=10)

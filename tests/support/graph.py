@@ -1,6 +1,7 @@
 """The service as a story sees it: send events, ask for lineage."""
 
 import msgspec
+from prometheus_client.parser import text_string_to_metric_families
 
 from lineage_backend.analysis.diff import Diff
 from lineage_backend.analysis.impact import Impact
@@ -86,6 +87,11 @@ class GraphClient:
         return self.client.get("/api/v1/events/export").text.split("\n")[:-1]
 
 
+def catch_up(waits):
+    waits.await_acknowledged(120)
+    waits.await_search(120)
+
+
 def finish_replay(database, rules=None):
     replay.start(database, rules)
     while replay.step(database, indexing.write_some).phase != "done":
@@ -94,3 +100,8 @@ def finish_replay(database, rules=None):
 
 def label(node):
     return node["name"] if node["column"] is None else f"{node['name']}.{node['column']}"
+
+
+def metrics_in(text):
+    families = text_string_to_metric_families(text)
+    return {(s.name, *sorted(s.labels.values())): s.value for f in families for s in f.samples}

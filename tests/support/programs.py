@@ -6,14 +6,17 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import venv
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 import pytest
 import requests
 from werkzeug import Client, Request, Response
+from werkzeug.serving import make_server
 
 PROGRAM = [sys.executable, "-m", "lineage_backend"]
 PROJECT = Path(__file__).parents[2]
@@ -158,3 +161,15 @@ def client_of(url):
         return Response(reply.content, reply.status_code, mimetype="application/json")
 
     return Client(relay)
+
+
+@contextmanager
+def listening(app):
+    """Serve an app of the test's own process, and give its URL."""
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    threading.Thread(target=server.serve_forever).start()
+    try:
+        yield f"http://127.0.0.1:{server.port}"
+    finally:
+        server.shutdown()
+        server.server_close()

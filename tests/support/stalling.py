@@ -1,24 +1,36 @@
-"""Holds the store's write lock, so that a test decides how long writes wait."""
+"""Holds locks in Neo4j, so that a test decides how long the projector or an event waits."""
 
 from contextlib import contextmanager
 
 import neo4j
 
+from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store.cypher_files import cypher
 from tests.support.programs import wait_until
 
 _BLOCKED = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked' RETURN status"
 
 
-@contextmanager
 def stalled(address):
+    """Nothing is applied meanwhile."""
+    return holding(address, cypher("ingest/lock"))
+
+
+def unstorable(address, event):
+    """That event cannot be stored meanwhile."""
+    return holding(address, "CREATE (:Event {id: $id})", id=parse_value(event).id)
+
+
+@contextmanager
+def holding(address, statement, **parameters):
     with (
         neo4j.GraphDatabase.driver(address.uri, auth=(address.user, address.password)) as driver,
         driver.session() as session,
         session.begin_transaction() as transaction,
     ):
-        transaction.run(cypher("ingest/lock")).consume()
+        transaction.run(statement, parameters).consume()
         yield
+        transaction.rollback()
 
 
 def await_blocked(database):

@@ -42,11 +42,12 @@ class Traffic:
         wanted = len(self.acknowledged) + events
         wait_until(lambda: len(self.acknowledged) >= wanted)
 
-    def assert_nothing_lost(self, graph):
+    def assert_nothing_lost(self, graph, but=()):
+        """The graph is held against the model, `but` for those events."""
         stored = [json.loads(line) for line in graph.exported()]
         assert self.acknowledged <= set(map(spelled, stored)) <= self.sent
         assert self.statuses <= {200, 204, 503}
-        assert_agrees(graph, stored, random.Random(0))
+        assert_agrees(graph, [e for e in stored if e not in but], random.Random(0))
 
     def _send(self, size):
         while not self._stopped.is_set():

@@ -3,18 +3,24 @@
 from functools import partial
 
 from flask import Response
+from marshmallow import Schema
 from msgspec import Struct
 
 from lineage_backend.core.roles import Role
 from lineage_backend.store import backup
 from lineage_backend.store.backup_records import Record
 from lineage_backend.store.generations import read_generations
+from ..arguments import flag
 from ..body import read_request
 from ..middleware.access import needs
 from ..routes import Routes, streamed_lines
 from ..service import service
 
 routes = Routes("Backup", "docs/guides/operations.md", "/api/v1")
+
+
+class RestoreArguments(Schema):
+    under_way = flag("True at its start, false at its end.")
 
 
 class Restorable(Struct):
@@ -43,3 +49,10 @@ def get_restorable() -> Restorable:
 def restore_records() -> None:
     """Take an array of a backup's nodes, links and edits. A replay must follow."""
     service().database.transact(partial(backup.restore, read_request(list[Record])))
+
+
+@routes.endpoint("/restore", methods=["PUT"], query=RestoreArguments)
+@needs(Role.ADMIN)
+def note_restore(under_way: bool) -> None:
+    """Note that a restore has begun, or ended. `doctor` reports one that never ended."""
+    backup.set_restoring(service().database, under_way)

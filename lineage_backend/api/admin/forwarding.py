@@ -24,6 +24,7 @@ class TargetArguments(Schema):
 @needs(Role.ADMIN)
 def list_targets() -> list[TargetState]:
     """Say how far each target has got."""
+    service().catch_up()
     return deliveries.targets(service().database)
 
 

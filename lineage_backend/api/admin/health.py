@@ -4,11 +4,13 @@ from typing import Any, Literal
 
 from flask import Response
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import asdict
 
 from lineage_backend.core.errors import Unavailable
+from lineage_backend.store.backlog import backlog_state
 from lineage_backend.store.generations import read_generations
 from ..middleware.access import needs
-from ..middleware.errors import come_back, message_of
+from ..middleware.errors import come_back, outage_message
 from ..routes import Routes
 from ..schemas import schema_of
 from ..service import service
@@ -33,10 +35,16 @@ def get_liveness() -> Health:
 @routes.alt_response(503, schema=schema_of(Health))
 @needs(None)
 def get_readiness() -> Health | Response:
-    """Say whether Neo4j answers, with a graph in a format that this program knows."""
+    """Say whether Neo4j answers, with a graph in a format that this program knows.
+
+    The body also shows the backlog and the disk. Neither makes it fail, since reads go on.
+    """
+    disk = service().disk
+    checks: dict[str, Any] = {"disk": disk.state()} if disk else {}
     try:
         read_generations(service().database).answering()
+        checks["backlog"] = {"status": "ok", **asdict(backlog_state(service().database))}
     except Unavailable as error:
-        checks = {"neo4j": {"status": "fail"}}
-        return come_back(Health(message=message_of(error), status="fail", checks=checks))
-    return Health(status="ok", checks={"neo4j": {"status": "ok"}})
+        checks = {"neo4j": {"status": "fail"}} | checks
+        return come_back(Health(message=outage_message(error), status="fail", checks=checks))
+    return Health(status="ok", checks={"neo4j": {"status": "ok"}} | checks)

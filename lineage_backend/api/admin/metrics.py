@@ -10,7 +10,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from lineage_backend.core.errors import Unavailable
-from lineage_backend.store import deliveries, event_log
+from lineage_backend.store import backlog, deliveries, event_log
 from ..routes import Routes
 from ..service import service
 
@@ -58,15 +58,25 @@ def get_metrics() -> Response:
 
 class _StoreCollector(Collector):
     def collect(self) -> Iterator[Metric]:
+        if disk := service().disk:
+            free = disk.state().free_mb << 20
+            yield GaugeMetricFamily("lineage_disk_free_bytes", "Under the data folder.", free)
         try:
             database = service().database
             events, targets = event_log.count_events(database), deliveries.targets(database)
+            pending = backlog.backlog_state(database)
         except Unavailable:
             events = None
         yield GaugeMetricFamily("lineage_neo4j_up", "Whether Neo4j answers.", events is not None)
         if events is None:
             return
-        yield GaugeMetricFamily("lineage_stored_events", "Events in the store.", events)
+        for name, meaning, value in (
+            ("stored_events", "Events in the store.", events),
+            ("backlog_events", "Events that wait to be applied.", pending.events),
+            ("backlog_oldest_seconds", "How long the first has waited.", pending.oldest_seconds),
+            ("set_aside_events", "Events that could not be applied.", pending.set_aside),
+        ):
+            yield GaugeMetricFamily(f"lineage_{name}", meaning, value)
         waiting = GaugeMetricFamily(
             "lineage_forward_waiting", "Events not yet sent.", labels=["target"]
         )

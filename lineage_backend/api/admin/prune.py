@@ -38,18 +38,19 @@ class PruneProgress(Struct):
 @needs(Role.ADMIN)
 def prune_events(before: int, dry_run: bool) -> Response:
     """Remove the events before a time that later ones repeat. Each step gives a line."""
-    steps = _progress(prune(service().database, before, dry_run=dry_run))
+    service().catch_up()
+    steps = _progress(prune(service().backlog, before, dry_run=dry_run))
     return streamed_lines(msgspec.json.encode(step) + b"\n" for step in steps)
 
 
 def _progress(steps: Iterator[Pruned]) -> Iterator[PruneProgress]:
-    so_far = Pruned()
+    so_far = None
     try:
         for so_far in steps:
             yield PruneProgress(*so_far, done=False)
     except LineageError as error:
-        if not so_far.read:
+        if so_far is None:
             raise
         yield PruneProgress(*so_far, done=False, message=str(error))
     else:
-        yield PruneProgress(*so_far, done=True)
+        yield PruneProgress(*so_far or Pruned(), done=True)

@@ -15,6 +15,7 @@ routes = Routes("Replay", "Rebuild all that is derived.", "/api/v1/replay")
 @needs(Role.ADMIN)
 def start_replay() -> Progress:
     """Begin a replay, unless one is under way. The graph answers as before until it is built."""
+    service().catch_up()
     return replay.start(service().database)
 
 
@@ -22,4 +23,4 @@ def start_replay() -> Progress:
 @needs(Role.ADMIN)
 def step_replay() -> Progress:
     """Do the next part of the replay. Call this until `phase` is `done`."""
-    return replay.step(service().database, indexing.write_some)
+    return replay.step(service().database, indexing.write_some, service().backlog)

@@ -52,7 +52,7 @@ def get_description(key: str, name: str | None = None) -> Description:
 def put_description(key: str, name: str | None = None) -> Response:
     """Take `{"description": "..."}`. With null, databuilder's or an event's shows again."""
     edit = Edit("description", value=read_request(Description).description)
-    service().database.transact(partial(editing.write, _target(key, name), edit))
+    service().edit(partial(editing.write, _target(key, name), edit))
     return json_reply(None)
 
 
@@ -86,7 +86,7 @@ def change_owner(key: str, owner: str) -> Done:
 def change(target: EditTarget, field: EditField, name: str, value: str = "") -> Done:
     adds = request.method == "PUT"
     edit = Edit(field, name, value if adds else None)
-    service().database.transact(partial(editing.write, target, edit))
+    service().edit(partial(editing.write, target, edit))
     return Done(f"The {field} {name!r} is {'added to' if adds else 'removed from'} {target.key}.")
 
 

@@ -89,7 +89,7 @@ def search() -> SearchReply:
 def update_document() -> str:
     """Bring search up to date. The edit itself is what the metadata route has stored."""
     update = read_request(_Update)
-    service().indexed()
+    service().indexed().catch_up()
     return f"Search is up to date for {update.resource_key}."
 
 

@@ -28,7 +28,7 @@ def list_users() -> list[User]:
 @routes.endpoint("", methods=["PUT"])
 def put_user() -> User | Response:
     """Take a user, and set the fields that it gives. A new user gets 201."""
-    user, is_new = service().database.transact(partial(editing.put_user, read_request(User)))
+    user, is_new = service().edit(partial(editing.put_user, read_request(User)))
     return json_reply(user, 201) if is_new else user
 
 

@@ -79,6 +79,7 @@ def search(q: str, limit: int, offset: int, namespace: str | None, **given: Any)
 def list_events(limit: int, offset: int, sort_direction: str, **window: Any) -> EventPage:
     """List the stored events by their time; with a namespace, those of its jobs."""
     page, newest_first = Page(limit, offset), sort_direction == "desc"
+    service().catch_up()
     return EventPage(
         *events_in(service().database, Window(**window), page, newest_first=newest_first)
     )

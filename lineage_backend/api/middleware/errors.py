@@ -1,5 +1,6 @@
 """Every error is JSON with a message that names the field and the cause."""
 
+import errno
 import logging
 from contextlib import suppress
 from typing import Annotated, Any
@@ -37,12 +38,21 @@ def register_error_handlers(app: Flask) -> None:
     app.register_error_handler(Conflict, lambda error: _error(error, 409))
     app.register_error_handler(TooLarge, lambda error: _error(error, 413))
     app.register_error_handler(UnknownName, _unknown_name)
-    app.register_error_handler(Unavailable, lambda error: come_back(Error(message_of(error))))
+    app.register_error_handler(Unavailable, lambda error: come_back(Error(outage_message(error))))
+    app.register_error_handler(OSError, _no_space)
     app.register_error_handler(HTTPException, _http_error)
 
 
 def message_of(error: object) -> str:
     return without_passwords(str(error))
+
+
+def outage_message(error: object) -> str:
+    """Neo4j does not say that its disk is full, so the message adds that."""
+    text, disk = message_of(error), service().disk
+    state = disk.state() if disk else None
+    is_news = state and state.status == "full" and "--min-free-mb" not in text
+    return f"{state.message} {text}" if state and is_news else text
 
 
 def come_back(body: Any) -> Response:
@@ -51,6 +61,12 @@ def come_back(body: Any) -> Response:
     reply = json_reply(body, 503)
     reply.headers["Retry-After"] = str(_RETRY_AFTER_S)
     return reply
+
+
+def _no_space(error: OSError) -> Response:
+    if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        raise error
+    return come_back(Error("The disk that holds the server's temporary files is full."))
 
 
 def _unknown_name(error: UnknownName) -> Response:

@@ -1,7 +1,5 @@
 """The bulk routes behind databuilder's publisher."""
 
-from functools import partial
-
 from lineage_backend.amundsen.load_rows import Chunk, Removal
 from lineage_backend.ingest import databuilder
 from lineage_backend.ingest.databuilder import LoadResult, Staleness
@@ -14,11 +12,11 @@ routes = Routes("Databuilder", "docs/guides/databuilder.md", "/api/v1/databuilde
 
 @routes.endpoint("/rows", methods=["POST"])
 def load_rows() -> LoadResult:
-    """Merge a chunk of `nodes` and `relations` under a `published_tag`, all or none."""
-    return service().database.transact(partial(databuilder.load, read_request(Chunk)))
+    """Merge a chunk of `nodes` and `relations` under a `published_tag`. One bad row fails all."""
+    return databuilder.load(read_request(Chunk), service().backlog, service().limits)
 
 
 @routes.endpoint("/remove-stale", methods=["POST"], under="targets")
 def remove_stale() -> list[Staleness]:
     """Remove the `nodes` and `relations` with a tag before `published_tag`; 409 past the guard."""
-    return databuilder.remove_stale(service().database, read_request(Removal))
+    return databuilder.remove_stale(read_request(Removal), service().backlog, service().limits)

@@ -7,12 +7,10 @@ from msgspec import Struct
 
 from lineage_backend.core.errors import BadInput, TooLarge
 from lineage_backend.core.roles import Role
-from lineage_backend.ingest import intake
-from lineage_backend.openlineage.documents import array_documents, on_one_line, single_document
-from lineage_backend.openlineage.parse import parse_event
-from lineage_backend.store.event_log import event_texts
+from lineage_backend.openlineage.documents import on_one_line
+from lineage_backend.store.event_log import acknowledged_texts
 from ..admin import metrics
-from ..body import received_body
+from ..body import store_events
 from ..middleware.access import needs
 from ..routes import Routes, streamed_lines
 from ..service import service
@@ -60,18 +58,18 @@ class BatchReport(Struct):
 def post_event() -> tuple[str, ...]:
     """Store one event.
 
-    The reply comes once the event is durable and visible to queries. The body may be gzip.
+    The reply comes once the event is durable. Every query from then on shows it. The body may be
+    gzip.
     """
     try:
-        with received_body() as body:
-            event = parse_event(single_document(body), service().limits)
-            intake.log_warnings(event)
-            service().store(event)
+        _, failed, warnings = store_events(is_array=False)
+        if failed:
+            raise failed[0]
     except (BadInput, TooLarge):
         metrics.count_events(rejected=1)
         raise
     metrics.count_events(accepted=1)
-    return event.warnings
+    return tuple(message for _, message in warnings)
 
 
 @routes.endpoint("/api/v1/lineage/batch", methods=["POST"])
@@ -80,18 +78,18 @@ def post_batch() -> BatchReport | None:
     """Store an array of events.
 
     Good events are kept. Bad ones, and warnings, are listed by their index, from 0. With neither,
-    the reply is 204.
+    the reply is 204. A fault of the server's fails the whole request with 503, so no listed event
+    is `retriable`.
     """
-    with received_body() as body:
-        received, failed, warnings = intake.take(array_documents(body), service().writer)
-    accepted, retriable = received - len(failed), sum(each.retriable for each in failed.values())
+    received, failed, warnings = store_events(is_array=True)
+    accepted = received - len(failed)
     metrics.count_events(accepted=accepted, rejected=len(failed))
     if not failed and not warnings:
         return None
     return BatchReport(
         "partial_success" if failed else "success",
-        BatchSummary(received, accepted, len(failed), retriable, len(failed) - retriable),
-        [FailedEvent(index, *failure) for index, failure in failed.items()],
+        BatchSummary(received, accepted, len(failed), 0, len(failed)),
+        [FailedEvent(index, str(failure), retriable=False) for index, failure in failed.items()],
         [EventWarning(*warning) for warning in warnings],
     )
 
@@ -101,5 +99,5 @@ def post_batch() -> BatchReport | None:
 @needs(Role.ADMIN)
 def export_events() -> Response:
     """List every stored event as it was received, one a line, by event time."""
-    texts = event_texts(service().database)
-    return streamed_lines(f"{on_one_line(text)}\n".encode() for text in texts)
+    texts = acknowledged_texts(service().database)
+    return streamed_lines(f"{on_one_line(text)}\n".encode() for _, text in texts)

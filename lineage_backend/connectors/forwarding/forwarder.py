@@ -53,7 +53,7 @@ class Forwarder:
         numbers = deliveries.claim(database, self.name, self._holder, _CLAIM_S, _EVENTS_AT_ONCE)
         if not numbers:
             return False
-        texts = dict(event_log.texts_of(database, numbers))
+        texts = next(event_log.texts_in_parts(database, numbers), {})
         sent, refused, fault, deadline = 0, 0, None, time.monotonic() + _SENDING_S
         try:
             for event_id, refusal in zip(texts, self._send(list(texts.values())), strict=True):

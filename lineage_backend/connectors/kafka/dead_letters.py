@@ -11,7 +11,7 @@ from .clients import OutgoingMessage, Topic, is_too_large
 _log = logging.getLogger(__name__)
 
 
-def set_aside(refused: Sequence[tuple[Message, str]], topic: Topic) -> None:
+def send_dead_letters(refused: Sequence[tuple[Message, str]], topic: Topic) -> None:
     errors = topic.write([_with_reason(*each) for each in refused])
     for (message, reason), error in zip(refused, errors, strict=True):
         position = f"{message.topic()}, partition {message.partition()}, offset {message.offset()}"

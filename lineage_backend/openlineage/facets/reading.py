@@ -49,7 +49,10 @@ SomeFacets = Sequence[Facet[Any]]
 
 
 class Facets:
-    """The facets of one run, job or dataset: `facets[SQL]` is its query, or None."""
+    """The facets of one run, job or dataset: `facets[SQL]` is its query, or None.
+
+    `raw` has each facet's JSON, or for a large one a function that returns it.
+    """
 
     def __init__(self, raw: dict[str, Any] | None = None) -> None:
         self.raw = raw or {}
@@ -61,7 +64,8 @@ class Facets:
         return cast(Meaning, self._meanings[facet])
 
     def is_deleted(self, facet: Facet[Any]) -> bool:
-        return self.raw.get(facet.name, {}).get("_deleted") is True
+        given = self.raw.get(facet.name)
+        return isinstance(given, dict) and given.get("_deleted") is True
 
     def read(self, facet: Facet[Any], path: str, warnings: list[str]) -> None:
         def warn(message: str, field: str = "") -> None:
@@ -70,7 +74,8 @@ class Facets:
         self._meanings[facet] = facet.absent
         if (given := self.raw.get(facet.name)) and not self.is_deleted(facet):
             try:
-                self._meanings[facet] = facet.meaning(msgspec.convert(given, facet.shape), warn)
+                shaped = msgspec.convert(given() if callable(given) else given, facet.shape)
+                self._meanings[facet] = facet.meaning(shaped, warn)
             except (msgspec.ValidationError, Malformed) as error:
                 warn(f"skipped: {error}")
 

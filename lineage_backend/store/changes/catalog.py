@@ -1,5 +1,9 @@
 """Rows for datasets, locations, jobs and terms."""
 
+from itertools import zip_longest
+
+from more_itertools import chunked
+
 from lineage_backend.amundsen.resources import Resource
 from lineage_backend.model.dataset_metadata import NO_METADATA, DatasetMetadata, searchable
 from lineage_backend.model.datasets import DatasetSummary, updated_at
@@ -11,7 +15,10 @@ from lineage_backend.naming.names import DatasetName
 from .. import packing
 from ..ids import Ids, sort_name
 from ..search_index import stale_row
-from .pending import Changes
+from .pending import LONGEST_LIST, Changes
+
+# It goes into four indexes.
+_NEW_DATASET_WEIGHT = 4
 
 
 def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummary) -> None:
@@ -38,7 +45,7 @@ def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummar
         changes.add("count_members", [listing, 1, 0])
     if dropped != (old and old.lifecycle.deleted_at):
         properties["dropped"] = dropped
-    changes.add("merge_datasets", [node, properties])
+    changes.add("merge_datasets", [node, properties], 1 if old else _NEW_DATASET_WEIGHT)
 
 
 def _set_columns(
@@ -54,8 +61,10 @@ def _set_columns(
             (respelled if identity in before else new).append(
                 [changes.ids.column_of(node, identity), text]
             )
-    if new or respelled:
-        changes.add("merge_columns", [node, new, respelled])
+    parts = (chunked(each, LONGEST_LIST) for each in (new, respelled))
+    for some_new, some_respelled in zip_longest(*parts, fillvalue=[]):
+        weight = len(some_new) + len(some_respelled)
+        changes.add("merge_columns", [node, some_new, some_respelled], weight)
 
 
 def _set_aliases(

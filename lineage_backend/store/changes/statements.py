@@ -1,8 +1,10 @@
 """Rows for a statement, its events, its links and the versions that it makes."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from itertools import zip_longest
+from typing import Any
 
+from more_itertools import chunked
 from msgspec import msgpack
 
 from lineage_backend.model.edges import PairSummary
@@ -11,35 +13,22 @@ from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.facets import DROP
 from .. import packing
-from ..event_log import namespace_tag
+from ..event_log import namespace_tag_of
 from ..ids import Ids, digest, version_uuid
-from .pending import Changes
+from .pending import LONGEST_LIST, Changes
 
 _LINKS = ("READ", "WROTE", "CITES", "DESCRIBES", "IMPLIES", "FOLLOWS")
 
 
-class LoggedEvent(NamedTuple):
-    """`body` is None if the event is stored already."""
-
-    id: str
-    body: bytes | None
-    namespace: str | None
-
-
-def logged(event: Event, *, with_body: bool) -> LoggedEvent:
-    namespace = namespace_tag(event.job.name.namespace) if event.job else None
-    return LoggedEvent(event.id, packing.pack_text(event.text) if with_body else None, namespace)
-
-
-def set_statement(changes: Changes, revision: Revision, events: Sequence[LoggedEvent]) -> None:
+def set_statement(changes: Changes, revision: Revision, events: Sequence[Event]) -> None:
     """What the statement did not have before is created, which costs half of what a merge does."""
     ids, (old, new) = changes.ids, revision
     node, before, after = ids.statement(new.stamp), _links(old), _links(new)
     news: dict[str, list[Any]] = {
         kind: changes.dataset_ids(after[kind] - before[kind]) for kind in _LINKS if after[kind]
     }
-    for event in events:
-        news.setdefault("events" if event.body else "stored", []).append(list(event))
+    if events:
+        news["events"] = [[event.id, namespace_tag_of(event)] for event in events]
     if new.job and (old is None or old.job != new.job):
         news["OF"] = [ids.job(new.job)]
     for dataset in new.versions:
@@ -54,7 +43,11 @@ def set_statement(changes: Changes, revision: Revision, events: Sequence[LoggedE
             news.setdefault("STATES", []).append(link)
         else:
             changes.add("revise_history", [node, link])
-    changes.add("merge_statements", {"id": node, "properties": _properties(ids, new), **news})
+    properties = _properties(ids, new)
+    for start in range(0, max([1, *map(len, news.values())]), LONGEST_LIST):
+        lists = {kind: listed[start : start + LONGEST_LIST] for kind, listed in news.items()}
+        row = {"id": node, "properties": {} if start else properties, **lists}
+        changes.add("merge_statements", row, 1 + sum(map(len, lists.values())))
     if old:
         _take_back(changes, old, new)
 
@@ -74,9 +67,9 @@ def set_uses(
         if pair.sources.layers:
             writes.discard(pair.pair.output)
             reads.difference_update(*(layer.value for layer in pair.sources.layers))
-    if reads or writes:
-        row = [changes.ids.job(job), changes.dataset_ids(reads), changes.dataset_ids(writes)]
-        changes.add("merge_uses", row)
+    parts = (chunked(changes.dataset_ids(each), LONGEST_LIST) for each in (reads, writes))
+    for read, written in zip_longest(*parts, fillvalue=[]):
+        changes.add("merge_uses", [changes.ids.job(job), read, written], len(read) + len(written))
 
 
 def _properties(ids: Ids, statement: Statement) -> dict[str, object]:
@@ -90,6 +83,7 @@ def _properties(ids: Ids, statement: Statement) -> dict[str, object]:
         "time": statement.stamp.time,
         "state": statement.state,
         "summary": packing.RUN.pack(statement.run),
+        "size": list(summary.size),
         "parent": ids.run(summary.details.parent[1]) if summary.details.parent else None,
         "running_in": ids.prefix if statement.state == RUNNING else None,
         "settled_job": job if statement.settled and names_datasets else None,
@@ -144,9 +138,9 @@ def _take_back(changes: Changes, old: Statement, new: Statement) -> None:
     unlinked["OF"] = [ids.job(left_job)] if left_job else []
     unlinked["STATES"] = [ids.pair(pair) for pair in old.lineage.keys() - new.lineage.keys()]
     for kind, targets in unlinked.items():
-        if targets:
-            row = {"id": ids.statement(old.stamp), "type": kind, "targets": targets}
-            changes.add("unlink_statements", row)
+        for part in chunked(targets, LONGEST_LIST):
+            row = {"id": ids.statement(old.stamp), "type": kind, "targets": part}
+            changes.add("unlink_statements", row, len(part))
     for dataset in old.versions.keys() - new.versions.keys():
         changes.add("remove_nodes", ["Version", ids.version(version_uuid(dataset, old.stamp))])
     if old.job:

@@ -1,0 +1,4 @@
+// $rows: ids of follow-up work that is done.
+UNWIND $rows AS id
+MATCH (work:LineageWork {id: id})
+DELETE work

@@ -1,0 +1,50 @@
+"""Decides whose sender must wait until the event is applied.
+
+Readers wait for every acknowledged event, so one that will be slow is not acknowledged before it
+is applied. Nor is one that may take its run past the limit: the reply must say so.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from lineage_backend.model.sizes import WIDE, Size, total
+from lineage_backend.model.statements import Pair
+from lineage_backend.store import backlog
+from lineage_backend.store.backlog import Outlook
+from lineage_backend.store.generations import View
+from .arrivals import Arrival, run_key
+
+
+def must_wait(view: View, arrivals: Sequence[Arrival], most_edges: int) -> tuple[set[str], Outlook]:
+    """Return their ids. They hold only if the outlook's generation is the view's."""
+    ids = view.ids
+    pairs = {a.id: [ids.pair(Pair(a.job, output)) for output in a.outputs] for a in arrivals}
+    claims = {a.id: [(ids.dataset(at), ids.dataset(by)) for at, by in a.claims] for a in arrivals}
+    added: dict[str, dict[int, Size]] = defaultdict(dict)
+    for each in arrivals:
+        if each.run_id:
+            added[each.run_id][each.likeness] = each.size
+    outlook = backlog.look_ahead(
+        view,
+        ((run_key(run), ids.run(run)) for run in added),
+        {pair for listed in pairs.values() for pair in listed},
+        {claim for listed in claims.values() for claim in listed},
+    )
+
+    def may_be_too_large(each: Arrival) -> bool:
+        size = each.size
+        if each.run_id:
+            if (known := outlook.run_sizes[run_key(each.run_id)]) is None:
+                return True
+            size = total([*known, *added[each.run_id].values()])
+        return size.edges > most_edges or size.rows > WIDE
+
+    heavy = {
+        each.id
+        for each in arrivals
+        if each.is_wide
+        or may_be_too_large(each)
+        or not outlook.wide_pairs.isdisjoint(pairs[each.id])
+        or not outlook.wide_claims.isdisjoint(claims[each.id])
+    }
+    return heavy, outlook

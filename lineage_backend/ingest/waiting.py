@@ -1,0 +1,110 @@
+"""Waiting for the projector: to answer a question, to find room, or to let new events go first."""
+
+from collections.abc import Callable, Collection
+from operator import not_
+from typing import TypeVar
+
+from tenacity import Retrying, retry_if_result, stop_after_delay, wait_exponential
+
+from lineage_backend.core.errors import Unavailable
+from lineage_backend.core.limits import Limits, set_by
+from lineage_backend.store import backlog, search_index
+from lineage_backend.store.database import Database
+from lineage_backend.store.generations import View, read_generations
+
+_Found = TypeVar("_Found")
+
+# A bulk sender waits while the projector is this far behind: about a second of its work each.
+_ROOMY_EVENTS = 1000
+_ROOMY_DOCUMENTS = 1000
+_GIVES_WAY_S = 0.5
+
+
+def poll(look: Callable[[], _Found], seconds: float, longest_pause: float = 0.05) -> _Found | None:
+    """Look, ever less often, until something is found. Return None if the time runs out."""
+    return Retrying(
+        retry=retry_if_result(not_),
+        wait=wait_exponential(0.004, max=longest_pause, exp_base=1.3),
+        stop=stop_after_delay(seconds),
+        retry_error_callback=lambda _: None,
+    )(look)
+
+
+class Backlog:
+    """`wake` hurries this server's projector. `check` may raise, to end a wait early."""
+
+    def __init__(
+        self,
+        database: Database,
+        wake: Callable[[], None] = lambda: None,
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.database, self.wake, self._check = database, wake, check
+
+    def await_acknowledged(self, seconds: float) -> None:
+        """Return once the graph shows every event that has been acknowledged so far."""
+        if not self._catch_up(seconds):
+            state = backlog.backlog_state(self.database)
+            raise Unavailable(
+                f"The graph is behind, so an answer would be out of date. Events waiting: "
+                f"{state.events:,}, the oldest for {state.oldest_seconds:.0f} s. "
+                f"This request has waited {seconds:g} s for them; {set_by('query_seconds')}."
+            )
+
+    def await_search(self, seconds: float) -> None:
+        """Return once search shows all that the graph does now."""
+        stale, turn = search_index.count_stale(self._live(), 1)
+        if stale and not self._wait(
+            lambda: not search_index.count_stale(self._live(), 1, turn)[0], seconds
+        ):
+            raise Unavailable(
+                "Search is behind, so an answer would be out of date. "
+                f"This request has waited {seconds:g} s for it; {set_by('query_seconds')}."
+            )
+
+    def await_room(self, limits: Limits) -> None:
+        """Keep a bulk sender from running so far ahead that readers would have to wait long."""
+
+        def has_room() -> bool:
+            documents = search_index.count_stale(self._live(), _ROOMY_DOCUMENTS)[0]
+            events = backlog.backlog_state(self.database).events
+            return events < min(_ROOMY_EVENTS, limits.backlog) and documents < _ROOMY_DOCUMENTS
+
+        if not (has_room() or self._wait(has_room, limits.wait_seconds)):
+            raise waited_too_long("room in the backlog", limits.wait_seconds)
+
+    def await_outcomes(self, ids: Collection[str], seconds: int) -> dict[str, str | None]:
+        """Return why each event is set aside, or None if it is applied. A refused one is absent."""
+
+        def outcomes() -> list[dict[str, str | None]]:
+            found = backlog.outcomes(self.database, ids)
+            return [] if found is None else [found]
+
+        if not (found := self._wait(outcomes, seconds)):
+            raise waited_too_long("the graph to take a wide event, which is stored", seconds)
+        return found[0]
+
+    def give_way(self) -> None:
+        """Call it before each turn at the write lock of work that can wait."""
+        self._catch_up(_GIVES_WAY_S)
+
+    def _catch_up(self, seconds: float) -> bool:
+        newest = backlog.newest_acknowledged(self.database)
+        return newest is None or bool(
+            self._wait(lambda: backlog.newest_acknowledged(self.database, newest) is None, seconds)
+        )
+
+    def _wait(self, look: Callable[[], _Found], seconds: float) -> _Found | None:
+        def checked() -> _Found:
+            self._check()
+            return look()
+
+        self.wake()
+        return poll(checked, seconds)
+
+    def _live(self) -> View:
+        return View(self.database, read_generations(self.database).answering())
+
+
+def waited_too_long(wanted: str, seconds: int) -> Unavailable:
+    return Unavailable(f"The write has waited {seconds} s for {wanted}; {set_by('wait_seconds')}")

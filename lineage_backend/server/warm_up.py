@@ -1,0 +1,33 @@
+"""Has Neo4j plan the statements that the first search and the first event need.
+
+A cold Neo4j takes seconds for that, and Amundsen's frontend waits only three.
+"""
+
+from contextlib import suppress
+
+from lineage_backend.amundsen.resources import LISTED
+from lineage_backend.core.errors import Unavailable
+from lineage_backend.core.pages import Page
+from lineage_backend.ingest.heavy_senders import must_wait
+from lineage_backend.ingest.waiting import Backlog
+from lineage_backend.search.documents import searchables
+from lineage_backend.search.find import Matching, find
+from lineage_backend.store import backlog
+from lineage_backend.store.generations import View, read_generations
+from lineage_backend.store.search_index import SearchQuery
+
+# Events are refused until the port opens, so a longer backlog is worked off after that.
+_PATIENCE_S = 15
+
+
+def warm_up(waits: Backlog) -> None:
+    view = View(waits.database, read_generations(waits.database).answering())
+    must_wait(view, [], 0)
+    backlog.append(view.runner, [])
+    for label in LISTED:
+        hits = find(view, SearchQuery("", label, Page(1)), Matching.PART_OF_TITLE).items
+        searchables(view, label, [hit.key for hit in hits])
+    find(view, SearchQuery("word", "Table", Page(1)), Matching.WORDS)
+    with suppress(Unavailable):
+        waits.await_acknowledged(_PATIENCE_S)
+        waits.await_search(_PATIENCE_S)

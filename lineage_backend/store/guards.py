@@ -1,0 +1,41 @@
+"""What keeps a turn at the write lock short, and off the summaries that wide work has reserved."""
+
+from collections.abc import Collection, Set
+
+
+class TooWide(Exception):
+    """The work would hold the write lock for too long. It must be done in steps."""
+
+
+class Reserved(Exception):
+    """The work needs a summary that wide work is changing. It must wait for that."""
+
+
+class Guard:
+    """Is told what a derivation reads and writes. This one allows everything."""
+
+    # How many statements the derivation may still list.
+    room = 2**31
+
+    def touch(self, ids: Collection[str]) -> None:
+        """Called with the ids of summaries, before they are relied on."""
+
+    def spend(self, rows: int) -> None:
+        """Called with the size of work, in rows of Cypher, before it is done."""
+
+
+class ShortTurn(Guard):
+    def __init__(self, reserved: Set[str], rows: int) -> None:
+        self._reserved, self.room = reserved, rows
+
+    def touch(self, ids: Collection[str]) -> None:
+        if not self._reserved.isdisjoint(ids):
+            raise Reserved
+
+    def spend(self, rows: int) -> None:
+        self.room -= rows
+        if self.room < 0:
+            raise TooWide
+
+
+UNGUARDED = Guard()
