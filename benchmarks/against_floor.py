@@ -117,8 +117,8 @@ def _questions(server: Server, namespace: str, size: Size) -> None:
         return max(zip(counts, names, paths, strict=True))[1:]
 
     source, downstream = furthest(0, "downstream")
-    sink, upstream = furthest(warehouse.LAYERS - 1, "upstream")
-    # Marquez's graph takes in siblings, which ours does not, so its baseline is scaled by the nodes.
+    _, upstream = furthest(warehouse.LAYERS - 1, "upstream")
+    # Marquez's graph takes in siblings, which ours does not, so its baseline is scaled.
     marquez = (
         f"/api/v1/lineage?{urlencode({'nodeId': f'dataset:{namespace}:{source}', 'depth': 20})}"
     )

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 import msgspec
 from flask import Response
 from flask_smorest import Blueprint
-from marshmallow import Schema
+from marshmallow import EXCLUDE, Schema
 
 from lineage_backend.catalog.spool import Spooled
 from .schemas import schema_of
@@ -53,7 +53,8 @@ class Routes(Blueprint):  # type: ignore[misc]
 
             route = self._documented(respond, returned)
             if query:
-                route = self.arguments(query(), **_IN_QUERY_STRING)(route)
+                unknown = getattr(query.Meta, "unknown", EXCLUDE)
+                route = self.arguments(query(), unknown=unknown, **_IN_QUERY_STRING)(route)
             for rule in rules:
                 self.route(rule, methods=list(methods))(route)
             return view

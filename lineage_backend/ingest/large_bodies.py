@@ -42,6 +42,8 @@ def read_apart(body: IO[bytes], is_array: bool, limits: Limits) -> Arrivals:
 def _main() -> None:
     is_array, limits = msgspec.json.decode(sys.argv[1], type=tuple[bool, Limits])
     result: Arrivals | LineageError
+    # The sender's own buffer may have read ahead in the file.
+    sys.stdin.buffer.seek(0)
     try:
         result = read_body(sys.stdin.buffer.read(), is_array, limits)
     except LineageError as error:

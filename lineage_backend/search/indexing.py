@@ -28,6 +28,10 @@ def write_some(database: Database, generation: Generation) -> bool:
             search_index.replace(held, stale, fresh)
             search_index.mark_stale(held, owners, goes_first=True)
 
+    def unmark(transaction: Runner) -> None:
+        lock_store(transaction)
+        search_index.unmark(View(transaction, generation), stale)
+
     if not (stale := database.transact(listed)):
         return False
     view = View(database, generation)
@@ -44,6 +48,7 @@ def write_some(database: Database, generation: Generation) -> bool:
         for owner in set(stale[resource].owners).symmetric_difference(new.owners if new else ())
     }
     database.transact(write)
+    database.transact(unmark)
     return len(stale) == _DOCUMENTS_AT_ONCE or bool(owners)
 
 

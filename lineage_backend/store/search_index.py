@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lineage_backend.amundsen.resources import LISTED, Resource
 from lineage_backend.core.pages import Listing, Page
 from lineage_backend.core.times import END_OF_TIME
+from .database import Bulk
 from .generations import View
 from .ids import Ids, resource_id
 
@@ -99,7 +100,13 @@ def replace(
         return [listed[resource].stale, listed[resource].marked, properties]
 
     rows = [row(*each) for each in documents.items()]
-    view.run("search/replace", rows=rows, prefix=view.ids.prefix)
+    view.run("search/replace", given=Bulk(rows=rows))
+
+
+def unmark(view: View, listed: Mapping[Resource, StaleDocument]) -> None:
+    """Under the lock, in a transaction after `replace`: Neo4j shows a commit index by index."""
+    rows = [[old.stale, old.marked, view.ids.search_document(r)] for r, old in listed.items()]
+    view.run("search/unmark", rows=rows, prefix=view.ids.prefix)
 
 
 def matching(view: View, statement: str, query: SearchQuery, **more: object) -> Listing[SearchHit]:

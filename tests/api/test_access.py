@@ -23,7 +23,7 @@ OPEN = {
     "/livez",
     "/readyz",
 }
-ADMINS = re.compile("/api/v1/(events|replay|prune|backup|restore|forwarding)")
+ADMINS = re.compile("/api/v1/(events|replay|prune|purge|set-aside|backup|restore|forwarding)")
 
 
 @pytest.fixture(scope="module")

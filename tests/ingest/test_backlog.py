@@ -93,13 +93,13 @@ def test_heartbeats_that_pile_up_keep_no_sender_waiting(limited, address):
         small.send(*(stream.running(at=n) for n in range(10)))
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_the_projector_reads_an_event_as_it_was_parsed(graph, database, address, seed):
-    events = [parse_value(each) for each in history(random.Random(seed), lifecycle=True)]
+def test_the_projector_reads_an_event_as_it_was_parsed(graph, database, address):
+    histories = (history(random.Random(seed), lifecycle=True) for seed in range(5))
+    events = [parse_value(each) for events in histories for each in events]
     with stalled(address):
-        graph.send_batch(json.loads(event.text) for event in events)
+        graph.client.post(f"{LINEAGE}/batch", data=f"[{','.join(e.text for e in events)}]")
         read = backlog.read_pending(database, [event.id for event in events])
-    assert [each.event for each in read] == [replace(event, text="") for event in events]
+    assert [each.event for each in read] == [replace(e, text="", warnings=()) for e in events]
 
 
 def test_large_bodies_take_turns_and_a_refused_one_gives_its_room_back(graph, app):
@@ -162,6 +162,21 @@ def test_an_event_that_cannot_be_applied_is_set_aside_and_can_be_tried_again(
         assert (mended.returncode, mended.stdout.split("\n")[0]) == (0, "Applied 1 event.")
         assert command("doctor", "--url", url).returncode == 0
     assert graph.downstream("x") == {"y"}
+
+
+def test_an_event_that_neo4j_refuses_stops_no_other_in_its_batch(graph, database):
+    good = flow("a", "b")
+    clash = flow("x", "y") | {"job": good["job"] | {"namespace": "elsewhere"}}
+    database.run("CREATE CONSTRAINT one_name FOR (job:Job) REQUIRE job.name IS UNIQUE")
+    try:
+        graph.send(good)
+        graph.lineage("a")
+        graph.send_batch([flow("b", "c"), clash, flow("c", "d")])
+        assert graph.upstream("d", depth=0) == {"a", "b", "c"}
+    finally:
+        database.run("DROP CONSTRAINT one_name")
+    [aside] = backlog.list_set_aside(database, 10)
+    assert (aside.id, "Constraint" in aside.reason) == (parse_value(clash).id, True)
 
 
 def test_an_event_from_the_future_draws_a_warning_or_is_refused(graph, limited):

@@ -26,6 +26,11 @@ ORDER BY id
 """
 
 
+def derived_nodes(waits):
+    catch_up(waits)
+    return waits.database.run(DERIVED)
+
+
 def origins(graph, name, **query):
     return {ends: edge["origins"] for ends, edge in graph.edges(name, depth=0, **query).items()}
 
@@ -71,7 +76,7 @@ def test_marquezs_routes_show_what_events_say_and_no_more(graph, catalog, amunds
     )
 
 
-def test_events_and_loads_may_come_in_any_order(graph, amundsen, database, empty_store):
+def test_events_and_loads_may_come_in_any_order(graph, amundsen, database, waits, empty_store):
     lake = "s3://lake.x/t"
     steps = [
         lambda: graph.send(
@@ -88,9 +93,9 @@ def test_events_and_loads_may_come_in_any_order(graph, amundsen, database, empty
         empty_store()
         for step in order:
             step()
-        graphs.append(database.run(DERIVED))
+        graphs.append(derived_nodes(waits))
     finish_replay(database)
-    replayed = database.run(DERIVED)
+    replayed = derived_nodes(waits)
     assert [row for rows in graphs for row in rows if row not in replayed] == []
     assert {len(rows) for rows in graphs} == {len(replayed)} == {7}
     assert amundsen.table(lake).key == lake
@@ -189,9 +194,9 @@ def test_a_key_that_would_fail_the_lineage_tab_is_reported_and_not_shown(amundse
     assert amundsen.upstream(B) == []
 
 
-def test_stale_data_goes_and_what_events_and_people_said_stays(graph, amundsen, database):
+def test_stale_data_goes_and_what_events_and_people_said_stays(graph, amundsen, waits):
     graph.send(flow("s.b", "s.c"))
-    before = database.run(DERIVED)
+    before = derived_nodes(waits)
     amundsen.load(
         loaded_table(A, "x", tags=["old"]),
         loaded_table(B, "y", description="Crawled"),
@@ -213,7 +218,7 @@ def test_stale_data_goes_and_what_events_and_people_said_stays(graph, amundsen, 
         False,
     )
     amundsen.remove_stale("3", nodes=["Table", "Column"])
-    assert database.run(DERIVED) == before
+    assert derived_nodes(waits) == before
     assert (amundsen.found(""), amundsen.tags(B)) == (["b", "c"], ["mine"])
     amundsen.load(loaded_table(A), tag="4")
     assert amundsen.tags(A) == ["mine"]

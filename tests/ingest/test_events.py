@@ -95,7 +95,7 @@ def test_a_bad_event_gets_a_400_that_names_the_field_and_stores_nothing(
     reply = graph.client.post(ONE, json=GOOD | change)
     assert reply.status_code == 400
     assert reply.json["message"].startswith(f"{field}: ")
-    assert database.run("MATCH (n) WHERE NOT n:LineageStore RETURN n") == []
+    assert database.run("MATCH (n) WHERE NOT n:LineageStore|LineageLease RETURN n") == []
 
 
 @pytest.mark.parametrize(
@@ -185,21 +185,6 @@ def test_a_batch_keeps_its_good_events_and_lists_the_bad_by_position(graph):
     assert causes == [(1, "eventTime"), (3, "event")]
     assert [warning["index"] for warning in report["warnings"]] == [2]
     assert graph.upstream("c", depth=0) == {"a", "b"}
-
-
-def test_an_event_that_neo4j_refuses_fails_no_other_in_its_transaction(graph, database):
-    database.run("CREATE CONSTRAINT one_name FOR (job:Job) REQUIRE job.name IS UNIQUE")
-    try:
-        graph.send(GOOD)
-        clash = flow("x", "y") | {"job": GOOD["job"] | {"namespace": "elsewhere"}}
-        report = graph.client.post(BATCH, json=[flow("b", "c"), clash, flow("c", "d")]).json
-        alone = graph.client.post(ONE, json=clash)
-    finally:
-        database.run("DROP CONSTRAINT one_name")
-    assert [(f["index"], f["retriable"]) for f in report["failed_events"]] == [(1, True)]
-    assert alone.status_code == 500
-    assert graph.upstream("d", depth=0) == {"a", "b", "c"}
-    assert len(graph.exported()) == 3
 
 
 def places(value):

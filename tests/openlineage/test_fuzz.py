@@ -65,11 +65,11 @@ def mutated(text, rng):
 
 
 def work_through(event):
-    batch = Batch([event], NO_RULES)
+    batch = Batch([event], NO_RULES, Order({event.id: event.text}.__getitem__))
     for summary in batch.runs.values():
         run = resolve(summary, {})
         assert packing.RUN.unpack(packing.RUN.pack(run)) == run
-        statement_of(run, Order(batch.texts.__getitem__))
+        statement_of(run, batch.order)
     assert parse_stored(event.text).id == event.id
     json.dumps(shown_value(event.text), ensure_ascii=False).encode()
     Repeats().read(event, "statement", 1, must_stay=False)
