@@ -2,6 +2,7 @@
 // stale for now. `written` keeps a slow indexer from replacing a later one's work.
 UNWIND $given.rows AS row
 MATCH (document:Entry {id: row[2].id})
+USING INDEX SEEK document:Entry(id)
 WITH document, row, document {.stale, .marked, written: coalesce(row[1], '')} AS marks
 WHERE document.stale = row[0] AND coalesce(document.written, '') <= marks.written
 SET document = row[2], document += marks

@@ -2,6 +2,7 @@
 // One that was marked again since stays stale. One with no `listing` is of no resource.
 UNWIND $rows AS row
 MATCH (document:Entry {id: row[2]})
+USING INDEX SEEK document:Entry(id)
 WHERE document.stale = row[0]
 WITH document, row, coalesce(document.marked, '') <> coalesce(row[1], '') AS is_marked_again
 SET document.stale = CASE WHEN is_marked_again THEN $prefix + coalesce(row[1], '') + '.' END,

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Annotated, TypeVar
 
-from more_itertools import chunked
 from msgspec import Meta, Struct
 
-from lineage_backend.amundsen.load_rows import Chunk, NodeRow, RelationRow, Removal
+from lineage_backend.amundsen.load_rows import Chunk, Removal
 from lineage_backend.amundsen.resources import LAST_LOAD, LoadedNode, Resource
 from lineage_backend.core.errors import Conflict
 from lineage_backend.core.limits import Limits
@@ -24,7 +23,6 @@ from .waiting import Backlog, waited_too_long
 
 _Result = TypeVar("_Result")
 
-_ROWS_AT_ONCE = 1000
 _REMOVED_AT_ONCE = 1000
 _TAG = "published_tag"
 # A resource's search document shows its parts, and the nodes that it shares with others.
@@ -50,23 +48,16 @@ class Staleness(Struct):
 
 def load(chunk: Chunk, waits: Backlog, limits: Limits) -> LoadResult:
     """Merge rows as databuilder's own publisher does, but keep a link to what is not loaded."""
-    results = []
-    for rows in chunked([*chunk.nodes, *chunk.relations], _ROWS_AT_ONCE):
-        nodes = [row for row in rows if isinstance(row, NodeRow)]
-        relations = [row for row in rows if isinstance(row, RelationRow)]
-        part = Chunk(chunk.published_tag, nodes, relations)
-        results.append(_in_turn(waits, limits, partial(_load, part)))
-    warnings = dict.fromkeys(warning for each in results for warning in each.warnings)
-    return LoadResult(sum(each.changed for each in results), list(warnings))
+    return _in_turn(waits, limits, partial(_load, chunk))
 
 
 def _in_turn(
     waits: Backlog, limits: Limits, work: Callable[[Runner, Generations], _Result]
 ) -> _Result:
-    waits.await_room(limits)
-    for result in background_turn(waits, work, limits.wait_seconds, held_off_by=HOLDS_OFF_LOADS):
-        waits.wake()
-        return result
+    with waits.room(limits):
+        done = background_turn(waits, work, limits.wait_seconds, held_off_by=HOLDS_OFF_LOADS)
+    if done:
+        return done[0]
     raise waited_too_long("a backup to read what is loaded", limits.wait_seconds)
 
 

@@ -18,7 +18,6 @@ from lineage_backend.store.database import Database
 from lineage_backend.store.generations import Generation, View
 from lineage_backend.store.leases import Lease
 from .small_events import EVENTS_IN_A_BATCH, ReadBatch, SmallEvents, next_batch
-from .waiting import Backlog
 from .wakeup import Wakeup
 from .wide_events import WideEvents
 
@@ -27,9 +26,8 @@ _log = logging.getLogger(__name__)
 # Writes some stale search documents of a generation, and returns whether more may be left.
 Indexer = Callable[[Database, Generation], bool]
 
-_IDLE_S = 0.2
 # Events gather for this long between two batches, unless someone is waiting for them.
-_GATHERING_S = 0.05
+_GATHERING_S = 0.2
 _KEEPS_THE_LEASE_S = 1
 _AFTER_A_FAULT_S = 1
 _STOP_PATIENCE_S = 5
@@ -42,8 +40,9 @@ class Projector:
         self._database, self._polls = database, polls
         self.wakeup, self._stopped = Wakeup(), threading.Event()
         self._lease, self._live = Lease(database, "projector"), Generation(0, None)
-        self._backlog, self._small = Backlog(database, self.wakeup.ring), SmallEvents(database)
-        wide = WideEvents(database, self._lease, self._give_way)
+        self._small = SmallEvents(database)
+        # Wide work does not wait for the backlog, since part of that may be waiting for it.
+        wide = WideEvents(database, self._lease, self._check_running)
         self._wide = _Chore("Applying a wide event", wide.apply_next, self._stopped)
         self._search = _Chore("Indexing", lambda: index_some(database, self._live), self._stopped)
 
@@ -69,7 +68,7 @@ class Projector:
                         if is_ours:
                             self._lead()
                             continue
-            self.wakeup.wait(None if is_idle and not self._polls else _IDLE_S)
+            self.wakeup.wait(None if is_idle and not self._polls else _GATHERING_S)
 
     def _lead(self) -> None:
         busy_at = time.monotonic()
@@ -123,10 +122,9 @@ class Projector:
         self._small.note(work.reservation)
         return work
 
-    def _give_way(self) -> None:
+    def _check_running(self) -> None:
         if self._stopped.is_set():
             raise Unavailable("The server is stopping.")
-        self._backlog.give_way()
 
 
 class _Chore:

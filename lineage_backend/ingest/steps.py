@@ -33,19 +33,19 @@ class Superseded(Unavailable):
 
 
 class Steps:
-    """Work on one generation, by the holder of a lease. `give_way` is called before each turn."""
+    """Work on one generation, by the holder of a lease."""
 
     def __init__(
         self,
         database: Database,
         generation: Generation,
         lease: Lease,
-        give_way: Callable[[], object],
+        before_turn: Callable[[], object],
         *,
         is_live: bool,
     ) -> None:
         self.view, self._database = View(database, generation), database
-        self._lease, self._give_way, self._is_live = lease, give_way, is_live
+        self._lease, self._before_turn, self._is_live = lease, before_turn, is_live
 
     def resume(self) -> None:
         """Finish what an earlier holder of the lease has left."""
@@ -75,7 +75,7 @@ class Steps:
             self._lease.check(transaction)
             return work(View(transaction, self.view.generation), state)
 
-        self._give_way()
+        self._before_turn()
         return self._database.transact(locked)
 
     def _save(self, steps: list[Step]) -> None:

@@ -1,6 +1,9 @@
 """Waiting for the projector: to answer a question, to find room, or to let new events go first."""
 
-from collections.abc import Callable, Collection
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from operator import not_
 from typing import TypeVar
 
@@ -15,7 +18,7 @@ from lineage_backend.store.generations import View, read_generations
 _Found = TypeVar("_Found")
 
 # A bulk sender waits while the projector is this far behind: about a second of its work each.
-_ROOMY_EVENTS = 1000
+_ROOMY_EVENTS = 1500
 _ROOMY_DOCUMENTS = 1000
 _GIVES_WAY_S = 0.5
 
@@ -40,6 +43,7 @@ class Backlog:
         check: Callable[[], None] = lambda: None,
     ) -> None:
         self.database, self.wake, self._check = database, wake, check
+        self._bulk_sender = threading.Lock()
 
     def await_acknowledged(self, seconds: float) -> None:
         """Return once the graph shows every event that has been acknowledged so far."""
@@ -62,16 +66,26 @@ class Backlog:
                 f"This request has waited {seconds:g} s for it; {set_by('query_seconds')}."
             )
 
-    def await_room(self, limits: Limits) -> None:
-        """Keep a bulk sender from running so far ahead that readers would have to wait long."""
+    @contextmanager
+    def room(self, limits: Limits) -> Iterator[None]:
+        """Keep bulk senders from running so far ahead that readers would have to wait long.
+
+        They queue, so that only one at a time asks the store, and two do not take the same room.
+        """
 
         def has_room() -> bool:
-            documents = search_index.count_stale(self._live(), _ROOMY_DOCUMENTS)[0]
-            events = backlog.backlog_state(self.database).events
-            return events < min(_ROOMY_EVENTS, limits.backlog) and documents < _ROOMY_DOCUMENTS
+            if backlog.backlog_state(self.database).events >= min(_ROOMY_EVENTS, limits.backlog):
+                return False
+            return search_index.count_stale(self._live(), _ROOMY_DOCUMENTS)[0] < _ROOMY_DOCUMENTS
 
-        if not (has_room() or self._wait(has_room, limits.wait_seconds)):
-            raise waited_too_long("room in the backlog", limits.wait_seconds)
+        deadline = time.monotonic() + limits.wait_seconds
+        with ExitStack() as held:
+            if is_first := self._bulk_sender.acquire(timeout=limits.wait_seconds):
+                held.callback(self._bulk_sender.release)
+            if not (is_first and (has_room() or self._wait(has_room, deadline - time.monotonic()))):
+                raise waited_too_long("room in the backlog", limits.wait_seconds)
+            yield
+        self.wake()
 
     def await_outcomes(self, ids: Collection[str], seconds: int) -> dict[str, str | None]:
         """Return why each event is set aside, or None if it is applied. A refused one is absent."""

@@ -27,15 +27,15 @@ _MOST_TRIES = 5
 
 
 class WideEvents:
-    def __init__(self, database: Database, lease: Lease, give_way: Callable[[], object]) -> None:
-        self._database, self._lease, self._give_way = database, lease, give_way
+    def __init__(self, database: Database, lease: Lease, before_turn: Callable[[], object]) -> None:
+        self._database, self._lease, self._before_turn = database, lease, before_turn
         # An outage is not the event's fault, so the try that it cut short counts once.
         self._interrupted: str | None = None
 
     def apply_next(self) -> bool:
         """Return whether there was one."""
         live = read_generations(self._database).answering()
-        steps = Steps(self._database, live, self._lease, self._give_way, is_live=True)
+        steps = Steps(self._database, live, self._lease, self._before_turn, is_live=True)
         steps.resume()
         if not (found := backlog.next_wide(self._database)):
             return False

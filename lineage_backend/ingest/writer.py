@@ -44,9 +44,8 @@ class Writer:
         most = _CHARACTERS_IN_A_TRANSACTION, min(_EVENTS_IN_A_TRANSACTION, self.limits.backlog)
         for part in constrained_batches(arrivals, *most, get_len=lambda a: a.length, strict=False):
             if len(arrivals) > _FEW_EVENTS:
-                self.backlog.await_room(self.limits)
-                awaited |= self._append(part)
-                self.backlog.wake()
+                with self.backlog.room(self.limits):
+                    awaited |= self._append(part)
             elif sum(each.length for each in part) > _FEW_CHARACTERS:
                 awaited |= self._append(part)
             else:

@@ -97,13 +97,14 @@ def test_a_changed_rule_reaches_old_events(graph, monkeypatch):
     with monkeypatch.context() as earlier_release:
         earlier_release.setattr(statements, "_versions", lambda *_, **__: {})
         graph.send(flow("a", "tmp"), flow("tmp", "b"), drop("tmp", at=2))
-    assert graph.downstream("a") == {"tmp"}
+        assert graph.downstream("a") == {"tmp"}
     replay_all(graph)
     assert graph.downstream("a") == {"b"}
 
 
 def test_nothing_that_people_wrote_is_touched(graph, database):
     graph.send(flow("a", "b"))
+    graph.lineage("a")
     [[prefix]] = database.run("MATCH (d:Dataset {name: 'a'}) RETURN left(d.id, 4)")
     database.run(
         "CREATE (:Column {id: $id, mine: 1})-[:DESCRIPTION]->(:Description {mine: 'Money'})",
