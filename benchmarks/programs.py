@@ -116,8 +116,8 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def warm_server(tables: int) -> Iterator[Server]:
-    with scratch_folder() as folder, running("serve", folder, "--port", "0") as program:
+def warm_server(tables: int, *options: str) -> Iterator[Server]:
+    with scratch_folder() as folder, running("serve", folder, "--port", "0", *options) as program:
         server = Server(program)
         server.warm_up(tables)
         yield server

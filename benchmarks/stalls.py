@@ -22,7 +22,7 @@ _TEN_TIMES, _TWO_SECONDS = Target(10), Target(2000)
 
 
 def stalls(size: Size) -> None:
-    with warm_server(size.tables) as server:
+    with warm_server(size.tables, "--max-wait-seconds", "900") as server:
         small = _small_events(Site(server.new_namespace()))
         columns = "Meanwhile", "s", "Events", "99th, ms", "of the idle median", "Slowest, ms"
         table = Table("A small event during heavy work", *columns, "Slowest read, ms")
@@ -72,9 +72,10 @@ def _heavy_work(server: Server, size: Size) -> Iterator[tuple[str, Callable[[], 
         "columns", 0, "COMPLETE", 0, ["a"], [site.derived("b", "a", names[:edges])]
     )
     yield f"an event of {edges:,} column edges", posting(columns)
+    inputs = names[: size.of(50_000)]
     yield (
-        f"an event of {edges:,} inputs",
-        posting(site.event("in", 0, "COMPLETE", 0, names[:edges], ["c"])),
+        f"an event of {len(inputs):,} inputs",
+        posting(site.event("in", 0, "COMPLETE", 0, inputs, ["c"])),
     )
 
 

@@ -10,4 +10,4 @@ CALL (job) {
   LIMIT 1
   RETURN statement.summary AS summary
 }
-RETURN summary
+RETURN collect([summary])

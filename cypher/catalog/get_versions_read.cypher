@@ -20,4 +20,4 @@ CALL (dataset, time, reader) {
   LIMIT 1
   RETURN collect(CASE WHEN version.streaming_since <= time THEN version END) AS streaming
 }
-RETURN [found IN streaming + earlier | [found.time, found.run_id, found.rank, found.event_id]][0]
+RETURN collect([[found IN streaming + earlier | [found.time, found.run_id, found.rank, found.event_id]][0]])

@@ -8,4 +8,4 @@ CALL (job) {
   ORDER BY run.job DESC, run.time DESC, run.run_id DESC SKIP $offset LIMIT $limit
   RETURN collect(run.summary) AS summaries
 }
-RETURN summaries
+RETURN collect([summaries])

@@ -3,4 +3,4 @@ UNWIND $ids AS id
 MATCH (dataset:Dataset {id: id})
 UNWIND [(dataset)<-[:READS|WRITES]-(job) | job] AS job
 WITH DISTINCT job
-RETURN job.summary
+RETURN collect([job.summary])

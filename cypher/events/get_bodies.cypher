@@ -3,4 +3,4 @@
 UNWIND $ids AS id
 MATCH (event:Event {id: id})
 WITH id, event.body AS body
-RETURN id, CASE WHEN size(body) <= $most_bytes THEN body END
+RETURN collect([id, CASE WHEN size(body) <= $most_bytes THEN body END])

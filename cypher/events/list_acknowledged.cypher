@@ -3,4 +3,4 @@
 UNWIND $ids AS id
 MATCH (event:Event {id: id})
 WHERE event.most_edges IS NULL AND event.purged IS NULL AND coalesce(event.backups, 0) < $backup
-RETURN id
+RETURN collect([id])

@@ -2,4 +2,4 @@
 // them.
 UNWIND $ids AS id
 MATCH (dataset:Dataset {id: id})
-RETURN id, dataset.key, dataset.namespace, dataset.name, dataset.summary
+RETURN collect([id, dataset.key, dataset.namespace, dataset.name, dataset.summary])

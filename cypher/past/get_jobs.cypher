@@ -9,6 +9,6 @@ CALL (id) {
   WITH run ORDER BY run.job DESC, run.time DESC, run.run_id DESC LIMIT 1
   RETURN collect([run.state, run.time])[0] AS latest
 }
-RETURN id, latest, job.deleted_until, CASE WHEN job.deleted_until > $until THEN
+RETURN collect([id, latest, job.deleted_until, CASE WHEN job.deleted_until > $until THEN
   [(job)<-[:OF]-(statement)<-[:PART_OF]-(event) WHERE statement.run_id IS NULL AND statement.time <= $until | event.id]
-ELSE [] END
+ELSE [] END])

@@ -13,4 +13,4 @@ CALL (id) {
   WITH found ORDER BY found.time DESC, found.id DESC LIMIT $limit
   RETURN found.id AS statement
 }
-RETURN id, statement
+RETURN collect([id, statement])

@@ -19,4 +19,4 @@ CALL (id, with_columns, since) {
   UNWIND [stated IN alike WHERE stated.time IN [latest, since]] AS stated
   RETURN startNode(stated).id AS statement
 }
-RETURN DISTINCT id, statement
+RETURN collect(DISTINCT [id, statement])

@@ -2,4 +2,4 @@
 UNWIND $ids AS id
 MATCH (dataset:Dataset {id: id})
 UNWIND [(dataset)<-[use:READS|WRITES]-(job) | [job.namespace, job.name, type(use) = 'READS']] AS use
-RETURN id, use[0], use[1], use[2]
+RETURN collect([id, use[0], use[1], use[2]])

@@ -3,6 +3,7 @@
 MATCH (document:Entry)
 USING INDEX SEEK document:Entry(stale)
 WHERE document.stale STARTS WITH $prefix
-RETURN document.label, document.key, coalesce(document.owners, []), document.stale, document.marked
-ORDER BY document.stale
-LIMIT $limit
+WITH document ORDER BY document.stale LIMIT $limit
+RETURN collect([
+  document.label, document.key, coalesce(document.owners, []), document.stale, document.marked
+])

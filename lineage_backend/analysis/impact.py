@@ -83,7 +83,7 @@ def impact_of(view: View, reference: DatasetReference, limit: int) -> Impact:
     start = found.tables[root.dataset.key].path.node
     own = root.dataset.key
     alive = {k: hit for k, hit in found.tables.items() if k == own or not hit.path.node.deleted}
-    tables = {table.key: table for table in datasets_with_keys(view, alive)}
+    tables = {table.key: table for table in datasets_with_keys(view, alive, only=[OWNERSHIP])}
     readers = _readers(view, [table.name for table in tables.values()])
     affected = [
         *_data(found, alive, tables, readers, start.key, is_column),

@@ -83,14 +83,19 @@ def observations(
 
 def with_schemas(seen: list[Observation]) -> list[Observation]:
     """A writer knows a table better than a reader, who may list only what it reads."""
-    given = [each for each in seen if each.schema]
-    return [each for each in given if each.is_write and each.statement.settled] or [
-        each for each in given if not each.is_write
-    ]
+    written = [each for each in seen if each.is_write and each.statement.settled]
+    read = (each for each in seen if not each.is_write)
+    return list(filter(_has_schema, written)) or list(filter(_has_schema, read))
+
+
+def _has_schema(seen: Observation) -> bool:
+    return bool(seen.facets[SCHEMA_FIELDS])
 
 
 def column_changes(before: Observation | None, after: Observation) -> Iterator[ColumnChange]:
     """Types are compared only within one job, since engines spell them differently."""
+    if before and before.facets[SCHEMA_FIELDS] == after.facets[SCHEMA_FIELDS]:
+        return
     old, new = before.schema if before else {}, after.schema
     is_same_job = before is not None and before.statement.job == after.statement.job
     for identity in sorted(old.keys() | new.keys()):

@@ -13,7 +13,7 @@ from lineage_backend.core.pages import Listing, Page
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.naming.keys import table_key
 from lineage_backend.naming.names import DatasetName, is_location
-from lineage_backend.openlineage.facets import COUNTS, SCHEMA, Counts, counts_of
+from lineage_backend.openlineage.facets import COUNTS, SCHEMA, Counts, SomeFacets, counts_of
 from lineage_backend.store import catalog, edits, loaded, lookup, statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import resource_id
@@ -48,10 +48,12 @@ def datasets_known_as(view: View, keys: Iterable[str]) -> list[Dataset]:
     return datasets_with_keys(view, filter(None, found))
 
 
-def datasets_with_keys(view: View, keys: Iterable[str]) -> list[Dataset]:
-    """Return those that exist, in the order asked."""
+def datasets_with_keys(
+    view: View, keys: Iterable[str], only: SomeFacets | None = None
+) -> list[Dataset]:
+    """Return those that exist, in the order asked. With `only`, they have no `last_change`."""
     stored = [(node, summary) for node, summary in lookup.with_summaries(view, keys) if node.key]
-    known = _from_events(view, [summary for _, summary in stored if summary])
+    known = _from_events(view, [summary for _, summary in stored if summary], only)
     datasets = [known.get(n.full_name) or Dataset(n.id, n.key, n.full_name) for n, _ in stored]
     for dataset, (node, _) in zip(datasets, stored, strict=True):
         # Databuilder may spell the key otherwise.
@@ -105,9 +107,13 @@ def schema_descriptions(view: View, datasets: Iterable[Dataset]) -> dict[str, st
     return {key: nodes[i].properties.text("description") for key, i in ids.items() if i in nodes}
 
 
-def _from_events(view: View, listed: Collection[DatasetSummary]) -> dict[DatasetName, Dataset]:
+def _from_events(
+    view: View, listed: Collection[DatasetSummary], only: SomeFacets | None = None
+) -> dict[DatasetName, Dataset]:
     current = {
-        d.name: view.ids.statement(d.lifecycle.current) for d in listed if d.lifecycle.current
+        d.name: view.ids.statement(d.lifecycle.current)
+        for d in listed
+        if d.lifecycle.current and only is None
     }
     changes, loader = statements.with_ids(view, current.values()), FacetLoader(view)
     datasets = {
@@ -119,8 +125,8 @@ def _from_events(view: View, listed: Collection[DatasetSummary]) -> dict[Dataset
             metadata=metadata,
             lifecycle=summary.lifecycle,
             last_change=changes.get(current.get(summary.name, "")),
-            facets=loader.add(metadata.facets),
-            schema=loader.add({SCHEMA.name: metadata.schema} if metadata.schema else {}),
+            facets=loader.add(metadata.facets, only),
+            schema=loader.add({SCHEMA.name: metadata.schema} if metadata.schema else {}, only),
         )
         for summary in listed
         if (metadata := summary.metadata)

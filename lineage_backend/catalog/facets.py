@@ -22,8 +22,8 @@ class FacetLoader:
     def add(self, locations: FacetLocations, only: SomeFacets | None = None) -> Facets:
         """The result is empty until `load` is called."""
         facets = Facets()
-        for name, location in locations.items():
-            if only is None or any(facet.name == name for facet in only):
+        for name in locations if only is None else (facet.name for facet in only):
+            if location := locations.get(name):
                 self._wanted[location.event_id].append((facets, name, location))
         return facets
 

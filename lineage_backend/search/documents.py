@@ -14,6 +14,9 @@ from lineage_backend.catalog.users import User, known_users
 from lineage_backend.naming.keys import unescaped
 from lineage_backend.store.generations import View
 
+# Neo4j writes a document whole, and every other commit waits meanwhile.
+_MOST_COLUMNS = 20_000
+
 
 class Searchable(NamedTuple):
     """`names` has its own name first, and `place` says where it is: its schema, group or team.
@@ -44,7 +47,8 @@ def _tables(view: View, keys: list[str]) -> list[Searchable]:
 
 def _table(table: Dataset) -> Searchable:
     plain = {part: unescaped(text) for part, text in table.key_parts._asdict().items()}
-    columns = [column.name for column in table.columns]
+    searched = table.columns[:_MOST_COLUMNS]
+    columns = [column.name for column in searched]
     others = sorted(table.metadata.other_names)
     return Searchable(
         key=table.key,
@@ -52,17 +56,13 @@ def _table(table: Dataset) -> Searchable:
         place=[*plain.values(), *table.name, table.key, *(other.name for other in others)],
         parts={
             "columns": columns,
-            "column_descriptions": [
-                text for c in table.columns if (text := c.annotations.description)
-            ],
+            "column_descriptions": [text for c in searched if (text := c.annotations.description)],
         },
         fields={part: [text, getattr(table.key_parts, part)] for part, text in plain.items()}
         | {"column": columns},
         annotations=table.annotations,
         resource=table,
-        part_badges=frozenset(
-            badge for c in table.columns for badge in c.annotations.badges.items()
-        ),
+        part_badges=frozenset(badge for c in searched for badge in c.annotations.badges.items()),
         hidden_since=table.hidden_since,
     )
 

@@ -8,7 +8,7 @@ import time
 from itertools import cycle
 
 # A batch or a large answer makes this many objects, and frees them without the collector.
-_OBJECTS_BEFORE_COLLECTING = 200_000
+_OBJECTS_BEFORE_COLLECTING = 1_000_000
 _TIDY_EVERY_S = 5
 # A look at all objects stops every thread for a quarter of a second.
 _FULL_EVERY = 12

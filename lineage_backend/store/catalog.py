@@ -66,5 +66,5 @@ def jobs_in_states(
 
 
 def users_of(view: View, used: Iterable[DatasetName]) -> list[JobSummary]:
-    rows = view.run("catalog/list_users", ids=[view.ids.dataset(name) for name in used])
+    rows = view.collected("catalog/list_users", ids=[view.ids.dataset(name) for name in used])
     return [packing.JOB.unpack(summary) for (summary,) in rows]

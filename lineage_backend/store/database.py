@@ -149,6 +149,12 @@ class Database:
             raise
 
 
+def collected(runner: Runner, name: str, /, **parameters: object) -> Rows:
+    """Run a statement that collects its rows in one list, since the driver is slow per record."""
+    rows: Rows = runner.run(cypher(name), **parameters)[0][0]
+    return rows
+
+
 def _code(error: BaseException) -> str:
     return error.code if isinstance(error, exceptions.Neo4jError) else ""
 

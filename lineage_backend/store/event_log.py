@@ -8,7 +8,7 @@ from more_itertools import chunked, constrained_batches
 from lineage_backend.model.order import Order
 from lineage_backend.openlineage.events import Event, first_id_at, time_of_id
 from .cypher_files import cypher
-from .database import Runner
+from .database import Runner, collected
 from .ids import digest
 from .packing import unpack_text
 
@@ -51,7 +51,7 @@ def texts_of(runner: Runner, event_ids: Iterable[str]) -> Iterator[tuple[str, st
     """Yield (id, text), with at most a few megabytes and one large event in memory."""
     for ids in chunked(event_ids, _BODIES_AT_ONCE):
         most = _SMALL_BODY if ids[1:] else _ANY
-        for event_id, body in runner.run(cypher("events/get_bodies"), ids=ids, most_bytes=most):
+        for event_id, body in collected(runner, "events/get_bodies", ids=ids, most_bytes=most):
             if body:
                 yield event_id, unpack_text(body)
             elif ids[1:]:
@@ -85,7 +85,7 @@ def acknowledged_texts(
     """Yield (id, text) by event time; with `backup`, of those that came before that one began."""
     span = span or Span()
     while page := event_ids(runner, span, _PAGE):
-        rows = runner.run(cypher("events/list_acknowledged"), ids=page, backup=backup)
+        rows = collected(runner, "events/list_acknowledged", ids=page, backup=backup)
         yield from texts_of(runner, (event_id for (event_id,) in rows))
         span = span._replace(after=page[-1])
 

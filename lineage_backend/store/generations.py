@@ -7,7 +7,7 @@ from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.retention import DEFAULT_RETENTION, RetentionSettings
 from lineage_backend.naming.key_rules import parse_rules
 from .cypher_files import FORMAT, cypher
-from .database import Rows, Runner
+from .database import Rows, Runner, collected
 from .guards import UNGUARDED, Guard
 from .ids import Ids
 
@@ -67,6 +67,9 @@ class View:
 
     def run(self, name: str, /, **parameters: object) -> Rows:
         return self.runner.run(cypher(name), **parameters)
+
+    def collected(self, name: str, /, **parameters: object) -> Rows:
+        return collected(self.runner, name, **parameters)
 
 
 class Reader:

@@ -28,6 +28,7 @@ def stable_uuid(*parts: object) -> uuid.UUID:
     return uuid.uuid5(_UUIDS, "".join(f"{len(str(part))}:{part}" for part in parts))
 
 
+@lru_cache(maxsize=8192)
 def version_uuid(dataset: DatasetName, made_by: Stamp | None) -> uuid.UUID:
     """With no statement, this names the dataset as it was before its first version."""
     return stable_uuid(*dataset, _statement_digest(made_by) if made_by else "")

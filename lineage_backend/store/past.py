@@ -44,6 +44,7 @@ class Past:
     def __init__(self, view: View) -> None:
         self.view, self.order = view, event_log.event_order(view.runner)
         self._statements: dict[str, Statement] = {}
+        self._of_jobs: dict[tuple[Period, int], dict[JobName, list[Statement]]] = defaultdict(dict)
         self._users: dict[DatasetName, Users] = {}
         self._summaries: dict[DatasetName, DatasetSummary | None] = {}
 
@@ -69,7 +70,11 @@ class Past:
     def of_jobs(
         self, jobs: Iterable[JobName], period: Period, limit: int
     ) -> dict[JobName, list[Statement]]:
-        return self._listed("list_of_jobs", {self.view.ids.job(j): j for j in jobs}, period, limit)
+        wanted, known = set(jobs), self._of_jobs[period, limit]
+        unread = {self.view.ids.job(job): job for job in wanted - known.keys()}
+        found = self._listed("list_of_jobs", unread, period, limit)
+        known |= {job: found[job] for job in unread.values()}
+        return defaultdict(list, {job: known[job] for job in sorted(wanted) if known[job]})
 
     def of_datasets(
         self, datasets: Iterable[DatasetName], period: Period, limit: int
@@ -79,7 +84,7 @@ class Past:
 
     def users(self, datasets: Collection[DatasetName]) -> dict[DatasetName, Users]:
         unread = {self.view.ids.dataset(name): name for name in datasets if name not in self._users}
-        rows = self.view.run("past/list_users", ids=list(unread)) if unread else []
+        rows = self.view.collected("past/list_users", ids=list(unread)) if unread else []
         self._users |= {name: Users(set(), set()) for name in unread.values()}
         for dataset, namespace, job, reads in rows:
             readers, writers = self._users[unread[dataset]]
@@ -95,7 +100,7 @@ class Past:
 
     def jobs(self, jobs: Iterable[JobName], until: int) -> dict[JobName, PastJob]:
         names, found = {self.view.ids.job(job): job for job in jobs}, {}
-        for job, latest, deleted, events in self.view.run(
+        for job, latest, deleted, events in self.view.collected(
             "past/get_jobs", ids=list(names), until=until
         ):
             if deleted is not None and deleted > until:
@@ -130,7 +135,7 @@ class Past:
         self, name: str, names: dict[str, _Name], period: Period, limit: int = 0
     ) -> dict[_Name, list[Statement]]:
         wanted = {"ids": list(names), "limit": limit, **period._asdict()}
-        return self._grouped(names, self.view.run(f"past/{name}", **wanted) if names else [])
+        return self._grouped(names, self.view.collected(f"past/{name}", **wanted) if names else [])
 
     def _grouped(
         self, names: dict[str, _Name], rows: list[list[str]]

@@ -74,7 +74,7 @@ def mark_stale(view: View, resources: Iterable[Resource], *, goes_first: bool = 
 
 def stale(view: View, limit: int) -> dict[Resource, StaleDocument]:
     """Return the documents that have been stale the longest."""
-    rows = view.run("search/list_stale", prefix=view.ids.prefix, limit=limit)
+    rows = view.collected("search/list_stale", prefix=view.ids.prefix, limit=limit)
     return {Resource(label, key): StaleDocument(*more) for label, key, *more in rows}
 
 

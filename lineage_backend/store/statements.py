@@ -21,7 +21,7 @@ def with_ids(view: View, ids: Iterable[str]) -> dict[str, Statement]:
 
 
 def runs_of(view: View, jobs: Sequence[JobName], page: Page) -> list[list[Statement]]:
-    rows = view.run("catalog/list_runs", jobs=list(map(view.ids.job, jobs)), **page._asdict())
+    rows = view.collected("catalog/list_runs", jobs=list(map(view.ids.job, jobs)), **page._asdict())
     return [_unpacked(view, summaries) for (summaries,) in rows]
 
 
@@ -35,7 +35,8 @@ def unfinished(view: View, heard_before: int, page: Page) -> list[Statement]:
 
 
 def latest_settled(view: View, jobs: Iterable[JobName]) -> list[Statement]:
-    return _listed(view, "get_latest_settled", jobs=list(map(view.ids.job, jobs)))
+    rows = view.collected("catalog/get_latest_settled", jobs=list(map(view.ids.job, jobs)))
+    return _unpacked(view, (summary for (summary,) in rows))
 
 
 def creators_of_versions(view: View, dataset: DatasetName, page: Page) -> list[Statement]:
@@ -55,7 +56,7 @@ def versions_read(
     for reader in readers:
         began, own = reader.run.summary.details.first_time, view.ids.statement(reader.stamp)
         reads += [[view.ids.dataset(name), began, own] for name in sorted(reader.reads)]
-    rows = view.run("catalog/get_versions_read", reads=reads) if reads else []
+    rows = view.collected("catalog/get_versions_read", reads=reads) if reads else []
     stamps = (Stamp(*stamp) if stamp else None for (stamp,) in rows)
     return [{name: next(stamps) for name in sorted(reader.reads)} for reader in readers]
 

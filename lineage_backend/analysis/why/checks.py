@@ -1,6 +1,7 @@
 """What the checks are given, and what they return."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from lineage_backend.catalog.runs import Run
@@ -53,11 +54,11 @@ class UpstreamDataset:
     # When each edge out of it, on the way to the root, was last confirmed.
     read_at: list[int]
 
-    @property
+    @cached_property
     def versions(self) -> list[Statement]:
         return [each.statement for each in self.seen if self.name in each.statement.versions]
 
-    @property
+    @cached_property
     def writes(self) -> list[Statement]:
         return [each for each in self.versions if each.versions[self.name] != DROP]
 

@@ -59,9 +59,10 @@ class Facets:
         self._meanings: dict[Facet[Any], Any] = {}
 
     def __getitem__(self, facet: Facet[Meaning]) -> Meaning:
-        if facet not in self._meanings:
+        if facet.name in self.raw and facet not in self._meanings:
             self.read(facet, "", [])
-        return cast(Meaning, self._meanings[facet])
+        meaning: Meaning = self._meanings.get(facet, facet.absent)
+        return meaning
 
     def is_deleted(self, facet: Facet[Any]) -> bool:
         given = self.raw.get(facet.name)
