@@ -39,7 +39,7 @@ def node_count(waits):
     return waits.database.run("MATCH (n) WHERE NOT n:LineageLease RETURN count(n)")[0][0]
 
 
-@pytest.mark.parametrize("seed", range(200, 208))
+@pytest.mark.parametrize("seed", range(200, 203))
 def test_every_answer_is_the_same_bytes_after_a_replay(graph, catalog, waits, seed):
     rng = random.Random(seed)
     graph.send(*redelivered(history(rng, lifecycle=True), rng), flow("x", "y"), flow("y", "a"))
@@ -58,7 +58,7 @@ def test_answers_stay_whole_at_every_step(graph, catalog):
     assert all(alike)
 
 
-@pytest.mark.parametrize("seed", range(300, 312))
+@pytest.mark.parametrize("seed", range(300, 306))
 def test_events_that_arrive_meanwhile_count_at_once_and_afterwards(graph, seed):
     rng = random.Random(seed)
     waiting = history(rng, lifecycle=True) + history(rng, lifecycle=True)

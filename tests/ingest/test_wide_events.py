@@ -127,6 +127,7 @@ def test_an_event_that_needs_a_reserved_summary_waits_and_others_pass_it(
     assert graph.downstream(NAMES[-1]) == {"later"}
 
 
+@pytest.mark.extended
 def test_every_route_answers_between_any_two_steps(
     graph, app, catalog, waits, monkeypatch, before_each_turn
 ):

@@ -65,14 +65,15 @@ def mutated(text, rng):
 
 
 def work_through(event):
-    batch = Batch([event], NO_RULES, Order({event.id: event.text}.__getitem__))
+    text_of = {event.id: event.text}.__getitem__
+    batch = Batch([event], NO_RULES, Order(text_of))
     for summary in batch.runs.values():
         run = resolve(summary, {})
         assert packing.RUN.unpack(packing.RUN.pack(run)) == run
         statement_of(run, batch.order)
     assert parse_stored(event.text).id == event.id
     json.dumps(shown_value(event.text), ensure_ascii=False).encode()
-    Repeats().read(event, "statement", 1, must_stay=False)
+    Repeats(text_of).read(event, "statement", 1, must_stay=False)
 
 
 def test_mutated_events_never_crash_the_parser_or_the_rules():

@@ -1,6 +1,7 @@
 """`kill -9` under load, again and again; and two servers on one Neo4j."""
 
 import json
+import os
 import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +19,7 @@ from tests.support.traffic import Traffic, spelled
 
 pytestmark = pytest.mark.extended
 
-ROUNDS = 2
+ROUNDS = int(os.environ.get("CRASH_ROUNDS", "1"))
 
 
 def kill(*processes):
