@@ -11,7 +11,7 @@ import pytest
 from tests.support.histories import history
 from tests.support.programs import environment, http
 
-pytestmark = pytest.mark.extended
+pytestmark = pytest.mark.slow
 
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "6")
 

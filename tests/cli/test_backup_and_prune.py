@@ -12,7 +12,7 @@ from tests.support.amundsen import Amundsen, key
 from tests.support.builders import derived, flow, run, schema, table
 from tests.support.catalog import Catalog
 from tests.support.histories import history
-from tests.support.programs import PROGRAM, Daemon, client_of, command, environment
+from tests.support.programs import PROGRAM, command, environment
 from tests.support.stalling import await_blocked, stalled, unstorable
 
 pytestmark = pytest.mark.extended
@@ -26,7 +26,9 @@ def answers(client):
     return found | Catalog(client).every_answer() | {"search": amundsen.found("checked")}
 
 
-def test_a_restore_into_an_empty_folder_gives_the_same_answers(server, graph, amundsen, tmp_path):
+def test_a_restore_into_an_empty_store_gives_the_same_answers(
+    server, graph, amundsen, empty_store, tmp_path
+):
     graph.send_batch(history(random.Random(3), lifecycle=True))
     graph.send(
         run("load", [table("s.a", schema=schema("id"))], [derived("s.b", id=["s.a.id"])]).completed(
@@ -58,18 +60,18 @@ def test_a_restore_into_an_empty_folder_gives_the_same_answers(server, graph, am
         f"line {len(lines) - 1} is damaged": b"\n".join([*lines[:-2], lines[-2][:-1], lines[-1]]),
         "not a backup": graph.exported()[0].encode(),
     }
-    with Daemon("serve", "--data-dir", tmp_path / "new", "--port", 0, "--workers", 1) as new:
-        for cause, content in damaged.items():
-            (tmp_path / "damaged").write_bytes(content)
-            done = command("restore", tmp_path / "damaged", "--url", new.url)
-            assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
-        assert command("restore", file, "--url", new.url).stdout.startswith("Restored ")
-        restored = client_of(new.url)
-        assert answers(restored) == answers(graph.client)
+    before = answers(graph.client)
+    empty_store()
+    for cause, content in damaged.items():
+        (tmp_path / "damaged").write_bytes(content)
+        done = command("restore", tmp_path / "damaged", "--url", server.url)
+        assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
+    assert command("restore", file, "--url", server.url).stdout.startswith("Restored ")
+    assert answers(graph.client) == before
 
-        Amundsen(restored).describe(f"/table/{key('a')}", "Later")
-        assert command("restore", file, "--merge", "--url", new.url).returncode == 0
-        assert Amundsen(restored).table(key("a")).description == "Later"
+    amundsen.describe(f"/table/{key('a')}", "Later")
+    assert command("restore", file, "--merge", "--url", server.url).returncode == 0
+    assert amundsen.table(key("a")).description == "Later"
 
 
 def test_prune_counts_in_a_dry_run_what_it_then_removes(server, graph):

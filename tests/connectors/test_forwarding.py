@@ -59,6 +59,7 @@ def test_a_dead_target_holds_up_no_other_and_catches_up_after_a_restart(
     # Later events have earlier times: forwarding goes by arrival.
     events = [flow("a", f"t{n}", at=-n) for n in range(150)]
     graph.send(flow("from", "before"))
+    assert graph.downstream("from") == {"before"}
     arguments = ("--config", tmp_path / "lineage.toml", "--workers", 1)
     with silent, endpoint(live) as taken, serving(address, *arguments) as server:
         for some in (events[:100], events[90:]):

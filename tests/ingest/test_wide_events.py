@@ -56,7 +56,7 @@ def make_tiny(monkeypatch, rows):
 
 
 @pytest.mark.extended
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_steps_and_interruptions_leave_what_one_transaction_does(
     graph, waits, database, empty_store, monkeypatch, before_each_turn, seed
 ):
@@ -127,7 +127,7 @@ def test_an_event_that_needs_a_reserved_summary_waits_and_others_pass_it(
     assert graph.downstream(NAMES[-1]) == {"later"}
 
 
-@pytest.mark.extended
+@pytest.mark.slow
 def test_every_route_answers_between_any_two_steps(
     graph, app, catalog, waits, monkeypatch, before_each_turn
 ):

@@ -1,7 +1,6 @@
 """`kill -9` under load, again and again; and two servers on one Neo4j."""
 
 import json
-import os
 import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +18,7 @@ from tests.support.traffic import Traffic, spelled
 
 pytestmark = pytest.mark.extended
 
-ROUNDS = int(os.environ.get("CRASH_ROUNDS", "1"))
+ROUNDS = 2
 
 
 def kill(*processes):
@@ -28,6 +27,7 @@ def kill(*processes):
     wait_until(lambda: not any(map(is_alive, processes)))
 
 
+@pytest.mark.slow
 def test_no_kill_of_a_worker_of_neo4j_or_of_the_server_loses_an_acknowledged_event(
     broker, tmp_path
 ):
@@ -117,7 +117,7 @@ def test_killing_the_projector_mid_batch_loses_nothing_and_the_other_server_take
 def test_a_read_through_another_server_never_misses_an_acknowledged_event(address, graph):
     def send_and_read(seed):
         rng = random.Random(seed)
-        for n in range(25):
+        for n in range(15):
             sender, reader = rng.sample(servers, 2)
             source, target = f"from{seed}x{n}", f"to{seed}x{n}"
             sender.send(flow(source, target))

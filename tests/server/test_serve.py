@@ -62,6 +62,7 @@ def test_the_demo_runs_its_own_hints_stops_cleanly_and_is_there_after_a_restart(
         assert command("lineage", "dwh.mart.revenue", "--url", server.url).stdout == trees[0]
 
 
+@pytest.mark.slow
 def test_a_killed_gunicorn_comes_back_and_a_killed_serve_leaves_nothing_running(folder):
     with serve(folder) as server:
         assert post(server, flow("a", "before_gunicorn_died")).ok
@@ -84,6 +85,7 @@ def test_a_killed_gunicorn_comes_back_and_a_killed_serve_leaves_nothing_running(
         assert not any(map(is_alive, orphans))
 
 
+@pytest.mark.slow
 def test_with_neo4j_down_every_route_says_come_back(folder):
     env = {"LINEAGE_NEO4J_PASSWORD": "chosen later"}
     alone = ("neo4j", "--data-dir", folder, "--bolt-port")
@@ -113,6 +115,7 @@ def test_with_neo4j_down_every_route_says_come_back(folder):
                 guess.run("RETURN 1")
 
 
+@pytest.mark.slow
 def test_a_half_made_store_starts_clean_but_a_damaged_one_is_explained_and_kept(tmp_path):
     def damage():
         (tmp_path / "neo4j/data/databases/system").mkdir(parents=True, exist_ok=True)
