@@ -91,6 +91,24 @@ def runs(site: Site, size: int) -> Shape:
     return _runs(site, size, "COMPLETE", "a run")
 
 
+def partitions(site: Site, size: int) -> Shape:
+    def nth(n: int) -> list[Json]:
+        day = (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(days=n)).date()
+        folder = {"namespace": "s3://lake", "name": f"orders{size}/dt={day}"}
+        return [site.event("load", n, "COMPLETE", n, ["out"], [folder])]
+
+    return _repeated(site, size, "one more", nth)
+
+
+def siblings(site: Site, size: int) -> Shape:
+    def nth(n: int) -> list[Json]:
+        event = site.event("append", n, "COMPLETE", n, [f"in{n % 3}"], ["out"])
+        event["run"]["facets"] = {"parent": site.event("application", 0, "START", 0)}
+        return [event]
+
+    return _repeated(site, size, "one more", nth)
+
+
 def readers(site: Site, size: int) -> Shape:
     def nth(n: int) -> list[Json]:
         return [site.event(f"copy{n}", 0, "COMPLETE", n, ["hub"], [f"copy{n}"])]
@@ -170,6 +188,8 @@ SHAPES: dict[str, tuple[Callable[[Site, int], Shape], int]] = {
     "heartbeats of a streaming run": (heartbeats, 5000),
     "failures of a job in a row": (failures, 500),
     "runs of a job": (runs, 5000),
+    "runs under one parent": (siblings, 1000),
+    "daily partitions of a table": (partitions, 10_000),
     "jobs that read one table": (readers, 1000),
     "inputs of one run": (inputs, 200),
     "columns with lineage": (columns, 200),

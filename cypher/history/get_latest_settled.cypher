@@ -1,9 +1,11 @@
-// Returns the time of the latest settled statement about $pair, leaving out the ids in $except.
-// $with_columns counts only statements that carry column lineage.
+// Returns the time of the latest statement from $since to $until that replaced the edges of $pair,
+// or with $with_columns its column edges, leaving out the ids in $except.
 MATCH (statement)-[stated:STATES]->()
 USING INDEX SEEK stated:STATES(pair, time)
-WHERE stated.pair = $pair AND stated.time IS NOT NULL
-  AND stated.settled AND (stated.has_columns OR NOT $with_columns) AND NOT statement.id IN $except
+WHERE stated.pair = $pair AND stated.time >= $since AND stated.time <= $until
+  AND CASE WHEN $with_columns THEN coalesce(stated.settles_columns, stated.settled AND stated.has_columns)
+    ELSE stated.settled END
+  AND NOT statement.id IN $except
 RETURN stated.time
 ORDER BY stated.pair DESC, stated.time DESC
 LIMIT 1

@@ -49,7 +49,8 @@ CALL (statement, row) {
   MATCH (pair:Pair {id: stated.pair})
   CREATE (statement)-[:STATES {
     pair: stated.pair, time: stated.time, settled: stated.settled, has_columns: stated.has_columns,
-    digest: stated.digest
+    digest: stated.digest, settles_columns: stated.settles_columns, siblings: stated.siblings,
+    column_siblings: stated.column_siblings
   }]->(pair)
 }
 CALL (statement, row) {

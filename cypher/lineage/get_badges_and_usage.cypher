@@ -1,6 +1,7 @@
 CYPHER replan=skip
-// $wanted: {loaded, edited}. Returns id, reads and [name, category] of the badges of those `loaded`
-// nodes that have any, and the edits of the badges of the resources `edited`.
+// $wanted: {loaded, edited, prefix}. Returns id, reads and [name, category] of the badges of those `loaded`
+// nodes that have any, and the edits of the badges of the resources `edited`,
+// under their earlier keys too.
 RETURN COLLECT {
   UNWIND $wanted.loaded AS id
   MATCH (node:Loaded {`@id`: id})
@@ -10,9 +11,15 @@ RETURN COLLECT {
   WHERE reads <> [] OR badges <> []
   RETURN [id, reads, badges]
 }, COLLECT {
+  WITH COUNT { (:EarlierKey) } > 0 AS has_earlier_keys
   UNWIND $wanted.edited AS id
+  UNWIND CASE WHEN has_earlier_keys THEN [id] + COLLECT {
+    MATCH (earlier:EarlierKey) USING INDEX SEEK earlier:EarlierKey(id)
+    WHERE earlier.id STARTS WITH $wanted.prefix + id
+    RETURN earlier.resource
+  } ELSE [id] END AS resource
   MATCH (edit:Edit)
   USING INDEX SEEK edit:Edit(resource)
-  WHERE edit.resource = id AND edit.field = 'badge'
+  WHERE edit.resource = resource AND edit.field = 'badge'
   RETURN [id, edit.turn, edit.field, edit.name, edit.value, edit.column]
 }

@@ -2,8 +2,16 @@
 UNWIND $ids AS id
 MATCH (dataset:Dataset {id: id})
 CALL (dataset) {
-  UNWIND [(dataset)<-[:READS]-(job) | job.id] AS job
-  MATCH (pair:Pair) USING INDEX SEEK pair:Pair(job) WHERE pair.job = job
+  UNWIND [(dataset)<-[:READS]-(job) | [job.id] + coalesce(job.shared_names, [])] AS names
+  UNWIND names AS job
+  WITH DISTINCT job
+  CALL (job) {
+    MATCH (pair:Pair) USING INDEX SEEK pair:Pair(job) WHERE pair.job = job
+    RETURN pair
+    UNION ALL
+    MATCH (pair:Pair) USING INDEX SEEK pair:Pair(shared_job) WHERE pair.shared_job = job
+    RETURN pair
+  }
   RETURN pair
   UNION
   UNWIND [(dataset)<-[:CITES]-()-[:STATES]->(pair) | pair] AS pair

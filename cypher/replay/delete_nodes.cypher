@@ -20,6 +20,10 @@ CALL () {
   UNION ALL
   MATCH (node:Term) USING INDEX SEEK node:Term(id) WHERE node.id STARTS WITH $prefix RETURN node
   UNION ALL
+  MATCH (node:Exposure) USING INDEX SEEK node:Exposure(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
+  MATCH (node:EarlierKey) USING INDEX SEEK node:EarlierKey(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
   MATCH (node:Entry) USING INDEX SEEK node:Entry(id) WHERE node.id STARTS WITH $prefix RETURN node
 }
 WITH node WHERE node.id =~ '[0-9a-f]{32,}'

@@ -198,5 +198,5 @@ def _retired_by(old: PairSummary, new: PairSummary, past: Past, period: Period) 
         and (statement := past.with_stamp(dropped))
     ):
         return RunReference.of(statement)
-    job = JobReference(*new.pair.job) if new.pair.job else None
+    job = JobReference(*new.job) if new.job else None
     return RunReference(format_time(period.until if deleted is None else deleted), job, None, None)

@@ -1,4 +1,4 @@
-"""What `doctor` reports: the state of the store, and the tables that do not join."""
+"""What `doctor` reports: the state of the store, the tables that do not join, and look-alikes."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -7,7 +7,9 @@ from itertools import islice
 from msgspec import Struct
 
 from lineage_backend.naming.key_rules import KeyRule
+from lineage_backend.naming.look_alikes import NameHint, name_hints
 from lineage_backend.naming.names import DatasetName
+from lineage_backend.naming.settings import NameSettings
 from lineage_backend.naming.suggested_rules import likely_keys, suggestions
 from lineage_backend.store import event_log, lookup
 from lineage_backend.store.generations import View, read_generations
@@ -39,11 +41,13 @@ class StoreReport(Struct, frozen=True):
     key_rules: list[KeyRule]
     idle_rules: list[KeyRule]
     missing_rules: list[MissingRule]
+    names: NameSettings
+    name_hints: list[NameHint]
 
 
 def store_report(view: View, is_elsewhere: Callable[[str], bool] | None) -> StoreReport:
     """`is_elsewhere` tells whether a team's own metadata service has a table."""
-    datasets, rules = lookup.every_dataset(view), view.ids.rules
+    datasets, rules = lookup.every_dataset(view), view.ids.rules.keys
     stated = [each for each in datasets if each.in_events]
     apart = {each.dataset: each.key for each in stated if not each.in_databuilder}
     keys = [each.key for each in datasets if not each.in_events]
@@ -68,6 +72,8 @@ def store_report(view: View, is_elsewhere: Callable[[str], bool] | None) -> Stor
             )
             for rule, pairs, caveat in suggestions(apart, set(keys))
         ],
+        names=view.ids.rules.names,
+        name_hints=name_hints((each.usage for each in stated if each.usage), view.ids.rules),
     )
 
 

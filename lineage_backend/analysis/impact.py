@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lineage_backend.amundsen.resources import linked
 from lineage_backend.catalog.dashboards import dashboards_with_keys
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import datasets_with_keys
@@ -20,7 +19,7 @@ from lineage_backend.lineage.paths import NodePath, paths_from_roots, titles
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.keys import split_key
 from lineage_backend.naming.names import DatasetName, JobName, column_identity
-from lineage_backend.openlineage.facets import OWNERSHIP, owner_names
+from lineage_backend.openlineage.facets import OWNERSHIP
 from lineage_backend.store import lookup
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
@@ -190,17 +189,17 @@ def _jobs(view: View, hits: Iterable[tuple[JobName, _Hit]]) -> Iterator[Affected
         best.setdefault(name, hit)
     for name, job in brief_jobs(view, best, only=[OWNERSHIP]).items():
         ran = job.summary.latest_run.time if job.summary.latest_run else None
-        yield _affected("job", None, name, best[name], owner_names(job.facets), ran)
+        yield _affected("job", None, name, best[name], list(job.labels.owners), ran)
 
 
 def _dashboards(
     view: View, hits: dict[str, _Hit], tables: dict[str, Dataset], is_column: bool
 ) -> Iterator[Affected]:
-    """Databuilder says which tables a dashboard reads, and not which columns."""
+    """It is known which tables a dashboard reads, and not which columns."""
     paths: dict[str, NodePath] = {}
     for key in sorted(tables, key=lambda key: (hits[key].rank, key)):
-        for node in linked(tables[key].links, "TABLE_OF_DASHBOARD", "Dashboard"):
-            paths.setdefault(node.key, hits[key].path)
+        for dashboard_key in tables[key].dashboard_keys:
+            paths.setdefault(dashboard_key, hits[key].path)
     for dashboard in dashboards_with_keys(view, paths):
         summary, hit = dashboard.summary, _Hit(paths[dashboard.node.key], not is_column)
         seconds = summary.last_successful_run_timestamp

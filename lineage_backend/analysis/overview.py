@@ -8,7 +8,7 @@ from lineage_backend.catalog.datasets import dataset_with_key
 from lineage_backend.catalog.lookup import DatasetReference, find_root
 from lineage_backend.catalog.runs import brief_runs
 from lineage_backend.core.times import END_OF_TIME
-from lineage_backend.naming.names import column_identity
+from lineage_backend.naming.names import DatasetName, column_identity
 from lineage_backend.openlineage.facets import ERROR_MESSAGE, SQL
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
@@ -29,6 +29,8 @@ class VersionFacts(Struct, frozen=True):
     by: RunReference
     change: str | None
     rows: float | None
+    # The partitions, files or shards that were written.
+    paths: list[str]
 
 
 class RunFacts(Struct, frozen=True):
@@ -70,9 +72,7 @@ def overview_of(view: View, reference: DatasetReference, as_of: int | None) -> O
         tags=sorted(table.annotations.shown_tags),
         columns=_columns(table, [] if as_of is None else with_schemas(seen)),
         versions=[
-            VersionFacts(RunReference.of(each.statement), each.statement.versions[name], each.rows)
-            for each in reversed(seen)
-            if name in each.statement.versions
+            _version(each, name) for each in reversed(seen) if name in each.statement.versions
         ][:_SHOWN],
         runs=[
             RunFacts(RunReference.of(run.statement), run.facets[ERROR_MESSAGE])
@@ -81,6 +81,12 @@ def overview_of(view: View, reference: DatasetReference, as_of: int | None) -> O
         ],
         sql=[Query(JobReference(*job), text) for job, text in sorted(queries.items())],
     )
+
+
+def _version(seen: Observation, name: DatasetName) -> VersionFacts:
+    statement = seen.statement
+    paths = [part.name for part in statement.run.parts_written().get(name, ())]
+    return VersionFacts(RunReference.of(statement), statement.versions[name], seen.rows, paths)
 
 
 def _columns(table: Dataset, past_schemas: list[Observation]) -> list[ColumnFacts]:

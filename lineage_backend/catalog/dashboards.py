@@ -1,4 +1,4 @@
-"""Dashboards, which only databuilder knows."""
+"""Dashboards: those that databuilder loaded, and dbt's exposures."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from lineage_backend.store import loaded
 from lineage_backend.store.generations import View
 from .annotations import Annotations
 from .datasets import dataset_with_key
-from .loaded_resources import LoadedResource, loaded_resources, loaded_with_key, loaded_with_keys
+from .loaded_resources import LoadedResource, loaded_with_key, loaded_with_keys
 
 _NOTHING = Properties({})
 
@@ -57,8 +57,7 @@ def dashboard_with_key(view: View, key: str) -> Dashboard:
 
 def dashboards_using(view: View, table_key: str) -> list[DashboardSummary]:
     """List the most viewed first."""
-    nodes = linked(dataset_with_key(view, table_key).links, "TABLE_OF_DASHBOARD", "Dashboard")
-    found = _dashboards(view, loaded_resources(view, nodes))
+    found = dashboards_with_keys(view, dataset_with_key(view, table_key).dashboard_keys)
     return [d.summary for d in sorted(found, key=lambda d: -sum(d.annotations.reads.values()))]
 
 

@@ -12,6 +12,7 @@ from lineage_backend.amundsen.resources import Edit, Link, LoadedNode, Resource,
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.times import SECOND
 from lineage_backend.model.dataset_metadata import NO_METADATA, DatasetMetadata
+from lineage_backend.model.datasets import hidden_since
 from lineage_backend.model.lifecycle import LifecycleState
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.databuilder_keys import KeyParts, parts_of
@@ -21,6 +22,7 @@ from lineage_backend.openlineage.facets import (
     DOCUMENTATION,
     SCHEMA_FIELDS,
     Facets,
+    Labels,
     SchemaField,
     owner_names,
     tags_of,
@@ -59,14 +61,21 @@ class Dataset:
     links_by_node: Mapping[str, list[Link]] = field(default_factory=lambda: defaultdict(list))
     # From people, the latest last.
     edits: list[Edit] = field(default_factory=list)
+    # The keys of the edited tables that the naming rules have merged into this one.
+    merged_keys: list[Resource] = field(default_factory=list)
+
+    @cached_property
+    def labels(self) -> Labels:
+        """The tags and owners that events give it, or the runs that build it."""
+        return self.metadata.labels.plus(tags_of(self.facets), owner_names(self.facets))
 
     @cached_property
     def annotations(self) -> Annotations:
         from_events = Annotations(
             description=self.facets[DOCUMENTATION],
-            tags=dict.fromkeys(tags_of(self.facets), DEFAULT_TAG),
+            tags=dict.fromkeys(self.labels.tags, DEFAULT_TAG),
             badges=DELETED_BADGE if self.lifecycle.deleted else {},
-            owners=frozenset(owner_names(self.facets)),
+            owners=frozenset(self.labels.owners),
         )
         return loaded_annotations(self.links).over(from_events).edited(self.edits)
 
@@ -102,6 +111,11 @@ class Dataset:
         return self.links_by_node[self.loaded_id]
 
     @property
+    def dashboard_keys(self) -> list[str]:
+        loaded = (node.key for node in linked(self.links, "TABLE_OF_DASHBOARD", "Dashboard"))
+        return list(dict.fromkeys([*loaded, *(each.key for each in self.metadata.exposures)]))
+
+    @property
     def key_parts(self) -> KeyParts:
         parts = parts_of(self.key)
         assert parts, "every dataset has a key that the frontend can split"
@@ -118,7 +132,7 @@ class Dataset:
     @property
     def hidden_since(self) -> int | None:
         """A table that databuilder still loads stays listed, even if an event dropped it."""
-        return None if self.node else self.lifecycle.deleted_at
+        return None if self.node else hidden_since(self.metadata, self.lifecycle)
 
     @property
     def last_updated(self) -> int | None:

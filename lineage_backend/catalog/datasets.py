@@ -11,10 +11,9 @@ from lineage_backend.amundsen.resources import Resource, standing_nodes
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.pages import Listing, Page
 from lineage_backend.model.datasets import DatasetSummary
-from lineage_backend.naming.keys import table_key
-from lineage_backend.naming.names import DatasetName, is_location
+from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.facets import COUNTS, SCHEMA, Counts, SomeFacets, counts_of
-from lineage_backend.store import catalog, edits, loaded, lookup, statements
+from lineage_backend.store import catalog, loaded, lookup, statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import resource_id
 from lineage_backend.store.lookup import DatasetNode, JobStatus
@@ -23,6 +22,7 @@ from .dataset import Dataset
 from .facets import FacetLoader, load_facets
 from .lookup import DatasetReference, by_name, current_key, find_root
 from .namespaces import find_namespace
+from .table_edits import add_edits
 
 
 class DatasetUsage(NamedTuple):
@@ -60,10 +60,9 @@ def datasets_with_keys(
         dataset.key = node.key
     parts = loaded.lineage(view.runner, (dataset.loaded_id for dataset in datasets))
     links = loaded.links(view.runner, (node.id for listed in parts.values() for node, _ in listed))
-    written = edits.of(view.runner, {dataset.id: _every_key(view, dataset) for dataset in datasets})
     for dataset in datasets:
         dataset.nodes, dataset.links_by_node = standing_nodes(parts[dataset.loaded_id]), links
-        dataset.edits = written[dataset.id]
+    add_edits(view, datasets)
     return datasets
 
 
@@ -133,10 +132,3 @@ def _from_events(
     }
     loader.load()
     return datasets
-
-
-def _every_key(view: View, dataset: Dataset) -> list[Resource]:
-    """People may have written on a location's page before a table claimed it."""
-    others = dataset.metadata.other_names
-    merged = (o for o in others if is_location(o) or view.ids.rules.meant_by(o) == dataset.name)
-    return [*dataset.edit_keys, *(Resource("Table", table_key(other)) for other in merged)]

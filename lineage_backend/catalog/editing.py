@@ -7,7 +7,7 @@ import msgspec
 from lineage_backend.amundsen.resources import LISTED, Edit, Resource
 from lineage_backend.core.errors import BadInput
 from lineage_backend.naming.names import DatasetName, column_identity
-from lineage_backend.store import edits, search_index
+from lineage_backend.store import earlier_keys, edits, search_index
 from lineage_backend.store.database import Runner
 from lineage_backend.store.generations import Generations, View, lock_store
 from .annotations import Annotations
@@ -64,10 +64,11 @@ def _find(view: View, target: EditTarget) -> _Found:
         annotations = loaded_with_key(view, target.label, target.key).annotations
         return _Found(annotations, [Resource(target.label, target.key)])
     table = dataset_with_key(view, target.key)
+    keys = [*table.edit_keys, *table.merged_keys]
     if target.column is None:
-        return _Found(table.annotations, table.edit_keys, table.name)
+        return _Found(table.annotations, keys, table.name)
     column = table.column(target.column)
-    return _Found(column.annotations, table.edit_keys, table.name, column_identity(column.name))
+    return _Found(column.annotations, keys, table.name, column_identity(column.name))
 
 
 def _store(transaction: Runner, generations: Generations, found: _Found, edit: Edit) -> None:
@@ -78,5 +79,7 @@ def _store(transaction: Runner, generations: Generations, found: _Found, edit: E
     for generation in generations.both():
         view = View(transaction, generation)
         # The generation that is being built may give the dataset another key.
-        renamed = [Resource("Table", view.ids.rules.key(found.dataset))] if found.dataset else []
+        rules, dataset = view.ids.rules, found.dataset
+        renamed = [Resource("Table", rules.key(rules.meant_by(dataset)))] if dataset else []
+        earlier_keys.link(view, found.keys)
         search_index.mark_stale(view, shown_in + renamed)

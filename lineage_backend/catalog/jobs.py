@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.pages import Listing, Page
-from lineage_backend.model.edges import Retirement
+from lineage_backend.model.edges import PairSummary, Retirement
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.openlineage.facets import Facets, SomeFacets
+from lineage_backend.openlineage.facets import Facets, Labels, SomeFacets, owner_names, tags_of
 from lineage_backend.store import catalog, lookup, statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.summaries import read_summaries
@@ -41,6 +41,11 @@ class Job(NamedTuple):
     facets: Facets
     datasets: JobDatasets = JobDatasets()
     latest_runs: Sequence[Run] = ()
+
+    @property
+    def labels(self) -> Labels:
+        """The tags and owners that its own facets give it, or its runs."""
+        return self.summary.labels.plus(tags_of(self.facets), owner_names(self.facets))
 
     @property
     def parent(self) -> JobName | None:
@@ -122,16 +127,17 @@ def datasets_of_jobs(view: View, jobs: Sequence[JobSummary]) -> dict[JobName, Jo
     """
     current = _current_statements(view, jobs)
     wanted = [
-        Pair(job, o) for job, listed in current.items() for each in listed for o in each.writes
+        Pair(s.shared_job, o) for listed in current.values() for s in listed for o in s.writes
     ]
     pairs = read_summaries(view, pairs=wanted).pairs
 
     def datasets_of(job: JobName) -> JobDatasets:
         inputs, outputs = set[DatasetName](), set[DatasetName]()
         for statement in current[job]:
-            inputs |= statement.reads
+            if not _is_replaced(statement, pairs):
+                inputs |= statement.reads
             for output in statement.writes:
-                pair = pairs.get(Pair(job, output))
+                pair = pairs.get(Pair(statement.shared_job, output))
                 if not (pair and pair.retirement.covers(statement.stamp)):
                     outputs.add(output)
                     inputs.update(pair.source_times() if pair else ())
@@ -139,6 +145,12 @@ def datasets_of_jobs(view: View, jobs: Sequence[JobSummary]) -> dict[JobName, Jo
         return JobDatasets(sorted(inputs), sorted(outputs), version)
 
     return {job: datasets_of(job) for job in current}
+
+
+def _is_replaced(statement: Statement, pairs: dict[Pair, PairSummary]) -> bool:
+    """Tell whether its job has since run under another name."""
+    settled = [pairs[pair].sources.settled if pair in pairs else None for pair in statement.lineage]
+    return bool(settled) and all(s and s.time > statement.stamp.time for s in settled)
 
 
 def _current_statements(view: View, jobs: Sequence[JobSummary]) -> dict[JobName, list[Statement]]:

@@ -1,4 +1,4 @@
-"""A resource that only databuilder makes, with what people wrote on it."""
+"""A dashboard, a feature or the like, with what people wrote on it."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from lineage_backend.store import edits, loaded
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import resource_id
 from .annotations import Annotations, loaded_annotations
+from .exposures import exposures
 
 
 class LoadedResource(NamedTuple):
@@ -20,18 +21,25 @@ class LoadedResource(NamedTuple):
 def loaded_resources(view: View, nodes: Iterable[LoadedNode]) -> list[LoadedResource]:
     wanted = {node.id: node for node in nodes if node.is_loaded}
     links = loaded.links(view.runner, wanted)
-    written = edits.of(view.runner, {i: [Resource(n.label, n.key)] for i, n in wanted.items()})
-    return [
-        LoadedResource(node, links[i], loaded_annotations(links[i]).edited(written[i]))
-        for i, node in wanted.items()
-    ]
+    return _edited(view, [(node, links[each]) for each, node in wanted.items()])
 
 
 def loaded_with_keys(view: View, label: str, keys: Iterable[str]) -> list[LoadedResource]:
-    """Return those that exist, in the order asked."""
-    ids = [resource_id(Resource(label, key)) for key in keys]
-    nodes = loaded.nodes(view.runner, ids)
-    return loaded_resources(view, (nodes[each] for each in ids if each in nodes))
+    """Return those that exist, in the order asked. A dashboard may be one of dbt's exposures."""
+    wanted = {resource_id(Resource(label, key)): key for key in keys}
+    found = loaded_resources(view, loaded.nodes(view.runner, wanted).values())
+    if label == "Dashboard":
+        found = _edited(view, list(exposures(view, wanted.values()).values())) + found
+    by_id = {each.node.id: each for each in found}
+    return [by_id[each] for each in wanted if each in by_id]
+
+
+def _edited(view: View, listed: list[tuple[LoadedNode, list[Link]]]) -> list[LoadedResource]:
+    written = edits.of(view.runner, {n.id: [Resource(n.label, n.key)] for n, _ in listed})
+    return [
+        LoadedResource(node, links, loaded_annotations(links).edited(written[node.id]))
+        for node, links in listed
+    ]
 
 
 def loaded_with_key(view: View, label: str, key: str) -> LoadedResource:

@@ -4,14 +4,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from lineage_backend.core.errors import BadInput, UnknownDataset, UnknownName
+from lineage_backend.core.pages import Page
+from lineage_backend.naming.explaining import NameMeaning, NameStep, meaning_of
 from lineage_backend.naming.keys import split_key, unescaped
 from lineage_backend.naming.names import DatasetName, column_identity, dataset_name
 from lineage_backend.naming.near_matches import near_matches
-from lineage_backend.store import lookup
+from lineage_backend.store import catalog, lookup
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import Ids
 from lineage_backend.store.lookup import DatasetNode, Match
+
+_MOST_NAMESPACES = 1000
 
 
 class DatasetReference(NamedTuple):
@@ -92,16 +98,22 @@ def by_name(view: View, namespace: str, name: str) -> DatasetNode:
 def named(view: View, namespace: str, name: str) -> DatasetNode | None:
     unified = dataset_name(namespace, name)
     # Unifying twice can change an odd name again, so a name copied from a reply is tried as it is.
-    keys = map(view.ids.rules.key, [DatasetName(namespace, name), unified])
+    meant = view.ids.rules.meant_by(unified)
+    keys = map(view.ids.rules.key, [DatasetName(namespace, name), unified, meant])
     if exact := lookup.with_keys(view, keys):
         return exact[0]
-    return _loosely(view, "name", unified.name, lambda found: found.full_name, unified)
+    spellings = dict.fromkeys([unified, meant])
+    found = (_loosely(view, "name", s.name, lambda node: node.full_name, s) for s in spellings)
+    return next(filter(None, found), None)
 
 
 def by_key(view: View, key: str) -> DatasetNode | None:
     if exact := lookup.with_keys(view, [key]):
         return exact[0]
-    return _loosely(view, "key", key, lambda found: (found.key,), (key,))
+    if found := _loosely(view, "key", key, lambda found: (found.key,), (key,)):
+        return found
+    meant = view.ids.rules.dataset_of_key(key)
+    return named(view, *meant) if meant and view.ids.rules.key(meant) != key else None
 
 
 def current_key(view: View, key: str) -> str | None:
@@ -138,7 +150,11 @@ def _by_name_alone(view: View, name: str) -> DatasetNode | None:
                 m for m in loose if dataset_name(m.known_as.namespace, name).name == m.known_as.name
             ]
             return _single("find", name, exact or loose)
-    return None
+    # It may be the name of a partition or the like, and what that means depends on its namespace.
+    rules, namespaces = view.ids.rules, catalog.terms(view, "namespace", Page(_MOST_NAMESPACES))
+    meant = (rules.meant_by(dataset_name(each.name, name)) for each in namespaces)
+    found = lookup.with_keys(view, map(rules.key, meant))
+    return _single("find", name, [Match(node, node) for node in found]) if found else None
 
 
 def _single(field: str, name: str, matches: list[Match]) -> DatasetNode:
@@ -148,3 +164,13 @@ def _single(field: str, name: str, matches: list[Match]) -> DatasetNode:
         hint = "give a namespace, or a key" if field == "find" else "give the key of one"
         raise BadInput(f"{field}: {len(found)} datasets are named {name!r}; {hint}: {keys}")
     return found[0]
+
+
+def explain(view: View, given: DatasetName) -> NameMeaning:
+    """The rules go by the name alone. Events can then reveal that it is another dataset's."""
+    meaning = meaning_of(given, view.ids.rules)
+    found = None if meaning.ignored_by else named(view, *given)
+    if found and found.full_name != (meaning.namespace, meaning.name):
+        steps = [*meaning.steps, NameStep("second name in events", *found.full_name)]
+        meaning = replace(meaning, steps=steps, namespace=found.namespace, name=found.name)
+    return replace(meaning, key=found.key if found else meaning.key, in_graph=found is not None)

@@ -7,13 +7,18 @@ from lineage_backend.store.catalog import StoredTerm
 from lineage_backend.store.generations import View
 
 
-def spellings(namespace: str) -> list[str]:
+def spellings(view: View, namespace: str) -> list[str]:
     """A job's namespace is kept as it came, and a dataset's is unified."""
-    return [namespace, namespace.strip(), unified_namespace(namespace)]
+    return [
+        namespace,
+        namespace.strip(),
+        unified_namespace(namespace),
+        view.ids.rules.namespace(namespace),
+    ]
 
 
 def find_namespace(view: View, name: str, *, of_datasets: bool = False) -> StoredTerm:
-    found = catalog.terms_named(view, "namespace", spellings(name))
+    found = catalog.terms_named(view, "namespace", spellings(view, name))
     if not found:
         raise UnknownName(f"namespace: there is none called {name!r}.")
     return next((each for each in found if of_datasets and each.datasets), found[0])

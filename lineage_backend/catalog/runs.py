@@ -11,6 +11,7 @@ from lineage_backend.core.pages import Page
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.model.facet_locations import FacetLocations
 from lineage_backend.model.order import Stamp
+from lineage_backend.model.run_details import FacetsByDataset, PartsByDataset
 from lineage_backend.model.runs import RunSummary
 from lineage_backend.model.statements import RUNNING, Statement
 from lineage_backend.naming.names import DatasetName, JobName
@@ -38,6 +39,8 @@ class RunDataset(NamedTuple):
     dataset: DatasetName
     made_by: Stamp | None
     facets: Facets
+    # The partitions, files or shards by which the run named it.
+    parts: tuple[DatasetName, ...]
 
     @property
     def version(self) -> uuid.UUID:
@@ -115,21 +118,23 @@ def detailed_runs(view: View, listed: Sequence[Statement]) -> list[Run]:
     loader, silent_before = FacetLoader(view), view.retention.silent_before()
 
     def used(
-        dataset: DatasetName, made_by: Stamp | None, facets: dict[DatasetName, FacetLocations]
+        dataset: DatasetName, made_by: Stamp | None, facets: FacetsByDataset, parts: PartsByDataset
     ) -> RunDataset:
-        return RunDataset(dataset, made_by, loader.add(_of_this_run(facets.get(dataset, {}))))
+        own = loader.add(_of_this_run(facets.get(dataset, {})))
+        return RunDataset(dataset, made_by, own, parts.get(dataset, ()))
 
     runs = []
     for statement, read in zip(listed, statements.versions_read(view, listed), strict=True):
-        as_input, as_output = statement.run.input_facets(), statement.run.output_facets()
+        as_input = statement.run.input_facets(), statement.run.parts_read()
+        as_output = statement.run.output_facets(), statement.run.parts_written()
         written = sorted(statement.writes | statement.versions.keys())
         runs.append(
             Run(
                 statement=statement,
                 facets=loader.add(statement.run.summary.details.run_facets),
-                inputs=[used(name, made_by, as_input) for name, made_by in read.items()],
+                inputs=[used(name, made_by, *as_input) for name, made_by in read.items()],
                 outputs=[
-                    used(n, statement.stamp if n in statement.versions else None, as_output)
+                    used(n, statement.stamp if n in statement.versions else None, *as_output)
                     for n in written
                 ],
                 silent=statement.state == RUNNING and statement.stamp.time < silent_before,
@@ -170,5 +175,4 @@ def _find_roots(view: View, runs: list[Run]) -> None:
 def _related(link: RunLink | None) -> RelatedRun | None:
     if link is None or link.run_id is None:
         return None
-    job = JobName(link.job.namespace.strip(), link.job.name.strip()) if link.job else None
-    return RelatedRun(link.run_id, job)
+    return RelatedRun(link.run_id, link.job_name)

@@ -62,7 +62,10 @@ def restore(file: Path, merge: bool, client: Client) -> None:
         raise LineageError("The store is not empty. --merge adds the backup to what it holds.")
     if store["key_rules"] != contents.header.key_rules:
         had = contents.header.key_rules or "none"
-        click.echo(f"Warning: the server has other key rules than the backup had: {had}", err=True)
+        click.echo(
+            f"Warning: the server has other key rules or [names] than the backup had: {had}",
+            err=True,
+        )
     client.call("PUT", _ROUTE, params={"under_way": True})
     for chunk in constrained_batches(backup_files.record_lines(file), _CHUNK_BYTES, strict=False):
         client.call("POST", _ROUTE, data=b"[%s]" % b",".join(chunk), patience_s=OUTAGE_PATIENCE_S)

@@ -11,8 +11,9 @@ import msgspec
 from lineage_backend.client.connection import Client
 from lineage_backend.core.errors import LineageError
 from lineage_backend.naming.key_rules import parse_rules
+from lineage_backend.naming.settings import NameSettings, parse_settings
 from .connection import client_options
-from .settings import KEY_RULES, flagless_setting, setting
+from .settings import KEY_RULES, NAMES, flagless_setting, setting
 from .terminal import counted, printable
 
 _Finding = tuple[bool, str]
@@ -25,7 +26,7 @@ _ANY_SEARCH = {"searchTerm": "", "pageIndex": 0, "resultsPerPage": 1, "resources
 @setting("--only-rules", is_flag=True, help="Print the missing rules alone, as TOML.")
 @client_options
 def doctor(client: Client, frontend_url: str | None, only_rules: bool) -> None:
-    """Check the set-up, and print the key rules that would join databuilder's tables to events'.
+    """Check the set-up, and print the settings that would join tables which look alike.
 
     The exit status is 1 if something needs mending.
     """
@@ -41,6 +42,10 @@ def doctor(client: Client, frontend_url: str | None, only_rules: bool) -> None:
     findings += _of_frontend(frontend_url) if frontend_url else []
     for is_fine, text in findings:
         click.echo(f"{'ok     ' if is_fine else 'PROBLEM'}  {printable(text)}")
+    if hints := [line for each in report["store"]["name_hints"] for line in _hint_as_toml(each)]:
+        click.echo("\nOnly you can tell whether these belong in the --config file.")
+        click.echo("`lineage-backend names dry-run` shows what they would change.")
+        click.echo("\n".join(hints))
     if rules:
         click.echo(f"\nPut this at the end of the --config file, and restart `serve`:\n{rules}")
     if not all(is_fine for is_fine, _ in findings):
@@ -88,6 +93,9 @@ def _of_store(store: dict[str, Any]) -> Iterator[_Finding]:
             False,
             "The server has other key rules than these settings; restart `serve` with them.",
         )
+    own = flagless_setting(NAMES)
+    if own and parse_settings(own) != msgspec.convert(store["names"], NameSettings):
+        yield False, "The server has other [names] than these settings; restart `serve` with them."
     for rule in store["idle_rules"] if store["events"] else ():
         yield False, f"This key rule matches no dataset: {json.dumps(rule, ensure_ascii=False)}"
     if apart := sum(each["tables"] for each in store["missing_rules"] if not each["doubt"]):
@@ -127,6 +135,13 @@ def _as_toml(missing: dict[str, Any]) -> Iterator[str]:
     yield textwrap.indent("\n".join(lines), "# " if missing["doubt"] else "")
 
 
-def _toml_text(text: str) -> str:
+def _hint_as_toml(hint: dict[str, Any]) -> Iterator[str]:
+    yield ""
+    yield printable(f"# {hint['message']}")
+    yield f"[[{NAMES}.{hint['section']}]]"
+    yield from (f"{field} = {_toml_text(value)}" for field, value in hint["setting"].items())
+
+
+def _toml_text(text: str | list[str]) -> str:
     quoted = json.dumps(text, ensure_ascii=False)
     return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)

@@ -16,6 +16,7 @@ from . import (
     forwarding,
     lineage,
     load,
+    names,
     prune,
     purge,
     replay,
@@ -28,7 +29,7 @@ from .terminal import printable
 _SERVERS = serve.serve, serve.neo4j, consume.consume
 _QUESTIONS = analysis.impact, analysis.why, analysis.diff, analysis.path, analysis.tagged
 _EVENTS = load.load, load.export, replay.replay, prune.prune, purge.purge, set_aside.set_aside
-_MAINTENANCE = backup.backup, backup.restore, forwarding.forwarding, doctor.doctor
+_MAINTENANCE = backup.backup, backup.restore, forwarding.forwarding, doctor.doctor, names.naming
 
 
 class _Commands(click.Group):

@@ -14,9 +14,9 @@ from lineage_backend.connectors.forwarding.targets import parse_targets
 from lineage_backend.core.errors import BadInput
 from lineage_backend.core.loopback import is_loopback_host
 from lineage_backend.core.roles import Role, keys_of
-from lineage_backend.naming.key_rules import NO_RULES, parse_rules
 from . import server_options
 from .connection import DEFAULT_URL, local_url
+from .names import rule_options, rules_of
 from .settings import DEFAULT_HOST, DEFAULT_PORT, config_option, flagless_setting, setting, several
 from .values import MEMORY_SIZE, WEB_ADDRESS, WORDS, Parsed, words
 
@@ -77,11 +77,7 @@ _managed_options = several(
     default=60,
     help="How long an unfinished run may send nothing before it counts as silent.",
 )
-@setting(
-    "--key-rules",
-    type=Parsed("json", parse_rules),
-    help="Give datasets databuilder's keys; `doctor` prints the rules for the --config file.",
-)
+@rule_options
 @setting(
     "--amundsen-metadata-url",
     type=WEB_ADDRESS,
@@ -122,7 +118,7 @@ def serve(host: str, port: int, demo: bool, **given: Any) -> None:
         neo4j=server_options.external_neo4j_in(given) or _neo4j_options(given, demo),
         app=_app_settings(host, given),
         log=server_options.log_in(given),
-        key_rules=given["key_rules"] or NO_RULES,
+        rules=rules_of(given["key_rules"], given["names"]),
         targets=given["forward"] or (),
         min_free_mb=given["min_free_mb"],
     )

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import click
 
@@ -16,6 +16,7 @@ from lineage_backend.core.errors import BadInput
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 5002
 KEY_RULES = "key_rules"
+NAMES = "names"
 _FILE_SETTINGS = "lineage_backend.settings"
 KAFKA = "kafka"
 # A secret has no flag, since other users of a machine can read its command lines.
@@ -80,12 +81,12 @@ def _read(file: Path, options: dict[str, click.Option]) -> dict[str, str]:
         key = _key(spelling)
         if key in _SECTIONS and not isinstance(value, str):
             value = json.dumps([value] if isinstance(value, dict) else value, default=str)
-        elif key == KAFKA and isinstance(value, dict):
+        elif key in (KAFKA, NAMES) and isinstance(value, dict):
             value = json.dumps(value, default=str)
         elif key in _LISTS and isinstance(value, list):
             value = ",".join(map(str, value))
         if isinstance(value, dict | list):
-            sections = f"[[{KEY_RULES}]], [[forward]] and [{KAFKA}]"
+            sections = f"[[{KEY_RULES}]], [[forward]], [{NAMES}] and [{KAFKA}]"
             raise BadInput(f"{spelling}: must be one value; the only sections are {sections}")
         if key not in options and key not in _SECRETS:
             near = get_close_matches(key, [*options, *_SECRETS], n=1)
@@ -110,11 +111,11 @@ def _checked(spelling: str, text: str, option: click.Option | None, folder: Path
 
 
 def _options(command: click.Command) -> dict[str, click.Option]:
-    commands = cast(dict[str, click.Command], getattr(command, "commands", {"": command}))
+    if isinstance(command, click.Group):
+        return {k: o for each in command.commands.values() for k, o in _options(each).items()}
     return {
         _key(parameter.opts[0]): parameter
-        for each in commands.values()
-        for parameter in each.params
+        for parameter in command.params
         if isinstance(parameter, click.Option) and parameter.expose_value and parameter.envvar
     }
 

@@ -6,7 +6,7 @@ Applying an event again changes nothing, so work that was interrupted is simply 
 from collections.abc import Mapping
 
 from lineage_backend.model import runs
-from lineage_backend.model.order import Order
+from lineage_backend.model.order import Order, Stamp
 from lineage_backend.model.runs import ResolvedRun, RunSummary
 from lineage_backend.model.sizes import WIDE
 from lineage_backend.model.statements import Revision, statement_of
@@ -22,7 +22,7 @@ from .batch import Batch
 from .summary_updates import SummaryUpdates
 
 # A run's stored summary, if it has one, and the summary with the batch's events.
-_MergedRuns = dict[str, tuple[ResolvedRun | None, RunSummary]]
+_MergedRuns = dict[Stamp, tuple[ResolvedRun | None, RunSummary]]
 
 
 class EventGone(Exception):
@@ -34,28 +34,28 @@ def changes_for(batch: Batch, view: View, most_edges: Mapping[str, int] | None =
     merged, changes = merged_runs(batch, view, most_edges or {}), Changes(view)
     owners = _claim([summary for _, summary in merged.values()], batch.order, view, changes)
     updates = SummaryUpdates(view, batch.order, changes, batch.terms, batch.named, batch.job_events)
-    for first, (old, summary) in merged.items():
+    for statement, (old, summary) in merged.items():
         revision = revision_of(old, runs.resolve(summary, owners), batch.order)
-        set_statement(changes, revision, batch.events_of_run[first])
+        set_statement(changes, revision, batch.events_of_run[statement])
         updates.add_revision(revision)
     return updates.collect()
 
 
 def merged_runs(batch: Batch, view: View, most_edges: Mapping[str, int]) -> _MergedRuns:
     """Raises TooLarge. A run that is past the limit already may still end."""
-    stored, known = summaries.read_runs_of(view, batch.events.values())
+    stored, known = summaries.read_runs_of(view, batch.events, map(view.ids.statement, batch.runs))
     if len(stored) < len(batch.events):
         raise EventGone
     merged: _MergedRuns = {}
-    for first, summary in batch.runs.items():
-        old = known.get(view.ids.statement_of(batch.events[first]))
+    for statement, summary in batch.runs.items():
+        old = known.get(view.ids.statement(statement))
         new = runs.merge(summary, old.summary, batch.order) if old else summary
-        for most in filter(None, (most_edges.get(e.id) for e in batch.events_of_run[first])):
+        for most in filter(None, (most_edges.get(e.id) for e in batch.events_of_run[statement])):
             if new.most_edges > max(most, old.summary.most_edges if old else 0):
                 raise too_many_edges(most)
         if (rows := new.size.rows) > WIDE:
             view.guard.spend(rows)
-        merged[first] = old, new
+        merged[statement] = old, new
     return merged
 
 

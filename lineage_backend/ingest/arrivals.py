@@ -8,7 +8,8 @@ from msgspec import msgpack
 from lineage_backend.core.errors import BadInput, LineageError, TooLarge
 from lineage_backend.core.limits import Limits, set_by
 from lineage_backend.core.times import CLOCK_TOLERANCE, HOUR, format_time, now
-from lineage_backend.model.sizes import WIDE, Size, size_of
+from lineage_backend.model.content import size_of
+from lineage_backend.model.sizes import WIDE, Size
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.documents import JsonDocument
 from lineage_backend.openlineage.events import Event
@@ -28,6 +29,7 @@ class Arrival(NamedTuple):
     length: int
     warnings: tuple[str, ...]
     job: JobName | None
+    is_dbt_model: bool
     run_id: str | None
     size: Size
     # Events of a run that name the same datasets share this, and do not add up.
@@ -79,6 +81,7 @@ def arrival_of(event: Event, limits: Limits) -> Arrival:
         length=len(event.text),
         warnings=warnings,
         job=event.job.name if event.job else None,
+        is_dbt_model=bool(event.job and event.job.is_dbt_model),
         run_id=event.run_id,
         size=size,
         likeness=likeness,

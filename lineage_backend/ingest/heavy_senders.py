@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from lineage_backend.model.sizes import WIDE, Size, total
 from lineage_backend.model.statements import Pair
+from lineage_backend.naming.names import DatasetName
 from lineage_backend.store import backlog
 from lineage_backend.store.backlog import Outlook
 from lineage_backend.store.generations import View
@@ -17,9 +18,17 @@ from .arrivals import Arrival, run_key
 
 def must_wait(view: View, arrivals: Sequence[Arrival], most_edges: int) -> tuple[set[str], Outlook]:
     """Return their ids. They hold only if the outlook's generation is the view's."""
-    ids = view.ids
-    pairs = {a.id: [ids.pair(Pair(a.job, output)) for output in a.outputs] for a in arrivals}
-    claims = {a.id: [(ids.dataset(at), ids.dataset(by)) for at, by in a.claims] for a in arrivals}
+    ids, rules = view.ids, view.ids.rules
+
+    def pairs_of(each: Arrival) -> list[str]:
+        job = each.job and rules.shared_job(each.job, each.is_dbt_model)
+        return [ids.pair(Pair(job, rules.meant_by(output))) for output in each.outputs]
+
+    def id_of(name: DatasetName) -> str:
+        return ids.dataset(rules.meant_by(name))
+
+    pairs = {each.id: pairs_of(each) for each in arrivals}
+    claims = {each.id: [(id_of(at), id_of(by)) for at, by in each.claims] for each in arrivals}
     added: dict[str, dict[int, Size]] = defaultdict(dict)
     for each in arrivals:
         if each.run_id:

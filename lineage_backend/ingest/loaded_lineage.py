@@ -44,7 +44,7 @@ def _table_row(ids: Ids, key: str, parts: list[TablePart]) -> dict[str, object]:
     row: dict[str, object] = {"id": ids.key(key), "key": key, "loose_key": ids.loose(key)}
     if not (named and (key_parts := parts_of(key))):
         return row | {"loaded": None, "columns": []}
-    name = ids.rules.name_of(key) or key_parts.dataset
+    name = ids.rules.keys.name_of(key) or key_parts.dataset
     columns = {column_identity(column): column.strip() for _, column in named if column}
     return row | {
         "loaded": [shown_key(named[-1][0]), *name, ids.loose(name.name)],

@@ -1,6 +1,6 @@
 """Removes the old events that later ones repeat, a few hundred to a transaction."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -8,10 +8,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from lineage_backend.core.errors import Conflict
-from lineage_backend.model.statements import Statement
+from lineage_backend.model.order import Stamp
+from lineage_backend.model.siblings import with_first_siblings
+from lineage_backend.model.statements import Revision, Statement
 from lineage_backend.openlineage.events import first_id_at
 from lineage_backend.openlineage.parse import parse_stored
-from lineage_backend.store import event_log, pruning, statements, summaries
+from lineage_backend.store import event_log, history, pruning, statements, summaries
 from lineage_backend.store.changes.catalog import set_dataset, set_job
 from lineage_backend.store.changes.pending import Changes
 from lineage_backend.store.database import Runner
@@ -98,7 +100,24 @@ def _removable(view: View, repeated: list[Repeat]) -> dict[str, Statement]:
     made = {name for statement in found.values() for name in statement.versions}
     datasets = summaries.read_summaries(view, datasets=made).datasets.values()
     needed = {dataset.lifecycle.retired for dataset in datasets}
+    needed |= _first_siblings_in_use(view, found.values())
     return {each: statement for each, statement in found.items() if statement.stamp not in needed}
+
+
+def _first_siblings_in_use(view: View, candidates: Iterable[Statement]) -> set[Stamp | None]:
+    """A first sibling stays while the edges start from it, or another would take its place."""
+    by_pair = defaultdict(list)
+    for statement in candidates:
+        for pair in statement.lineage if statement.parent else ():
+            by_pair[pair].append(Revision(None, statement))
+    others = history.first_siblings(view, by_pair, event_log.event_order(view.runner))
+    pairs = summaries.read_summaries(view, pairs=others).pairs if others else {}
+    needed = {edges.settled for each in pairs.values() for edges in (each.sources, each.columns)}
+    for pair, staying in others.items():
+        parents = {sibling.parent for sibling in staying}
+        marked = (new for _, new in with_first_siblings(pair, by_pair[pair], staying))
+        needed |= {each.stamp for each in marked if each.first_for and each.parent in parents}
+    return needed
 
 
 def _lower_counts(view: View, gone: Iterable[Statement]) -> None:

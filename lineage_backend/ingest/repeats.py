@@ -85,7 +85,7 @@ class Repeats:
 
 
 def _likeness(event: Event) -> bytes:
-    run = event.run and (event.run.parent_id is None, event.run.facets)
+    run = event.run and replace(event.run, id="", parent_id=event.run.parent_id and "some")
     sides = [[replace(m, facet_digests={}) for m in side] for side in (event.inputs, event.outputs)]
     return _digest(msgpack.encode([event.type, run, event.job, sides], order="deterministic"))
 

@@ -12,9 +12,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lineage_backend.naming.key_rules import NO_RULES, KeyRules
+from lineage_backend.naming.rules import DEFAULT_RULES, Rules
 from lineage_backend.openlineage.parse import parse_stored
-from lineage_backend.store import edits, event_log, replaying, search_index
+from lineage_backend.store import earlier_keys, edits, event_log, replaying, search_index
 from lineage_backend.store.database import Database, Runner
 from lineage_backend.store.event_log import Span, event_order
 from lineage_backend.store.generations import (
@@ -52,8 +52,8 @@ class Progress(Struct, frozen=True):
     events: int
 
 
-def start(database: Database, rules: KeyRules | None = None) -> Progress:
-    """Begin a replay, unless one is under way with these key rules. By default they stay.
+def start(database: Database, rules: Rules | None = None) -> Progress:
+    """Begin a replay, unless one is under way with these rules. By default they stay.
 
     One that has taken events which were purged since begins again.
     """
@@ -91,8 +91,8 @@ def step(database: Database, index_some: Indexer, waits: Backlog | None = None) 
     return _progress(database, read_generations(database))
 
 
-def is_needed(database: Database, rules: KeyRules = NO_RULES) -> bool:
-    """An upgrade can leave a store with its events alone, and new key rules change its keys."""
+def is_needed(database: Database, rules: Rules = DEFAULT_RULES) -> bool:
+    """An upgrade can leave a store with its events alone, and new rules change its names."""
     state = read_generations(database)
     return state.live is None or not state.live_rules == _rules_ahead(state) == rules.text
 
@@ -120,6 +120,8 @@ def _build_some(steps: Steps, state: Generations, index_some: Callable[[], bool]
     """The cursor goes through the events, and then through what databuilder loaded."""
     steps.resume()
     runner, cursor = steps.view.runner, state.cursor or ""
+    if not cursor:
+        earlier_keys.link_all(steps.view)
     if cursor < event_log.END:
         ids = event_log.event_ids(runner, Span(after=cursor), _EVENTS_AT_ONCE)
         taken = _apply(steps, ids)
@@ -179,7 +181,7 @@ def _go_live(view: View, state: Generations) -> None:
         apply_at_once(batch, guarded, is_live=False)
     replaying.unmark_late(transaction, late)
     replaced = Ids(state.live).prefix if state.live else None
-    live = Generations(coming.number, None, None, state.replayed, replaced, coming.key_rules)
+    live = Generations(coming.number, None, None, state.replayed, replaced, coming.rules)
     set_generations(transaction, live)
 
 

@@ -4,21 +4,23 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial, reduce
 
-from lineage_backend.model import edges, jobs, terms
+from msgspec.structs import replace
+
+from lineage_backend.model import edges, jobs, siblings, terms
 from lineage_backend.model.dataset_metadata import DatasetMetadata, merged_if_any
 from lineage_backend.model.datasets import DatasetSummary, retracts_metadata
 from lineage_backend.model.edges import PairSummary, Retirement
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.lifecycle import revised_lifecycle
 from lineage_backend.model.order import Order, Stamp
-from lineage_backend.model.statements import Pair, Revision, Statement, statement_of
+from lineage_backend.model.statements import Pair, Revision, Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.events import Event
 from lineage_backend.store import history, summaries
 from lineage_backend.store.changes.catalog import set_dataset, set_job, set_term
 from lineage_backend.store.changes.pairs import set_pair
 from lineage_backend.store.changes.pending import Changes
-from lineage_backend.store.changes.statements import set_uses
+from lineage_backend.store.changes.statements import set_first_siblings, set_uses
 from lineage_backend.store.generations import View
 from lineage_backend.store.saved_work import FollowUp
 
@@ -67,8 +69,8 @@ class SummaryUpdates:
         new_jobs = {name: self._job(name, known.jobs.get(name)) for name in job_names}
 
         pairs_by_job = defaultdict(list)
-        for pair, summary in known.pairs.items():
-            pairs_by_job[pair.job].append(summary)
+        for summary in known.pairs.values():
+            pairs_by_job[summary.job].append(summary)
         for name, revisions in self._by_job.items():
             set_uses(self._changes, name, revisions, pairs_by_job[name])
 
@@ -79,13 +81,15 @@ class SummaryUpdates:
             n for n, old in known.jobs.items() if old.deleted_until != new_jobs[n].deleted_until
         )
         retiring = summaries.read_pairs_of(self._view, recreated, deleted)
+        first_siblings = history.first_siblings(self._view, self._by_pair, self._order)
         for pair, old_pair in (pairs | {each.pair: each for each in retiring}).items():
-            job = pair.job and new_jobs.get(pair.job)
+            new_pair = self._edges(old_pair, first_siblings.get(pair))
             retirement = Retirement(
                 retired.get(pair.output, old_pair.retirement.output_dropped),
-                job.deleted_until if job else old_pair.retirement.job_deleted,
+                self._job_deleted(old_pair, new_pair.job, new_jobs),
             )
-            self._pair(old_pair, retirement)
+            new_pair = replace(new_pair, retirement=retirement)
+            set_pair(self._changes, old_pair, new_pair, self._by_pair.get(pair, []))
         stale = (name for name, some in self._by_dataset.items() if retracts_metadata(name, some))
         self._changes.follow_ups.update(FollowUp("metadata", name) for name in stale)
         return self._changes
@@ -106,24 +110,34 @@ class SummaryUpdates:
     def _job(self, name: JobName, old: JobSummary | None) -> JobSummary:
         new, revisions = old, self._by_job.get(name, [])
         for event in self._job_events.get(name, []):
-            new = jobs.with_event(new, event)
+            new = jobs.with_event(new, event, self._view.ids.rules)
         assert new, "a statement's job is that of one of its events"
         latest_other = partial(history.latest_run, self._view, name, leaving_out=_stamps(revisions))
         new = jobs.with_revisions(new, revisions, latest_other)
         set_job(self._changes, old, new)
         return new
 
-    def _pair(self, old: PairSummary, retirement: Retirement) -> None:
+    def _edges(self, old: PairSummary, first_siblings: list[Statement] | None) -> PairSummary:
         revisions = self._by_pair.get(old.pair, [])
+        if first_siblings is not None:
+            revisions = siblings.with_first_siblings(old.pair, revisions, first_siblings)
+            set_first_siblings(self._changes, old.pair, revisions)
 
-        def others(with_columns: bool) -> list[Statement]:
-            found = history.statements_about(
-                self._view, old.pair, with_columns=with_columns, leaving_out=_stamps(revisions)
+        def others(query: edges.HistoryQuery) -> list[Statement]:
+            return history.statements_about(
+                self._view, old.pair, query, self._order, leaving_out=_stamps(revisions)
             )
-            return [statement_of(run, self._order) for run in found]
 
-        new = edges.revised(old, revisions, retirement, self._order, others)
-        set_pair(self._changes, old, new, revisions)
+        return edges.revised(old, revisions, self._order, others)
+
+    def _job_deleted(
+        self, old: PairSummary, job: JobName | None, revised: dict[JobName, JobSummary]
+    ) -> int | None:
+        """Of the jobs that share a pair, the one that last stated an edge takes them all along."""
+        if job is None or (job == old.job and job not in revised):
+            return old.retirement.job_deleted
+        known = revised.get(job) or summaries.read_summaries(self._view, jobs=[job]).jobs.get(job)
+        return known.deleted_until if known else None
 
 
 def _stamps(revisions: list[Revision]) -> list[Stamp]:

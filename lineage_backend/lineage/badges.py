@@ -8,6 +8,7 @@ from lineage_backend.catalog.dataset import DELETED_BADGE
 from lineage_backend.naming.keys import split_key, table_key
 from lineage_backend.store.badges_and_usage import BadgesAndUsage, read_badges_and_usage
 from lineage_backend.store.database import Runner
+from lineage_backend.store.generations import View
 from lineage_backend.store.ids import resource_id
 from .graph import Graph, GraphNode
 
@@ -15,12 +16,14 @@ NO_BADGES_OR_USAGE = BadgesAndUsage(0, {})
 
 
 def badges_and_usage_of(runner: Runner, graph: Graph) -> dict[str, BadgesAndUsage]:
-    """Return them by key, for those around the root that have any. They are of no generation."""
+    """Return them by key, for those around the root that have any."""
     nodes = [node for node in graph.nodes[1:] if graph.has_loads_or_edits or node.deleted]
     ids = [_ids(node) for node in nodes]
     edited = {table for _, tables in ids for table in tables}
+    assert graph.live, "a graph has been read from some generation"
+    view = View(runner, graph.live)
     stored, written = (
-        read_badges_and_usage(runner, (own for own, _ in ids), edited) if nodes else ({}, {})
+        read_badges_and_usage(view, (own for own, _ in ids), edited) if nodes else ({}, {})
     )
     found = {}
     for node, (own, tables) in zip(nodes, ids, strict=True):

@@ -1,17 +1,24 @@
 """A dataset's columns, other names and latest facets, added up over all events."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lineage_backend.naming.names import DatasetName
+from lineage_backend.naming.names import DatasetName, by_identity
 from lineage_backend.openlineage.events import Event, EventDataset
-from lineage_backend.openlineage.facets import ColumnLineage, DeclaredLineage
+from lineage_backend.openlineage.facets import (
+    Catalog,
+    ColumnLineage,
+    DeclaredLineage,
+    Exposure,
+    Labels,
+)
 from lineage_backend.openlineage.parts import SEARCHED
 from .columns import ColumnSpellings, columns_of, merged_columns, spellings_in
 from .facet_locations import FacetLocation, FacetLocations, latest_locations, locations_in
-from .order import merged_by_key
+from .order import greater, merged_by_key
 
 
 class DatasetMetadata(Struct, frozen=True, array_like=True):
@@ -22,11 +29,26 @@ class DatasetMetadata(Struct, frozen=True, array_like=True):
     # Apart from `facets`, where a later schema that is malformed would hide it.
     schema: FacetLocation | None = None
     other_names: frozenset[DatasetName] = frozenset()
+    # Those of `other_names` that would be datasets of their own without the naming rules.
+    earlier_names: frozenset[DatasetName] = frozenset()
+    catalogs: frozenset[Catalog] = frozenset()
+    # The latest of each, with its time.
+    passed_through_at: int | None = None
+    latest_labels: tuple[int, Labels] | None = None
+    latest_exposures: tuple[int, tuple[Exposure, ...]] | None = None
 
     @property
     def columns(self) -> dict[str, str]:
         """Their spellings, by identity."""
         return spellings_in(self.spelled)
+
+    @property
+    def labels(self) -> Labels:
+        return self.latest_labels[1] if self.latest_labels else Labels()
+
+    @property
+    def exposures(self) -> tuple[Exposure, ...]:
+        return self.latest_exposures[1] if self.latest_exposures else ()
 
 
 NO_METADATA = DatasetMetadata(0, 0)
@@ -53,8 +75,13 @@ def merged_metadata(a: DatasetMetadata, b: DatasetMetadata) -> DatasetMetadata:
         max(a.latest_time, b.latest_time),
         merged_columns(a.spelled, b.spelled),
         latest_locations(a.facets, b.facets),
-        max(a.schema, b.schema) if a.schema and b.schema else a.schema or b.schema,
+        greater(a.schema, b.schema),
         a.other_names | b.other_names if b.other_names else a.other_names,
+        a.earlier_names | b.earlier_names if b.earlier_names else a.earlier_names,
+        a.catalogs | b.catalogs if b.catalogs else a.catalogs,
+        greater(a.passed_through_at, b.passed_through_at),
+        greater(a.latest_labels, b.latest_labels),
+        greater(a.latest_exposures, b.latest_exposures),
     )
 
 
@@ -62,7 +89,7 @@ def searchable(metadata: DatasetMetadata) -> object:
     """Return a value that changes when the words that search finds the dataset by do."""
     facets = (metadata.schema, *map(metadata.facets.get, SEARCHED))
     digests = [location and location.facet_digest for location in facets]
-    return digests, metadata.columns, metadata.other_names
+    return digests, metadata.columns, metadata.other_names, metadata.labels
 
 
 def merged_if_any(a: DatasetMetadata | None, b: DatasetMetadata | None) -> DatasetMetadata | None:
@@ -84,6 +111,11 @@ def _described(given: EventDataset, event: Event, io_section: str | None) -> Dat
         facets=facets,
         schema=schema,
         other_names=given.other_names,
+        earlier_names=given.earlier_names,
+        catalogs=frozenset([given.catalog]) if given.catalog else NO_METADATA.catalogs,
+        passed_through_at=event.time if given.is_passed_through else None,
+        latest_labels=None if given.labels is None else (event.time, given.labels),
+        latest_exposures=None if given.exposures is None else (event.time, given.exposures),
     )
 
 
@@ -98,8 +130,10 @@ def _named_in_facets(event: Event) -> _Named:
             yield from _in_declaration(given.dataset, given.lineage)
         if given.change and given.change.previous:
             yield given.change.previous, {}
-    for output, lineage in event.job.lineage if event.job else ():
-        yield from _in_declaration(output, lineage)
+    if facet := event.job and event.job.lineage:
+        for output, lineage in facet.outputs:
+            yield from _in_declaration(output, lineage)
+        yield from _in_sources(facet.own) if facet.own else ()
 
 
 def _in_column_lineage(output: DatasetName, lineage: ColumnLineage) -> _Named:
@@ -108,6 +142,14 @@ def _in_column_lineage(output: DatasetName, lineage: ColumnLineage) -> _Named:
 
 
 def _in_declaration(output: DatasetName, lineage: DeclaredLineage) -> _Named:
-    yield from ((dataset, {}) for dataset in (output, *lineage.sources))
+    yield output, {}
+    yield from _in_sources(lineage)
     if lineage.fields:
         yield from _in_column_lineage(output, lineage.fields)
+
+
+def _in_sources(lineage: DeclaredLineage) -> _Named:
+    columns = defaultdict(list)
+    for dataset, column in lineage.dataset_wide:
+        columns[dataset].append(column)
+    yield from ((dataset, by_identity(columns[dataset])) for dataset in lineage.sources)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.naming.names import DatasetName
 from .dataset_metadata import DatasetMetadata, merged_if_any
 from .lifecycle import LifecycleState
@@ -22,6 +23,16 @@ class DatasetSummary(Struct, frozen=True, array_like=True):
     def metadata(self) -> DatasetMetadata | None:
         """None if nothing names the dataset any more: a location that a table has claimed."""
         return merged_if_any(self.named, self.implied)
+
+
+def is_passed_through(metadata: DatasetMetadata, lifecycle: LifecycleState) -> bool:
+    """Such a dataset counts as dropped, so that lineage leads through it, but never existed."""
+    at, written = metadata.passed_through_at, lifecycle.written
+    return at is not None and lifecycle.deleted and (written is None or at > written.time)
+
+
+def hidden_since(metadata: DatasetMetadata, lifecycle: LifecycleState) -> int | None:
+    return -END_OF_TIME if is_passed_through(metadata, lifecycle) else lifecycle.deleted_at
 
 
 def updated_at(metadata: DatasetMetadata, lifecycle: LifecycleState) -> int:

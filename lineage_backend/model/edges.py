@@ -1,7 +1,8 @@
 """The edges of a pair: those of its latest settled statement, plus those of every later one.
 
-Put another way, an edge stands while the last statement to name it is not before the latest
-settled one. `StandingEdges` keeps just that, so a new statement needs none of the pair's history.
+A partial run, and a sibling that is not the first, count here as not settled. Put another way, an
+edge stands while the last statement to name it is not before the latest settled one.
+`StandingEdges` keeps just that, so a new statement needs none of the pair's history.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -9,11 +10,13 @@ from functools import partial, reduce
 from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from lineage_backend.naming.names import DatasetName
+from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.facets import ColumnEdge
 from .order import Order, Stamp, Stamped
-from .statements import Pair, Revision, Statement
+from .statements import Edges, Pair, Revision, Statement
 
 Edge = TypeVar("Edge", bound=Hashable)
 
@@ -48,6 +51,18 @@ class PairSummary(Struct, frozen=True, array_like=True):
     sources: StandingEdges[DatasetName] = StandingEdges()
     columns: StandingEdges[ColumnEdge] = StandingEdges()
     retirement: Retirement = Retirement()
+    # The job that last stated an edge, if the pair's job is only a name that it shares.
+    latest_job: JobName | None = None
+
+    @property
+    def job(self) -> JobName | None:
+        return self.latest_job or self.pair.job
+
+    @property
+    def has_only_filters(self) -> bool:
+        """Its column edges are all indirect, so they do not say where any value comes from."""
+        edges = (edge for layer in self.columns.layers for edge in layer.value)
+        return bool(self.columns.layers) and all(edge.indirect for edge in edges)
 
     def source_times(self) -> dict[DatasetName, int]:
         return self._times(self.sources)
@@ -73,6 +88,17 @@ class PairSummary(Struct, frozen=True, array_like=True):
         return {edge: layer.stamp.time for layer in layers for edge in layer.value}
 
 
+class HistoryQuery(NamedTuple):
+    """Asks for a pair's statements up to `until`, from the last one that replaced its edges on.
+
+    None of those before `since` is needed.
+    """
+
+    with_columns: bool
+    since: int = -END_OF_TIME
+    until: int = END_OF_TIME
+
+
 class _Stated(Struct, Generic[Edge], frozen=True):
     stamp: Stamp
     settled: bool
@@ -82,39 +108,48 @@ class _Stated(Struct, Generic[Edge], frozen=True):
 def revised(
     summary: PairSummary,
     revisions: Sequence[Revision],
-    retirement: Retirement,
     order: Order,
-    history: Callable[[bool], Iterable[Statement]],
+    history: Callable[[HistoryQuery], Iterable[Statement]],
 ) -> PairSummary:
     """Apply revised statements to a pair.
 
     A revision can take something back: a completed run turns out to have failed. Only then is
-    `history(with_columns)` asked for the pair's other statements, from its latest settled one on.
+    `history` asked for the pair's other statements.
     """
-    pair = summary.pair
+    pair, seen = summary.pair, [new for _, new in revisions]
+    of_tables, of_columns = Edges(pair, False), Edges(pair, True)
 
     def sources(statement: Statement | None) -> _Stated[DatasetName] | None:
-        if statement is None or pair not in statement.lineage:
+        if statement is None or not (lineage := statement.lineage.get(pair)):
             return None
-        return _Stated(statement.stamp, statement.settled, statement.lineage[pair].sources)
+        return _Stated(statement.stamp, statement.replaces(of_tables), lineage.sources)
 
     def columns(statement: Statement | None) -> _Stated[ColumnEdge] | None:
         if statement is None or not (lineage := statement.lineage.get(pair)) or not lineage.columns:
             return None
-        return _Stated(statement.stamp, statement.settled, lineage.columns)
+        return _Stated(statement.stamp, statement.replaces(of_columns), lineage.columns)
 
+    def others(with_columns: bool, since: int, until: int) -> list[Statement]:
+        seen.extend(found := list(history(HistoryQuery(with_columns, since, until))))
+        return found
+
+    tables = _revised_edges(summary.sources, sources, revisions, order, partial(others, False))
+    job = pair.job
+    if tables.layers:
+        job = next((s.job for s in seen if s.stamp == tables.layers[0].stamp), summary.job)
     return PairSummary(
         pair,
-        _revised_edges(summary.sources, sources, revisions, order, lambda: history(False)),
-        _revised_edges(summary.columns, columns, revisions, order, lambda: history(True)),
-        retirement,
+        tables,
+        _revised_edges(summary.columns, columns, revisions, order, partial(others, True)),
+        summary.retirement,
+        None if job == pair.job else job,
     )
 
 
 def folded(summary: PairSummary, statements: Iterable[Statement], order: Order) -> PairSummary:
     """Add statements that are new to the pair."""
     news = [Revision(None, statement) for statement in statements]
-    return revised(summary, news, summary.retirement, order, lambda _: ())
+    return revised(summary, news, order, lambda _: ())
 
 
 def _revised_edges(
@@ -122,7 +157,7 @@ def _revised_edges(
     edges_of: Callable[[Statement | None], _Stated[Edge] | None],
     revisions: Sequence[Revision],
     order: Order,
-    history: Callable[[], Iterable[Statement]],
+    history: Callable[[int, int], Iterable[Statement]],
 ) -> StandingEdges[Edge]:
     def fold(
         start: StandingEdges[Edge], new: Iterable[_Stated[Edge] | None]
@@ -130,10 +165,18 @@ def _revised_edges(
         return reduce(partial(_add, order), filter(None, new), start)
 
     changes = [(edges_of(old), edges_of(new)) for old, new in revisions]
-    standing = fold(standing, (new for _, new in changes))
-    if all(old is None or _is_covered(old, new, standing, order) for old, new in changes):
+    news = [new for _, new in changes if new]
+    standing = fold(standing, news)
+    open_changes = [(o, n) for o, n in changes if o and not _is_covered(o, n, standing, order)]
+    if not open_changes:
         return standing
-    return fold(StandingEdges(), [*map(edges_of, history()), *(new for _, new in changes)])
+    since = max((new.stamp.time for new in news if new.settled), default=-END_OF_TIME)
+    until = END_OF_TIME
+    if standing.settled and all(new == replace(old, settled=False) for old, new in open_changes):
+        # What stands still holds, and only what that statement had removed must be read again.
+        news += [_Stated(layer.stamp, False, layer.value) for layer in standing.layers]
+        until = standing.settled.time
+    return fold(StandingEdges(), [*map(edges_of, history(since, until)), *news])
 
 
 def _add(order: Order, edges: StandingEdges[Edge], stated: _Stated[Edge]) -> StandingEdges[Edge]:

@@ -7,8 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lineage_backend.naming.names import JobName
+from lineage_backend.naming.rules import Rules
 from lineage_backend.openlineage.events import Event
+from lineage_backend.openlineage.facets import Labels
 from .facet_locations import FacetLocations, latest_locations, locations_in
+from .order import greater
 from .statements import Revision
 
 
@@ -28,6 +31,13 @@ class JobSummary(Struct, frozen=True, array_like=True):
     deleted_until: int | None = None
     latest_run: LatestRun | None = None
     runs: int = 0
+    # The names that it shares with other jobs, for the rules of edges.
+    shared_names: frozenset[JobName] = frozenset()
+    latest_labels: tuple[int, Labels] | None = None
+
+    @property
+    def labels(self) -> Labels:
+        return self.latest_labels[1] if self.latest_labels else Labels()
 
     @property
     def deleted(self) -> bool:
@@ -37,10 +47,12 @@ class JobSummary(Struct, frozen=True, array_like=True):
         return until == _latest(until, self.latest_job_event, last_ran)
 
 
-def with_event(known: JobSummary | None, event: Event) -> JobSummary:
+def with_event(known: JobSummary | None, event: Event, rules: Rules) -> JobSummary:
     job = event.job
     assert job, "a dataset event says nothing of a job"
     known = known or JobSummary(job.name, event.time, event.time)
+    if (shared := rules.shared_job(job.name, job.is_dbt_model)) != job.name:
+        known = replace(known, shared_names=known.shared_names | {shared})
     known = replace(
         known,
         first_time=min(known.first_time, event.time),
@@ -48,6 +60,8 @@ def with_event(known: JobSummary | None, event: Event) -> JobSummary:
         facets=latest_locations(known.facets, locations_in(job.facets, event, "job")),
     )
     if event.run:
+        if labels := event.run.labels:
+            return replace(known, latest_labels=greater(known.latest_labels, (event.time, labels)))
         return known
     if job.deleted:
         return replace(known, deleted_until=_latest(event.time, known.deleted_until))

@@ -69,6 +69,11 @@ class Order:
         return merged_by_key(pairs, lambda a, b: b if self.before(a.stamp, b.stamp) else a)
 
 
+def greater(a: Value | None, b: Value | None) -> Value | None:
+    """Return the greater of those that are given."""
+    return b if a is None else a if b is None else max(a, b)  # type: ignore[call-overload]
+
+
 def merged_by_key(
     pairs: Iterable[tuple[Key, Value]], merge: Callable[[Value, Value], Value]
 ) -> dict[Key, Value]:

@@ -18,6 +18,9 @@ from .order import merged_by_key
 
 _Value = TypeVar("_Value")
 FacetsByDataset = dict[DatasetName, FacetLocations]
+PartsByDataset = dict[DatasetName, tuple[DatasetName, ...]]
+# A stream names new partitions for ever, and its summary must not grow with them.
+_MOST_PARTS = 100
 
 
 class RunDetails(Struct, frozen=True, array_like=True):
@@ -29,6 +32,9 @@ class RunDetails(Struct, frozen=True, array_like=True):
     job_facets: FacetLocations
     input_facets: FacetsByDataset
     output_facets: FacetsByDataset
+    # The partitions, files or shards by which the run named each dataset.
+    parts_read: PartsByDataset = {}
+    parts_written: PartsByDataset = {}
 
 
 def details_of(event: Event) -> RunDetails:
@@ -49,6 +55,8 @@ def details_of(event: Event) -> RunDetails:
         job_facets=locations_in(job.facets if job else (), event, "job"),
         input_facets=by_dataset(event.inputs, "inputFacets"),
         output_facets=by_dataset(event.outputs, "outputFacets"),
+        parts_read=merged_parts((i.dataset, i.parts) for i in event.inputs if i.parts),
+        parts_written=merged_parts((o.dataset, o.parts) for o in event.outputs if o.parts),
     )
 
 
@@ -64,7 +72,17 @@ def merged_details(a: RunDetails, b: RunDetails) -> RunDetails:
         job_facets=latest_locations(a.job_facets, b.job_facets),
         input_facets=merged_by_key(inputs, latest_locations),
         output_facets=merged_by_key(outputs, latest_locations),
+        parts_read=merged_parts([*a.parts_read.items(), *b.parts_read.items()]),
+        parts_written=merged_parts([*a.parts_written.items(), *b.parts_written.items()]),
     )
+
+
+def merged_parts(listed: Iterable[tuple[DatasetName, Iterable[DatasetName]]]) -> PartsByDataset:
+    """Keep those that sort last, which among dates are the latest."""
+    found: dict[DatasetName, set[DatasetName]] = {}
+    for dataset, parts in listed:
+        found.setdefault(dataset, set()).update(parts)
+    return {dataset: tuple(sorted(parts)[-_MOST_PARTS:]) for dataset, parts in found.items()}
 
 
 def _given(*values: _Value | None) -> list[_Value]:

@@ -9,14 +9,23 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from lineage_backend.naming.names import DatasetName, JobName, is_location
+from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.naming.rules import Rules
+from lineage_backend.naming.tables import is_of_query_engine
 from lineage_backend.openlineage.events import Event, EventType
 from lineage_backend.openlineage.facets import JobType
 from .content import Aliases, Content, added_up, content_of, size_of_content
 from .dataset_metadata import MetadataByDataset, merged_metadata
 from .facet_locations import latest_locations
 from .order import Order, Stamp, Stamped, merged_by_key
-from .run_details import FacetsByDataset, RunDetails, details_of, merged_details
+from .run_details import (
+    FacetsByDataset,
+    PartsByDataset,
+    RunDetails,
+    details_of,
+    merged_details,
+    merged_parts,
+)
 from .sizes import Size
 
 # The table that last claimed each location.
@@ -29,7 +38,7 @@ class Ending(NamedTuple):
 
 
 class RunSummary(Struct, frozen=True, array_like=True):
-    """Locations stand here as they were named: what they mean can change."""
+    """`locations` are the names that a table may claim. They stand here as they were given."""
 
     run_id: str | None
     job: Stamped[JobName | None]
@@ -42,6 +51,14 @@ class RunSummary(Struct, frozen=True, array_like=True):
     claims: Claims
     locations: MetadataByDataset
     details: RunDetails
+    # The name that its job shares with others, if that is not the job's own.
+    shared_job: JobName | None = None
+    # Whether it adds up with the other runs of its job under its parent.
+    adds_up: bool = False
+    # Whether its producer says that some of its lineage may be missing.
+    is_partial: bool = False
+    audit_tables: frozenset[DatasetName] = frozenset()
+    stores_failures: bool = False
 
     @property
     def started(self) -> int | None:
@@ -74,6 +91,13 @@ class RunSummary(Struct, frozen=True, array_like=True):
 class ResolvedRun(Struct, frozen=True, array_like=True):
     summary: RunSummary
     aliases: dict[DatasetName, DatasetName]
+    # The tables that own its locations, and that a catalog's table may claim in turn.
+    owners_followed: frozenset[DatasetName] = frozenset()
+
+    @property
+    def follows(self) -> frozenset[DatasetName]:
+        """The names whose meaning can still change."""
+        return self.summary.unclaimed | self.owners_followed
 
     def meant_by(self, name: DatasetName) -> DatasetName:
         return self.aliases.get(name, name)
@@ -84,16 +108,26 @@ class ResolvedRun(Struct, frozen=True, array_like=True):
     def output_facets(self) -> FacetsByDataset:
         return self._resolved(self.summary.details.output_facets)
 
+    def parts_read(self) -> PartsByDataset:
+        return merged_parts(
+            (self.meant_by(n), p) for n, p in self.summary.details.parts_read.items()
+        )
+
+    def parts_written(self) -> PartsByDataset:
+        written = self.summary.details.parts_written
+        return merged_parts((self.meant_by(name), parts) for name, parts in written.items())
+
     def _resolved(self, named: FacetsByDataset) -> FacetsByDataset:
         if not self.aliases:
             return named
         return merged_by_key(((self.meant_by(n), f) for n, f in named.items()), latest_locations)
 
 
-def summarise(event: Event, named: MetadataByDataset) -> RunSummary:
+def summarise(event: Event, named: MetadataByDataset, rules: Rules) -> RunSummary:
     """`named` is `named_by(event)`."""
     stamp = Stamp(event.time, "", event.type, event.id)
-    content, job = content_of(event, stamp), event.job
+    content, job, run = content_of(event, stamp), event.job, event.run
+    shared_job = rules.shared_job(job.name, job.is_dbt_model) if job else None
     return RunSummary(
         run_id=event.run_id,
         job=Stamped(stamp, job.name if job else None),
@@ -107,15 +141,23 @@ def summarise(event: Event, named: MetadataByDataset) -> RunSummary:
             for given in event.inputs + event.outputs
             for location in given.claims
         },
-        locations={name: metadata for name, metadata in named.items() if is_location(name)},
+        locations={
+            name: metadata for name, metadata in named.items() if rules.may_be_claimed(name)
+        },
         details=details_of(event),
+        shared_job=shared_job if job and shared_job != job.name else None,
+        adds_up=bool(run and run.parent_id and rules.has("parent_runs")),
+        is_partial=bool(run and run.has_extraction_error and rules.has("extraction_errors")),
+        audit_tables=event.audit_tables,
+        stores_failures=bool(job and job.stores_failures),
     )
 
 
 def merge(a: RunSummary, b: RunSummary, order: Order) -> RunSummary:
+    job = order.earliest(a.job, b.job)
     return RunSummary(
         run_id=a.run_id,
-        job=order.earliest(a.job, b.job),
+        job=job,
         latest_time=max(a.latest_time, b.latest_time),
         ending=max(filter(None, (a.ending, b.ending)), default=None),
         job_type=order.latest(a.job_type, b.job_type),
@@ -124,6 +166,11 @@ def merge(a: RunSummary, b: RunSummary, order: Order) -> RunSummary:
         claims=order.latest_each([*a.claims.items(), *b.claims.items()]),
         locations=merged_by_key([*a.locations.items(), *b.locations.items()], merged_metadata),
         details=merged_details(a.details, b.details),
+        shared_job=a.shared_job if job is a.job else b.shared_job,
+        adds_up=a.adds_up or b.adds_up,
+        is_partial=a.is_partial or b.is_partial,
+        audit_tables=a.audit_tables | b.audit_tables,
+        stores_failures=a.stores_failures or b.stores_failures,
     )
 
 
@@ -131,4 +178,9 @@ def resolve(run: RunSummary, owners: Aliases) -> ResolvedRun:
     """A location means the table that the run itself claimed it for, else its last owner."""
     borrowed = {name: owners[name] for name in run.unclaimed if name in owners}
     own = {name: claim.value for name, claim in run.claims.items() if name in run.locations}
-    return ResolvedRun(run, borrowed | own)
+    aliases = borrowed | own
+    if not (tables := frozenset(filter(is_of_query_engine, aliases.values()))):
+        return ResolvedRun(run, aliases)
+    onward = {table: aliases.get(table) or owners.get(table, table) for table in tables}
+    aliases = {name: onward.get(table, table) for name, table in aliases.items()}
+    return ResolvedRun(run, aliases, tables.difference(run.claims))

@@ -3,9 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lineage_backend.openlineage.events import Event
-from lineage_backend.openlineage.facets import ColumnLineage
-
 # Work of more rows than this is wide: it is done in steps, and only its sender waits for it.
 WIDE = 5000
 
@@ -28,15 +25,3 @@ class Size(NamedTuple):
 
 def total(sizes: Iterable[Size]) -> Size:
     return Size(*map(sum, zip((0, 0, 0), *sizes, strict=True)))
-
-
-def size_of(event: Event) -> Size:
-    declared = [output.lineage for output in event.outputs if output.lineage]
-    declared += [lineage for _, lineage in event.job.lineage] if event.job else []
-    columns = [*(output.column_lineage for output in event.outputs), *(d.fields for d in declared)]
-    other_edges = sum(map(_edges, columns)) + sum(len(each.sources) for each in declared)
-    return Size(len(event.inputs), len(event.outputs), other_edges)
-
-
-def _edges(lineage: ColumnLineage | None) -> int:
-    return len(lineage.edges) if lineage else 0

@@ -3,24 +3,33 @@
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lineage_backend.naming.names import DatasetName, JobName, by_identity, column_identity
 from lineage_backend.openlineage.events import EventType
 from lineage_backend.openlineage.facets import DROP, ColumnEdge, JobType
 from .columns import columns_of
-from .content import Content, Declaration, resolved
+from .content import Content, Declaration, JobDeclaration, resolved
 from .dataset_metadata import DatasetMetadata, MetadataByDataset, merged_metadata
 from .order import Order, Stamp, merged_by_key
 from .runs import ResolvedRun, RunSummary
 
 RUNNING = EventType.RUNNING.name
+_NO_EDGES = frozenset[ColumnEdge]()
 
 
 class Pair(NamedTuple):
-    """A job and one of its outputs. Dataset events speak as no job."""
+    """A job, by the name that it shares with others, and one output. A dataset event has no job."""
 
     job: JobName | None
     output: DatasetName
+
+
+class Edges(NamedTuple):
+    """A pair's table edges, or its column edges."""
+
+    pair: Pair
+    between_columns: bool
 
 
 class Lineage(NamedTuple):
@@ -45,6 +54,29 @@ class Statement(Struct, frozen=True):
     versions: dict[DatasetName, str | None]
     # What it says of a dataset only for now: through a location, or by a rename.
     implied: MetadataByDataset
+    # Where it is the first success of its job under its parent run; see `siblings.py`.
+    first_for: frozenset[Edges] = frozenset()
+
+    @property
+    def shared_job(self) -> JobName | None:
+        """The job of its pairs."""
+        return self.run.summary.shared_job or self.job
+
+    @property
+    def parent(self) -> str | None:
+        """The id of the run under which it adds up with others."""
+        summary = self.run.summary
+        return summary.details.parent[1] if summary.adds_up and summary.details.parent else None
+
+    def is_whole(self, edges: Edges) -> bool:
+        """Tell whether it names such edges, and has named all of its own."""
+        lineage = self.lineage.get(edges.pair)
+        names_some = lineage is not None and bool(lineage.columns or not edges.between_columns)
+        return names_some and self.settled and not self.run.summary.is_partial
+
+    def replaces(self, edges: Edges) -> bool:
+        """Tell whether the edges that were stated before it go."""
+        return self.is_whole(edges) and (self.parent is None or edges in self.first_for)
 
 
 class Revision(NamedTuple):
@@ -66,16 +98,22 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
     if job_type.snapshots:
         content = summary.snapshot.value if summary.snapshot else Content()
     content = resolved(content, run.aliases, order)
-    declared, renames = _declarations(content, order), _renames(content)
+    audit_tables = summary.audit_tables if summary.stores_failures else ()
+    if audit_tables:
+        content = replace(content, outputs=dict.fromkeys(audit_tables, _NO_EDGES) | content.outputs)
+    of_job = _job_declaration(content, order)
+    declared, renames = _declarations(content, of_job, order), _renames(content)
     writes = frozenset(content.outputs) | frozenset(declared)
 
     lineage = {}
     for output in writes:
-        edges = _lineage(content, output, declared.get(output))
+        edges = _lineage(content, output, declaration := declared.get(output), of_job)
         if output in renames:
             edges = _with_rename(edges, renames[output])
-        if edges.sources or output in declared:
-            lineage[Pair(summary.job.value, output)] = edges
+        if edges.sources or (
+            declaration and not (declaration.from_other_jobs or declaration.from_own_job)
+        ):
+            lineage[Pair(summary.shared_job or summary.job.value, output)] = edges
 
     stamp, state = _stamp_and_state(summary)
     settled = state in (None, EventType.COMPLETE.name) or job_type.streaming
@@ -85,6 +123,8 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
         (r.previous, DatasetMetadata(*times, columns_of(by_identity(r.columns))))
         for r in renames.values()
     ]
+    implied += [(table, DatasetMetadata(*times)) for table in audit_tables]
+    own_inputs = of_job.own.sources if of_job and of_job.own else ()
     return Statement(
         run=run,
         stamp=stamp,
@@ -92,7 +132,7 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
         state=state,
         settled=settled,
         streaming=job_type.streaming,
-        reads=content.inputs.union(*(edges.sources for edges in lineage.values())),
+        reads=content.inputs.union(own_inputs, *(edges.sources for edges in lineage.values())),
         writes=writes,
         lineage=lineage,
         versions=_versions(content, renames, is_run=state is not None) if settled else {},
@@ -108,21 +148,54 @@ def _stamp_and_state(run: RunSummary) -> tuple[Stamp, str | None]:
     return Stamp(run.latest_time, run.run_id), RUNNING
 
 
-def _lineage(content: Content, output: DatasetName, declared: Declaration | None) -> Lineage:
-    columns = content.outputs.get(output, frozenset())
+def _lineage(
+    content: Content,
+    output: DatasetName,
+    declared: Declaration | None,
+    of_job: JobDeclaration | None,
+) -> Lineage:
+    columns = content.outputs.get(output, _NO_EDGES)
     if declared is None:
-        return Lineage(content.inputs | {edge.source for edge in columns}, columns)
-    if declared.columns is None:
-        return Lineage(declared.sources, columns)
-    return Lineage(declared.sources | {edge.source for edge in declared.columns}, declared.columns)
+        # Beside a job's `lineage` facet, an input feeds only the outputs that it is listed for.
+        inputs = frozenset() if of_job else content.inputs
+        return Lineage(inputs | {edge.source for edge in columns}, columns)
+    sources, dataset_wide = declared.sources, declared.dataset_wide
+    if declared.columns is not None:
+        columns = declared.columns
+        sources |= {edge.source for edge in columns}
+    if declared.from_own_job:
+        own = of_job and of_job.own
+        sources |= own.sources if own else content.inputs
+        dataset_wide |= own.dataset_wide if own else frozenset()
+    if dataset_wide:
+        schema = content.schemas.get(output)
+        targets = {*declared.targets, *(edge.target_column for edge in columns)}
+        targets.update(map(column_identity, schema.value if schema else ()))
+        columns |= {ColumnEdge(*source, to, True) for source in dataset_wide for to in targets}
+    return Lineage(sources, columns)
 
 
-def _declarations(content: Content, order: Order) -> dict[DatasetName, Declaration]:
+def _job_declaration(content: Content, order: Order) -> JobDeclaration | None:
+    facet, deleted = content.job_lineage, content.job_lineage_deleted
+    return (
+        facet.value if facet and (not deleted or order.before(deleted.stamp, facet.stamp)) else None
+    )
+
+
+def _declarations(
+    content: Content, job: JobDeclaration | None, order: Order
+) -> dict[DatasetName, Declaration]:
     """Return the latest explicit lineage of each output."""
     deleted, of_job = content.job_lineage_deleted, content.declared_by_job.items()
     standing = [(output, d) for output, d in content.declared_by_dataset.items() if d.value]
     standing += [(o, d) for o, d in of_job if not deleted or order.before(deleted.stamp, d.stamp)]
-    return {output: d.value for output, d in order.latest_each(standing).items() if d.value}
+    listed = {output: d.value for output, d in order.latest_each(standing).items() if d.value}
+    # A facet that lists only the job's own inputs leaves its outputs to the event.
+    return (
+        dict.fromkeys(content.outputs, job.own) | listed
+        if job and job.own and not job.lists_outputs
+        else listed
+    )
 
 
 def _renames(content: Content) -> dict[DatasetName, _Rename]:

@@ -23,11 +23,12 @@ class TermSummary(NamedTuple):
 
 def terms_in(event: Event, named: Iterable[DatasetName]) -> Iterator[tuple[Term, TermSummary]]:
     seen = TermSummary(event.time)
-    namespaces = {dataset.namespace for dataset in named}
+    namespaces = {dataset.namespace for dataset in [*named, *event.audit_tables]}
     tags = set(event.job.tags if event.job else ())
     if event.job:
         namespaces.add(event.job.name.namespace)
     sources = set()
+    tags.update(event.run.labels.tags if event.run and event.run.labels else ())
     for given in event.inputs + event.outputs:
         tags.update(given.tags)
         sources.add(given.source)

@@ -4,7 +4,7 @@ A rule can be read backwards, which gives each key one name: so names with one k
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -37,7 +37,7 @@ class KeyRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
 class _Mapping:
     """One rule, both ways."""
 
-    def __init__(self, rule: KeyRule) -> None:
+    def __init__(self, rule: KeyRule, meant_by: Callable[[str], str]) -> None:
         for field, value in msgspec.structs.asdict(rule).items():
             if value is not None and not value.strip():
                 raise BadInput(f"`{field}` must not be empty")
@@ -45,9 +45,9 @@ class _Mapping:
             raise BadInput("`database` cannot hold a `/`, nor `schema` a `.`")
         self.rule = rule
         unified = dataset_name(rule.namespace, rule.name or _default_name(rule))
-        self.namespace, self.is_location = unified.namespace, is_location(unified)
+        self.namespace, self.is_location = meant_by(unified.namespace), is_location(unified)
         self._template = _PLACEHOLDER.sub(lambda found: found[0].lower(), unified.name)
-        self._fixed = {"database": rule.database or scheme_of(self.namespace)}
+        self._fixed = {"database": rule.database or scheme_of(unified.namespace)}
         self._fixed |= {p: text for p in ("cluster", "schema") if (text := getattr(rule, p))}
         self._pattern = self._compiled()
 
@@ -82,15 +82,15 @@ class _Mapping:
 
 
 class KeyRules:
-    """The first rule that matches a name gives its key."""
+    """The first rule that matches a name gives its key. `meant_by` resolves its namespace."""
 
-    def __init__(self, rules: Sequence[KeyRule] = ()) -> None:
+    def __init__(self, rules: Sequence[KeyRule] = (), meant_by: Callable[[str], str] = str) -> None:
         self.rules = tuple(rules)
         self.text = msgspec.json.encode(self.rules).decode() if rules else None
         self._mappings = []
         for number, rule in enumerate(rules, start=1):
             try:
-                self._mappings.append(_Mapping(rule))
+                self._mappings.append(_Mapping(rule, meant_by))
             except BadInput as error:
                 raise BadInput(f"rule {number}: {error}") from None
         self._resolved = lru_cache(maxsize=_CACHED_NAMES)(self._resolve)
@@ -148,6 +148,3 @@ def _default_name(rule: KeyRule) -> str:
     if rule.cluster and not rule.schema and scheme_of(dataset.namespace) in _THREE_PARTS:
         parts.insert(0, rule.cluster)
     return ("/" if is_location(dataset) else ".").join([*parts, "{table}"])
-
-
-NO_RULES = parse_rules(None)

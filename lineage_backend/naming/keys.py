@@ -19,6 +19,7 @@ _UNSAFE_IN_DATABASE = re.compile(rf"\s|[^{SAFE}:]")
 _UNSAFE_IN_HOST = re.compile(rf"\s|[^{SAFE}:.]")
 _UNSAFE_IN_COLUMN = re.compile(r"[/\\?#%~\x00-\x1f\x7f-\x9f\u2028\u2029]|^\.(?=\.?$)")
 _ESCAPES = re.compile(r"(?:~[0-9A-F]{2})+")
+_MARKED_HOST = re.compile(r"(.*:[0-9]+|.*(?=:)):?\.(.*)", re.DOTALL)
 _ENDS_IN_PORT = re.compile(r":[0-9]+$")
 
 TABLE_KEY_PATTERN = r"[^/]+://[^/]+/[^/]+"
@@ -38,6 +39,25 @@ def table_key(dataset: DatasetName) -> str:
         parts.insert(1, _ABSENT)
     database = _UNSAFE_IN_DATABASE.sub(hex_escape, database) or _EMPTY
     return f"{database}://{'.'.join(parts[:-1])}/{parts[-1]}"
+
+
+def dataset_of(key: str) -> DatasetName | None:
+    """The inverse of `table_key`. None if it gives that key to no dataset."""
+    database, _, place = key.partition("://")
+    place, _, table = place.partition("/")
+    marked = _MARKED_HOST.fullmatch(place)
+    host, rest = marked.groups() if marked else place.partition(".")[::2]
+    parts, namespace = [*rest.split("."), table], "" if database == _EMPTY else unescaped(database)
+    if marked or (host != _ABSENT and namespace != "bigquery"):
+        namespace += f"://{unescaped(host)}"
+    elif host != _ABSENT:
+        parts.insert(0, host)
+    parts = parts[parts[0] == _ABSENT :]
+    if scheme_of(namespace) in FILE_SYSTEMS:
+        parts = parts[1:] if parts[0] == _RELATIVE else [_EMPTY, *parts]
+    separator = "/" if is_location(DatasetName(namespace, "")) else "."
+    name = separator.join("" if part == _EMPTY else unescaped(part) for part in parts)
+    return found if table_key(found := DatasetName(namespace, name)) == key else None
 
 
 def column_key(table: str, column: str) -> str:
@@ -62,13 +82,13 @@ def unescaped(text: str) -> str:
 
 def _name_parts(dataset: DatasetName) -> list[str]:
     separator = "/" if is_location(dataset) else "."
-    parts = [_part(text) for text in dataset.name.split(separator)]
+    parts = [key_part(text) for text in dataset.name.split(separator)]
     if scheme_of(dataset.namespace) in FILE_SYSTEMS:
         return parts[1:] if dataset.name.startswith("/") else [_RELATIVE, *parts]
     return parts
 
 
-def _part(text: str) -> str:
+def key_part(text: str) -> str:
     return "~5F" if text == _ABSENT else _UNSAFE_IN_PART.sub(hex_escape, text) or _EMPTY
 
 

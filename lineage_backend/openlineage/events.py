@@ -7,11 +7,16 @@ from msgspec import Struct
 
 from lineage_backend.naming.names import DatasetName, JobName
 from .facets import (
+    MODEL_KINDS,
+    Catalog,
     ColumnLineage,
     DatasetSchema,
     DataSource,
     DeclaredLineage,
+    Exposure,
+    JobLineage,
     JobType,
+    Labels,
     LifecycleChange,
 )
 
@@ -35,7 +40,7 @@ class EventType(IntEnum):
         return self >= EventType.COMPLETE
 
 
-class EventDataset(Struct, frozen=True):
+class EventDataset(Struct, frozen=True, omit_defaults=True):
     """A dataset as one event describes it. `position` counts inputs first, then outputs."""
 
     dataset: DatasetName
@@ -55,22 +60,59 @@ class EventDataset(Struct, frozen=True):
     io_facets: tuple[str, ...]
     # A digest of each facet that search shows, to tell when a rerun has changed one.
     facet_digests: dict[str, int]
+    table_links: tuple[DatasetName, ...] = ()
+    catalog: Catalog | None = None
+    # From dbt. `exposures` and `labels` are None unless the event knows all that there are.
+    materialized: str | None = None
+    exposures: tuple[Exposure, ...] | None = None
+    model_owners: tuple[str, ...] = ()
+    labels: Labels | None = None
+    # The rest is set by `under_rules`. `parts` are the partitions or the like that were named.
+    parts: tuple[DatasetName, ...] = ()
+    earlier_names: frozenset[DatasetName] = frozenset()
+    is_source: bool = True
+    is_passed_through: bool = False
 
 
-class EventJob(Struct, frozen=True):
+def only_named(dataset: DatasetName) -> EventDataset:
+    """Return an input that the event implies, and does not describe."""
+    nothing = frozenset[DatasetName]()
+    return EventDataset(
+        dataset, 0, (), nothing, None, None, None, False, None, False, DataSource(), (), (), (), {}
+    )
+
+
+class EventJob(Struct, frozen=True, omit_defaults=True):
     name: JobName
     job_type: JobType | None
-    lineage: tuple[tuple[DatasetName, DeclaredLineage], ...]
+    lineage: JobLineage | None
     lineage_deleted: bool
     deleted: bool
     tags: tuple[str, ...]
     facets: tuple[str, ...]
+    owners: tuple[str, ...] = ()
+    dbt_kind: str | None = None
+    # From dbt's SQL: the tables of a query that holds ephemeral models, and whether it fills the
+    # audit table of a test.
+    tables_in_sql: tuple[str, ...] | None = None
+    stores_failures: bool = False
+
+    @property
+    def is_dbt_model(self) -> bool:
+        return self.dbt_kind in MODEL_KINDS
+
+    @property
+    def declared(self) -> tuple[tuple[DatasetName, DeclaredLineage], ...]:
+        return self.lineage.outputs if self.lineage else ()
 
 
-class EventRun(Struct, frozen=True):
+class EventRun(Struct, frozen=True, omit_defaults=True):
     id: str
     parent_id: str | None
     facets: tuple[str, ...]
+    parent_job: JobName | None = None
+    has_extraction_error: bool = False
+    labels: Labels | None = None
 
 
 class Event(Struct, frozen=True):
@@ -85,6 +127,8 @@ class Event(Struct, frozen=True):
     inputs: tuple[EventDataset, ...]
     outputs: tuple[EventDataset, ...]
     warnings: tuple[str, ...]
+    # Set by `under_rules`: outputs that exist only if a dbt test stores its failures.
+    audit_tables: frozenset[DatasetName] = frozenset()
 
     @property
     def run_id(self) -> str | None:

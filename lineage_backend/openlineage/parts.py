@@ -9,23 +9,35 @@ from cachetools import LRUCache
 from msgspec import msgpack
 
 from lineage_backend.naming.names import DatasetName, JobName
+from . import dbt
 from .deletions import JOB_DELETED
 from .events import EventDataset, EventJob, EventRun
 from .facets import (
+    CATALOG,
     COLUMN_LINEAGE,
     DATA_SOURCE,
     DATASET_LINEAGE,
+    DBT_EXPOSURES,
+    DBT_MODEL,
     DOCUMENTATION,
     JOB_LINEAGE,
     JOB_TYPE,
     LIFECYCLE_CHANGE,
     OWNERSHIP,
     SCHEMA,
+    SQL,
     TAGS,
     DatasetSchema,
     Facets,
     JobType,
+    Malformed,
+    dbt_kind_of,
+    has_extraction_error,
     identity_of,
+    job_lineage,
+    labels_of_run,
+    names_in,
+    owner_names,
     parent_of,
     read_facets,
 )
@@ -43,19 +55,40 @@ SEARCHED = [facet.name for facet in (SCHEMA, DOCUMENTATION, TAGS, OWNERSHIP)]
 
 def event_run(run_id: str, given: object, warnings: list[str]) -> EventRun:
     facets = read_facets(given, "run.facets", "run", warnings)
-    return EventRun(run_id.lower(), parent_of(facets).run_id, tuple(facets.raw))
+    if not facets.raw:
+        return EventRun(run_id.lower(), None, ())
+    parent = parent_of(facets)
+    return EventRun(
+        id=run_id.lower(),
+        parent_id=parent.run_id,
+        facets=tuple(facets.raw),
+        parent_job=parent.job_name,
+        has_extraction_error=has_extraction_error(facets),
+        labels=labels_of_run(facets),
+    )
 
 
 def event_job(name: JobName, given: object, warnings: list[str]) -> EventJob:
     facets = read_facets(given, "job.facets", "job", warnings)
+    try:
+        lineage = job_lineage(entries, name) if (entries := facets[JOB_LINEAGE]) else None
+    except Malformed as error:
+        warnings.append(f"job.facets.lineage: skipped: {error}")
+        lineage = None
+    dbt_kind = dbt_kind_of(facets)
+    dbt_query = (facets[SQL] or "") if dbt_kind else ""
     return EventJob(
         name=name,
         job_type=JobType() if facets.is_deleted(JOB_TYPE) else facets[JOB_TYPE],
-        lineage=facets[JOB_LINEAGE],
+        lineage=lineage,
         lineage_deleted=facets.is_deleted(JOB_LINEAGE),
         deleted=JOB_DELETED in facets.raw,
         tags=tuple(chain(*facets[TAGS].values())),
         facets=tuple(name for name in facets.raw if name != JOB_DELETED),
+        owners=tuple(owner_names(facets)) if dbt_kind else (),
+        dbt_kind=dbt_kind,
+        tables_in_sql=dbt.tables_behind_ephemeral_models(dbt_query),
+        stores_failures=dbt.stores_failures(dbt_query),
     )
 
 
@@ -78,7 +111,8 @@ def event_dataset(name: DatasetName, given: object, path: str, warnings: list[st
 
 
 def _dataset(name: DatasetName, facets: Facets) -> EventDataset:
-    dataset, claims, other_names = identity_of(name, facets)
+    dataset, claims, other_names, tables = identity_of(name, facets)
+    model = facets[DBT_MODEL]
     return EventDataset(
         dataset=dataset,
         position=0,
@@ -95,6 +129,11 @@ def _dataset(name: DatasetName, facets: Facets) -> EventDataset:
         facets=tuple(facets.raw),
         io_facets=(),
         facet_digests={each: _digest(facets.raw[each]) for each in SEARCHED if each in facets.raw},
+        table_links=tables,
+        catalog=facets[CATALOG],
+        materialized=model.materialized,
+        exposures=facets[DBT_EXPOSURES],
+        model_owners=tuple(names_in(model.owner)),
     )
 
 

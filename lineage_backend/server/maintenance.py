@@ -1,4 +1,4 @@
-"""Finishes the rebuild that an upgrade or new key rules call for."""
+"""Finishes the rebuild that an upgrade or new naming rules call for."""
 
 import logging
 import time
@@ -6,7 +6,7 @@ import time
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.ingest import replay
 from lineage_backend.ingest.waiting import Backlog
-from lineage_backend.naming.key_rules import KeyRules
+from lineage_backend.naming.rules import Rules
 from lineage_backend.search import indexing
 from lineage_backend.store.generations import read_generations
 from .processes import stop_if_requested
@@ -24,7 +24,7 @@ class Maintenance:
         self._database, self._waits, self._rebuilding = waits.database, waits, False
         self._logged = self._idle_until = time.monotonic()
 
-    def prepare(self, rules: KeyRules) -> None:
+    def prepare(self, rules: Rules) -> None:
         """Return once there is a graph to answer from."""
         state = read_generations(self._database)
         if not replay.is_needed(self._database, rules):
@@ -32,7 +32,7 @@ class Maintenance:
             self._rebuilding = state.obsolete is not None and state.building is None
             return
         has_graph = state.live is not None
-        why = "The key rules have changed" if has_graph else "Upgrading the store"
+        why = "The naming rules have changed" if has_graph else "Upgrading the store"
         _log.info("%s: rebuilding the graph from its events. It is safe to interrupt.", why)
         replay.start(self._database, rules)
         self._rebuilding, deadline = True, time.monotonic() + _WAIT_FOR_NEW_KEYS_S
@@ -40,7 +40,7 @@ class Maintenance:
             stop_if_requested()
             self._rebuild_some()
         if self._rebuilding:
-            _log.info("The rebuild goes on; until it is done, answers have the old keys.")
+            _log.info("The rebuild goes on; until it is done, answers have the old names.")
 
     def step(self) -> None:
         if not self._rebuilding or time.monotonic() < self._idle_until:

@@ -15,7 +15,7 @@ from lineage_backend.ingest.arrivals import arrival_of
 from lineage_backend.ingest.projector import Projector
 from lineage_backend.ingest.waiting import Backlog
 from lineage_backend.ingest.writer import Writer
-from lineage_backend.naming.key_rules import NO_RULES, KeyRules
+from lineage_backend.naming.rules import DEFAULT_RULES, Rules
 from lineage_backend.search import indexing
 from lineage_backend.store.database import Address, Database
 from lineage_backend.store.disk import Disk
@@ -43,7 +43,7 @@ class ServeOptions:
     neo4j: Address | Neo4jOptions
     app: AppSettings
     log: LogSettings
-    key_rules: KeyRules = NO_RULES
+    rules: Rules = DEFAULT_RULES
     targets: tuple[Target, ...] = ()
     min_free_mb: int = 100
 
@@ -63,7 +63,7 @@ def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
         with _naming_the_options(address):
             database.await_answer()
             migrate(database)
-            maintenance.prepare(options.key_rules)
+            maintenance.prepare(options.rules)
             keep_tidy()
             running.enter_context(forwarding(database, forwarders))
             running.enter_context(projector.running())

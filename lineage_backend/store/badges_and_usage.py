@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineage_backend.amundsen.resources import Edit, whole_number
-from .cypher_files import cypher
-from .database import Bulk, Runner
+from .database import Bulk
+from .generations import View
 
 
 class BadgesAndUsage(NamedTuple):
@@ -15,11 +15,11 @@ class BadgesAndUsage(NamedTuple):
 
 
 def read_badges_and_usage(
-    runner: Runner, loaded: Iterable[str], edited: Iterable[str]
+    view: View, loaded: Iterable[str], edited: Iterable[str]
 ) -> tuple[dict[str, BadgesAndUsage], dict[str, list[tuple[int, Edit]]]]:
     """Return those of loaded nodes, and the edits of badges with their order, by id."""
-    ids = Bulk(loaded=list(loaded), edited=list(edited))
-    [[nodes, edits]] = runner.run(cypher("lineage/get_badges_and_usage"), wanted=ids)
+    ids = Bulk(loaded=list(loaded), edited=list(edited), prefix=view.ids.prefix)
+    [[nodes, edits]] = view.run("lineage/get_badges_and_usage", wanted=ids)
     found = {}
     for node, reads, badges in nodes:
         usage = sum(whole_number(count) or 0 for count in reads)

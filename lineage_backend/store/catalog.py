@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lineage_backend.amundsen.resources import Resource
 from lineage_backend.core.pages import Page
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.model.jobs import JobSummary
@@ -68,3 +69,10 @@ def jobs_in_states(
 def users_of(view: View, used: Iterable[DatasetName]) -> list[JobSummary]:
     rows = view.collected("catalog/list_users", ids=[view.ids.dataset(name) for name in used])
     return [packing.JOB.unpack(summary) for (summary,) in rows]
+
+
+def exposed(view: View, dashboard_keys: Iterable[str]) -> list[tuple[str, str, DatasetSummary]]:
+    """Return each dashboard's key with the key and the summary of each dataset that feeds it."""
+    keys = {view.ids.about(Resource("Dashboard", key)): key for key in dashboard_keys}
+    rows = view.run("catalog/list_exposed", ids=list(keys)) if keys else []
+    return [(keys[each], key, packing.DATASET.unpack(summary)) for each, key, summary in rows]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.retention import DEFAULT_RETENTION, RetentionSettings
-from lineage_backend.naming.key_rules import parse_rules
+from lineage_backend.naming.rules import stored_rules
 from .cypher_files import FORMAT, cypher
 from .database import Rows, Runner, collected
 from .guards import UNGUARDED, Guard
@@ -15,10 +15,10 @@ Answer = TypeVar("Answer")
 
 
 class Generation(NamedTuple):
-    """A generation keeps the key rules that it was built with, so all servers use the same."""
+    """A generation keeps the naming rules that it was built with, so all servers use the same."""
 
     number: int
-    key_rules: str | None
+    rules: str | None
 
 
 class Generations(NamedTuple):
@@ -63,7 +63,7 @@ class View:
         guard: Guard = UNGUARDED,
     ) -> None:
         self.retention, self.guard, self.generation = retention, guard, generation
-        self.runner, self.ids = runner, Ids(generation.number, parse_rules(generation.key_rules))
+        self.runner, self.ids = runner, Ids(generation.number, stored_rules(generation.rules))
 
     def run(self, name: str, /, **parameters: object) -> Rows:
         return self.runner.run(cypher(name), **parameters)

@@ -1,16 +1,19 @@
-"""Earlier statements, read only when a late event retracts something."""
+"""Earlier statements, read when a late event retracts something, or a run has siblings."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from more_itertools import chunked
 
 from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.model.edges import HistoryQuery
 from lineage_backend.model.jobs import LatestRun
 from lineage_backend.model.order import Order, Stamp
 from lineage_backend.model.runs import ResolvedRun
-from lineage_backend.model.statements import Pair
+from lineage_backend.model.siblings import as_first, parents_in
+from lineage_backend.model.statements import Pair, Revision, Statement, statement_of
 from lineage_backend.naming.names import DatasetName, JobName
 from . import packing
+from .database import Bulk
 from .generations import View
 from .summaries import read_runs
 
@@ -20,15 +23,35 @@ _RUN_WEIGHT = 10
 
 
 def statements_about(
-    view: View, pair: Pair, *, with_columns: bool, leaving_out: Iterable[Stamp]
-) -> list[ResolvedRun]:
-    """Return the statements about a pair from its latest settled one on."""
+    view: View, pair: Pair, query: HistoryQuery, order: Order, *, leaving_out: Iterable[Stamp]
+) -> list[Statement]:
     left_out = [view.ids.statement(stamp) for stamp in leaving_out]
-    wanted = {"pair": view.ids.pair(pair), "with_columns": with_columns, "except": left_out}
-    settled = view.run("history/get_latest_settled", **wanted)
-    since = settled[0][0] if settled else -END_OF_TIME
-    rows = view.run("history/list_statements", since=since, **wanted)
-    return [packing.RUN.unpack(summary) for (summary,) in rows]
+    wanted = {"pair": view.ids.pair(pair), "except": left_out, **query._asdict()}
+    if settled := view.run("history/get_latest_settled", **wanted):
+        wanted["since"] = settled[0][0]
+    return [
+        as_first(statement_of(packing.RUN.unpack(run), order), pair, of_tables=a, of_columns=b)
+        for run, a, b in view.run("history/list_statements", **wanted)
+    ]
+
+
+def first_siblings(
+    view: View, revisions: Mapping[Pair, Sequence[Revision]], order: Order
+) -> dict[Pair, list[Statement]]:
+    """Return the first of the other siblings, for each pair whose revised runs have a parent."""
+    groups = {
+        view.ids.siblings(pair, parent): pair
+        for pair, listed in revisions.items()
+        for parent in parents_in(pair, listed)
+    }
+    if not groups:
+        return {}
+    found: dict[Pair, list[Statement]] = {pair: [] for pair in groups.values()}
+    left_out = {view.ids.statement(new.stamp): True for pair in found for _, new in revisions[pair]}
+    wanted = Bulk({"groups": list(groups), "except": left_out})
+    for group, summary in view.run("history/get_first_siblings", wanted=wanted)[0][0]:
+        found[groups[group]].append(statement_of(packing.RUN.unpack(summary), order))
+    return found
 
 
 def latest_run(view: View, job: JobName, *, leaving_out: Iterable[Stamp]) -> LatestRun | None:

@@ -9,9 +9,9 @@ from lineage_backend.model.order import Stamp
 from lineage_backend.model.statements import Pair
 from lineage_backend.model.terms import Kind, Term
 from lineage_backend.naming.databuilder_keys import joining_key
-from lineage_backend.naming.key_rules import NO_RULES, KeyRules
 from lineage_backend.naming.keys import table_key
 from lineage_backend.naming.names import DatasetName, JobName, loosely
+from lineage_backend.naming.rules import DEFAULT_RULES, Rules
 from lineage_backend.openlineage.events import Event
 
 _UUIDS = uuid.UUID("0b4f0c1e-6f0d-4c55-9d39-5a1e7c3b8a42")
@@ -46,7 +46,7 @@ def sort_name(name: str) -> str:
 class Ids:
     """Each id starts with its generation, so a replay can build a graph beside the live one."""
 
-    def __init__(self, generation: int, rules: KeyRules = NO_RULES) -> None:
+    def __init__(self, generation: int, rules: Rules = DEFAULT_RULES) -> None:
         self.prefix, self.rules = f"{generation:04x}", rules
         self._datasets: dict[DatasetName, str] = {}
 
@@ -72,7 +72,7 @@ class Ids:
         """A table's search document has its dataset's id."""
         if resource.label == "Table":
             return self.key(resource.key)
-        return self.prefix + resource_id(resource)
+        return self.about(resource)
 
     def search_listing(self, label: str) -> str:
         return self.prefix + label
@@ -83,6 +83,16 @@ class Ids:
     def pair(self, pair: Pair) -> str:
         job = _job_digest(pair.job) if pair.job else ""
         return self._of(self._dataset_digest(pair.output) + job)
+
+    def siblings(self, pair: Pair, parent: str) -> str:
+        return self._of(self.pair(pair) + parent)
+
+    def about(self, resource: Resource) -> str:
+        """Starts the ids of a dashboard's exposures, and of a table's earlier keys."""
+        return self.prefix + resource_id(resource)
+
+    def exposure(self, dashboard_key: str, dataset: DatasetName) -> str:
+        return self.about(Resource("Dashboard", dashboard_key)) + self._dataset_digest(dataset)
 
     def statement(self, stamp: Stamp) -> str:
         return self.prefix + _statement_digest(stamp)

@@ -1,9 +1,10 @@
 """Finds datasets by name, and reads their columns and their jobs."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lineage_backend.model.datasets import DatasetSummary
+from lineage_backend.naming.look_alikes import Usage
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.events import RunState
 from . import packing
@@ -85,8 +86,21 @@ class DatasetOrigins(NamedTuple):
     dataset: DatasetName
     in_events: bool
     in_databuilder: bool
+    # None if it is dropped.
+    usage: Usage | None
 
 
 def every_dataset(view: View) -> list[DatasetOrigins]:
+    def origins(key: str, namespace: str, name: str, *facts: Any) -> DatasetOrigins:
+        in_events, in_databuilder, is_dropped, is_written, is_read, packed = facts
+        dataset, metadata = (
+            DatasetName(namespace, name),
+            packed and packing.DATASET.unpack(packed).metadata,
+        )
+        usage = Usage(dataset, is_written, is_read, sorted(metadata.catalogs) if metadata else ())
+        return DatasetOrigins(
+            key, dataset, in_events, in_databuilder, None if is_dropped else usage
+        )
+
     rows = view.run("lookup/list_origins", prefix=view.ids.prefix)
-    return sorted(DatasetOrigins(key, DatasetName(*name), a, b) for key, *name, a, b in rows if key)
+    return sorted((origins(*row) for row in rows if row[0]), key=lambda each: each.key)

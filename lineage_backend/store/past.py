@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.model.lifecycle import LifecycleState, lifecycle_before
 from lineage_backend.model.order import Stamp
+from lineage_backend.model.siblings import as_first
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.parse import parse_stored
@@ -56,7 +57,9 @@ class Past:
 
     def standing(self, pairs: Iterable[Pair], until: int) -> dict[Pair, list[Statement]]:
         names = {self.view.ids.pair(pair): pair for pair in pairs}
-        return self._listed("list_standing", names, Period(until))
+        wanted = {"ids": list(names), **Period(until)._asdict()}
+        rows = self.view.collected("past/list_standing", **wanted) if names else []
+        return self._about(names, rows)
 
     def turning_points(self, pairs: Iterable[Pair], period: Period) -> dict[Pair, list[Statement]]:
         """Of each row of statements that say the same, return the first and the last."""
@@ -64,8 +67,8 @@ class Past:
         for pair, listed in self.view.run("past/list_digests", ids=list(names), **period._asdict()):
             digests = [None, *(each[1:] for each in listed), None]
             turns = (s for i, s in enumerate(listed) if not digests[i] == s[1:] == digests[i + 2])
-            rows += [[pair, statement] for statement, *_ in turns]
-        return self._grouped(names, rows)
+            rows += [[pair, *turn[:-1]] for turn in turns]
+        return self._about(names, rows)
 
     def of_jobs(
         self, jobs: Iterable[JobName], period: Period, limit: int
@@ -130,6 +133,19 @@ class Past:
     def with_stamp(self, stamp: Stamp) -> Statement | None:
         self._read([wanted := self.view.ids.statement(stamp)])
         return self._statements.get(wanted)
+
+    def _about(self, names: dict[str, Pair], rows: list[list[Any]]) -> dict[Pair, list[Statement]]:
+        """Each row is a pair, a statement, and whether that replaced table and column edges."""
+        marks = {(names[pair], statement): firsts for pair, statement, *firsts in rows}
+
+        def marked(pair: Pair, statement: Statement) -> Statement:
+            tables, columns = marks[pair, self.view.ids.statement(statement.stamp)]
+            return as_first(statement, pair, of_tables=tables, of_columns=columns)
+
+        found = self._grouped(names, [row[:2] for row in rows])
+        for pair, listed in found.items():
+            listed[:] = (marked(pair, each) if each.parent else each for each in listed)
+        return found
 
     def _listed(
         self, name: str, names: dict[str, _Name], period: Period, limit: int = 0

@@ -20,19 +20,17 @@ class PastPair(NamedTuple):
 
 
 def pairs_at(past: Past, pairs: Collection[Pair], until: int) -> dict[Pair, PastPair]:
-    jobs = past.jobs({pair.job for pair in pairs if pair.job}, until)
-    lifecycles, standing = (
-        past.drops({pair.output for pair in pairs}, until),
-        past.standing(pairs, until),
-    )
-    found = {}
-    for pair in pairs:
-        lifecycle, job = lifecycles.get(pair.output), jobs.get(pair.job) if pair.job else None
+    standing = past.standing(pairs, until)
+    summaries = [folded(PairSummary(pair), standing[pair], past.order) for pair in pairs]
+    jobs = past.jobs({summary.job for summary in summaries if summary.job}, until)
+    lifecycles, found = past.drops({pair.output for pair in pairs}, until), {}
+    for summary in summaries:
+        lifecycle = lifecycles.get(summary.pair.output)
+        job = jobs.get(summary.job) if summary.job else None
         retirement = Retirement(
             lifecycle.retired if lifecycle else None, job.deleted_until if job else None
         )
-        summary = folded(PairSummary(pair, retirement=retirement), standing[pair], past.order)
-        found[pair] = PastPair(summary, job)
+        found[summary.pair] = PastPair(replace(summary, retirement=retirement), job)
     return found
 
 
@@ -51,6 +49,7 @@ class PastSubgraph(Subgraph):
         today = self._today
         today.fetch(sides, starts, 1)
         self.is_claimed, self.has_loads_or_edits = today.is_claimed, today.has_loads_or_edits
+        self.live = today.live
         datasets = {today.names[each].dataset or each for each in starts if each in today.names}
         for side in sides:
             unread = [dataset for dataset in datasets if (side, dataset) not in self._read]

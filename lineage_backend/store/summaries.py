@@ -1,6 +1,6 @@
 """Reads the rules' summaries by name. A name that is not stored is absent from the result."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
 from lineage_backend.model.datasets import DatasetSummary
@@ -10,7 +10,7 @@ from lineage_backend.model.runs import Claims, ResolvedRun
 from lineage_backend.model.statements import Pair
 from lineage_backend.model.terms import Term, TermSummary
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.openlineage.events import Event
+from lineage_backend.naming.tables import is_of_query_engine
 from . import packing
 from .generations import View
 
@@ -27,14 +27,8 @@ class Summaries(NamedTuple):
     terms: dict[Term, TermSummary]
 
 
-def read_runs_of(view: View, events: Collection[Event]) -> tuple[set[str], dict[str, ResolvedRun]]:
-    """Return the ids of those events that are stored, and their statements by id."""
-    statements = {view.ids.statement_of(event) for event in events}
-    return _read_runs(view, [event.id for event in events], statements)
-
-
 def read_runs(view: View, statement_ids: Iterable[str]) -> dict[str, ResolvedRun]:
-    return _read_runs(view, [], set(statement_ids))[1]
+    return read_runs_of(view, [], statement_ids)[1]
 
 
 def read_summaries(
@@ -69,6 +63,14 @@ def read_summaries(
 
 
 def read_claims(view: View, locations: Iterable[DatasetName]) -> Claims:
+    """Return their claims, and any claim in turn on the tables that own them."""
+    claims = _read_claims(view, locations)
+    return claims | _read_claims(
+        view, filter(is_of_query_engine, (c.value for c in claims.values()))
+    )
+
+
+def _read_claims(view: View, locations: Iterable[DatasetName]) -> Claims:
     wanted = {view.ids.dataset(location): location for location in locations}
     view.guard.touch(wanted)
     rows = view.run("ingest/get_claims", ids=list(wanted)) if wanted else []
@@ -86,15 +88,17 @@ def read_pairs_of(
     _spend_on(view, (packed for (packed,) in rows))
     found = [packing.PAIR.unpack(packed) for (packed,) in rows]
     # A pair is guarded by its output and its job.
-    jobs_named = {view.ids.job(each.pair.job) for each in found if each.pair.job}
+    jobs_named = {view.ids.job(each.job) for each in found if each.job}
     view.guard.touch(jobs_named | {view.ids.dataset(each.pair.output) for each in found})
     return found
 
 
-def _read_runs(
-    view: View, events: list[str], statements: set[str]
+def read_runs_of(
+    view: View, event_ids: Iterable[str], statement_ids: Iterable[str]
 ) -> tuple[set[str], dict[str, ResolvedRun]]:
-    wanted = {"events": events, "statements": list(statements)}
+    """Return the ids of those events that are stored, and those statements by id."""
+    statements = set(statement_ids)
+    wanted = {"events": list(event_ids), "statements": list(statements)}
     view.guard.touch(statements)
     [[stored, rows]] = view.run("ingest/get_runs", wanted=wanted)
     _spend_on(view, (packed for _, packed in rows))

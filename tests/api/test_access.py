@@ -23,7 +23,9 @@ OPEN = {
     "/livez",
     "/readyz",
 }
-ADMINS = re.compile("/api/v1/(events|replay|prune|purge|set-aside|backup|restore|forwarding)")
+ADMINS = re.compile(
+    "/api/v1/(events|replay|prune|purge|set-aside|backup|restore|forwarding|names/dry-run)"
+)
 
 
 @pytest.fixture(scope="module")

@@ -190,7 +190,7 @@ def test_search_takes_text_as_text_and_has_marquezs_filters(graph, catalog):
     def found(**query):
         return names(catalog.get("search", **{"q": "ORDERS"} | query)["results"])
 
-    assert found(filter="dataset") == ["100%_orders", "Orders", "z_orders"]
+    assert found(filter="dataset") == ["100%_orders", "orders", "z_orders"]
     assert found(filter="DATASET", sort="UPDATE_AT", limit=1) == ["z_orders"]
     assert found(namespace="jobs", before="2026-03-02") == ["Orders>100%_orders"]
     assert found(namespace="postgresql://db", after="2026-03-02") == ["z_orders"]

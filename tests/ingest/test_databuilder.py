@@ -4,7 +4,7 @@ from itertools import permutations
 import pytest
 
 from lineage_backend.ingest import loaded_lineage, replay
-from lineage_backend.naming.key_rules import NO_RULES
+from lineage_backend.naming.rules import DEFAULT_RULES
 from lineage_backend.search import indexing
 from lineage_backend.server.maintenance import Maintenance
 from lineage_backend.store.migrations import migrate
@@ -284,6 +284,6 @@ def test_an_upgrade_replays_events_and_keeps_loads_and_edits(
     database.run("MATCH (e:Entry) DELETE e")
     database.run("MATCH (store:LineageStore) SET store.format = $earlier", earlier=earlier)
     migrate(database)
-    Maintenance(waits).prepare(NO_RULES)
+    Maintenance(waits).prepare(DEFAULT_RULES)
     assert (amundsen.found(""), amundsen.tags(A)) == (["a", "b", "c"], ["source"])
     assert graph.edges("s.b", depth=0).keys() == {("s.a", "s.b"), ("s.b", "s.c")}

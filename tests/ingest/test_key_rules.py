@@ -4,7 +4,8 @@ import random
 import pytest
 
 from lineage_backend.ingest import replay
-from lineage_backend.naming.key_rules import NO_RULES, KeyRule, KeyRules, parse_rules
+from lineage_backend.naming.key_rules import KeyRule
+from lineage_backend.naming.rules import DEFAULT_RULES, Rules, stored_rules
 from lineage_backend.search import indexing
 from tests.support.agreement import assert_agrees
 from tests.support.amundsen import feeds, key, loaded_table
@@ -14,7 +15,7 @@ from tests.support.histories import history
 
 REPLICA = "postgres://replica:5432"
 GOLD = KeyRule(NAMESPACE, name="{schema}.{table}", cluster="gold")
-RULES = KeyRules([GOLD, KeyRule(REPLICA, name="{schema}.{table}", cluster="gold", case="lower")])
+RULES = Rules([GOLD, KeyRule(REPLICA, name="{schema}.{table}", cluster="gold", case="lower")])
 
 
 def gold(name):
@@ -39,7 +40,7 @@ def test_a_rule_makes_one_node_of_both_sides_and_of_a_replica(
     graph.send(run("load", writes=[derived("s.b", n=["s.a's.id"])]).completed(at=1))
     graph.send(run("report", [table("S.B", REPLICA)], ["s.c"]).completed(at=2))
     if not rules_come_first:
-        assert amundsen.upstream(key("c"), depth=0) == [f"{REPLICA}.S/B"]
+        assert amundsen.upstream(key("c"), depth=0) == [f"{REPLICA}.s/b"]
         finish_replay(database, RULES)
 
     assert amundsen.upstream(gold("c"), depth=0) == [gold("b"), gold("a's"), gold("z")]
@@ -62,7 +63,7 @@ def test_edits_and_old_links_outlast_a_rule_that_comes_and_goes(graph, amundsen,
     assert [t["cluster"] for t in amundsen.get("/user/ada/follow/")["table"]] == ["gold"]
     amundsen.describe(f"/table/{gold('a')}", "Under the rule")
     assert amundsen.found("under") == ["a"]
-    finish_replay(database, NO_RULES)
+    finish_replay(database, DEFAULT_RULES)
     assert (amundsen.table(key("a")).description, amundsen.has(gold("a"))) == (
         "Under the rule",
         False,
@@ -71,9 +72,9 @@ def test_edits_and_old_links_outlast_a_rule_that_comes_and_goes(graph, amundsen,
 
 def test_a_plain_replay_keeps_the_rules_and_other_rules_start_it_anew(graph, amundsen, database):
     graph.send_batch(flow(f"s.t{n}", "s.b") for n in range(600))
-    replay.start(database, KeyRules([KeyRule(NAMESPACE, "{schema}.{table}", cluster="typo")]))
+    replay.start(database, Rules([KeyRule(NAMESPACE, "{schema}.{table}", cluster="typo")]))
     assert replay.step(database, indexing.write_some).phase == "building"
-    assert replay.is_needed(database, NO_RULES)
+    assert replay.is_needed(database, DEFAULT_RULES)
     finish_replay(database, RULES)
     finish_replay(database)
 
@@ -97,9 +98,9 @@ def test_an_edit_at_the_end_of_a_rebuild_is_found_under_the_new_key(graph, amund
 
 def test_rebuilds_that_are_given_up_leave_nothing_behind(amundsen, database):
     for cluster in "abc":
-        replay.start(database, KeyRules([KeyRule(NAMESPACE, cluster=cluster)]))
+        replay.start(database, Rules([KeyRule(NAMESPACE, cluster=cluster)]))
         amundsen.load(loaded_table(gold(cluster)))
-    finish_replay(database, NO_RULES)
+    finish_replay(database, DEFAULT_RULES)
     assert database.run("MATCH (n:Dataset|Entry) RETURN count(n)") == [[6]]
 
 
@@ -110,7 +111,7 @@ def test_rules_change_keys_and_nothing_that_the_graph_means(graph, database):
         {"namespace": n, "cluster": f"c{i}", "schema": "s"}
         for i, n in enumerate(sorted(namespaces))
     ]
-    finish_replay(database, parse_rules(json.dumps(fixed)))
+    finish_replay(database, stored_rules(json.dumps(fixed)))
     graph.send_batch(events)
     assert_agrees(graph, events, random.Random(3))
     assert database.run("MATCH (d:Dataset) WHERE d.key =~ '.*://c[0-9]+.s/.*' RETURN count(d)")[0][

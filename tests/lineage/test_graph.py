@@ -78,12 +78,12 @@ def test_a_limit_keeps_the_nearer_nodes_and_says_so(graph):
 
 def test_a_root_is_found_by_any_spelling_by_key_or_by_name_alone(graph):
     graph.send(run("load", writes=[derived("shop.Orders", Total=["a.net"])]).completed(at=1))
-    key = f"{NAMESPACE}.shop/Orders"
+    key = f"{NAMESPACE}.shop/orders"
     for query in (
         {"namespace": "POSTGRESQL://db/", "name": " shop.Orders"},
         {"namespace": NAMESPACE, "name": "SHOP.ORDERS"},
         {"key": key},
-        {"key": key.lower()},
+        {"key": f"{NAMESPACE}.shop/Orders"},
         {"find": key},
         {"find": "shop.orders"},
     ):
@@ -96,11 +96,13 @@ def test_a_namespace_is_found_in_another_letter_case(graph):
     assert graph.lineage("p.d.t", "BigQuery")["root"] == "bigquery://p.d/t"
 
 
-def test_names_that_differ_in_case_stay_apart(graph):
-    send_flows(graph, ("Orders", "x"), ("orders", "y"))
-    assert (graph.downstream("Orders"), graph.downstream("orders")) == ({"x"}, {"y"})
+def test_names_that_differ_in_case_stay_apart_where_their_engine_tells_them_apart(graph):
+    mysql = "mysql://db:3306"
+    for name, target in (("Orders", "x"), ("orders", "y")):
+        graph.send(run(name, [table(name, mysql)], [target]).completed(at=1))
+    assert [graph.downstream(n, namespace=mysql) for n in ("Orders", "orders")] == [{"x"}, {"y"}]
     assert graph.ask(find="orders").json["root"].endswith("/orders")
-    assert graph.ask(namespace=NAMESPACE, name="ORDERS").status_code == 404
+    assert graph.ask(namespace=mysql, name="ORDERS").status_code == 404
 
 
 def test_a_name_that_two_namespaces_have_needs_a_namespace(graph):

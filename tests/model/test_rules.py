@@ -9,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lineage_backend.model.dataset_metadata import named_by
-from lineage_backend.model.edges import PairSummary, Retirement, revised
+from lineage_backend.model.edges import PairSummary, revised
 from lineage_backend.model.order import Order
 from lineage_backend.model.runs import merge, resolve, summarise
+from lineage_backend.model.siblings import with_first_siblings
 from lineage_backend.model.statements import Revision, statement_of
+from lineage_backend.naming.rules import DEFAULT_RULES
 from lineage_backend.openlineage.parse import parse_value
 from tests.support.histories import history, redelivered
 from tests.support.model import Graph, Node
@@ -27,7 +29,24 @@ def parsed(values):
 
 
 def summary_of(event):
-    return summarise(event, named_by(event))
+    return summarise(event, named_by(event), DEFAULT_RULES)
+
+
+def with_revision(known, revision, others, order):
+    """As the store does it, but with every other statement at hand."""
+
+    def marked(revisions):
+        return [new for _, new in with_first_siblings(known.pair, revisions, [])]
+
+    def history(query):
+        left_out = {new.stamp for _, new in revisions}
+        stored = marked([Revision(None, each) for each in [*others, *filter(None, [revision.old])]])
+        within = (each for each in stored if query.since <= each.stamp.time <= query.until)
+        return [each for each in within if each.stamp not in left_out and each.run != old_run]
+
+    old_run = revision.old and revision.old.run
+    revisions = with_first_siblings(known.pair, [revision], others)
+    return revised(known, revisions, order, history)
 
 
 def pair_summaries(values):
@@ -40,9 +59,7 @@ def pair_summaries(values):
         revision = Revision(statements.pop(key, None), statement_of(resolve(runs[key], {}), order))
         for pair in {pair for stated in revision if stated for pair in stated.lineage}:
             known = pairs.get(pair) or PairSummary(pair)
-            pairs[pair] = revised(
-                known, [revision], Retirement(), order, lambda _: statements.values()
-            )
+            pairs[pair] = with_revision(known, revision, list(statements.values()), order)
         statements[key] = revision.new
     return {pair: summary for pair, summary in pairs.items() if summary != PairSummary(pair)}
 
@@ -71,7 +88,8 @@ def test_any_order_and_any_duplicates_give_the_same_edges_and_times(rng):
 def test_the_edges_are_the_models(rng):
     values = history(rng)
     every, direct = defaultdict(set), defaultdict(set)
-    for (job, output), summary in pair_summaries(values).items():
+    for (_, output), summary in pair_summaries(values).items():
+        job = summary.job
         edges = [(Node(*s), Node(*output), False) for s in summary.source_times()]
         edges += [
             (Node(*e.source, e.source_column), Node(*output, e.target_column), e.indirect)

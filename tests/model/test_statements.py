@@ -116,9 +116,9 @@ def test_a_table_named_only_in_column_lineage_is_a_source(graph):
     assert graph.upstream("c") == {"a"}
 
 
-def test_explicit_lineage_replaces_the_sources_of_the_outputs_that_it_lists(graph):
+def test_beside_explicit_lineage_no_input_feeds_an_output_that_it_does_not_list(graph):
     graph.send(run("load", ["a", "b"], ["c", "d"], facets=declares("c", "a")).completed(at=1))
-    assert (graph.upstream("c"), graph.upstream("d")) == ({"a"}, {"a", "b"})
+    assert (graph.upstream("c"), graph.upstream("d")) == ({"a"}, set())
 
 
 def test_empty_explicit_inputs_mean_none(graph):
@@ -127,12 +127,13 @@ def test_empty_explicit_inputs_mean_none(graph):
     assert graph.upstream("c") == set()
 
 
-def test_job_entries_and_dataset_wide_fields_make_no_edge_of_their_own(graph):
+def test_a_dataset_wide_field_is_an_indirect_source_of_every_column(graph):
     inputs = [entity("a", field="day"), {"type": "JOB", "namespace": "jobs", "name": "other"}]
     lineage = {"inputs": inputs, "fields": {"id": {"inputs": [entity("b", field="id")]}}}
     graph.send(dataset_event(table("c", lineage=lineage), at=1))
     assert graph.upstream("c") == {"a", "b"}
-    assert graph.upstream("c", column="id", include_indirect=True) == {"b.id"}
+    assert graph.upstream("c", column="id") == {"b.id"}
+    assert graph.upstream("c", column="id", include_indirect=True) == {"a.day", "b.id"}
     assert graph.edges("c")["a", "c"]["jobs"] == []
 
 

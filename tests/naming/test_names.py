@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from werkzeug.test import EnvironBuilder
 
 from lineage_backend.core.times import format_time, parse_time
-from lineage_backend.naming.keys import column_key, split_key, table_key, unescaped
+from lineage_backend.naming.keys import column_key, dataset_of, split_key, table_key, unescaped
 from lineage_backend.naming.names import DatasetName, dataset_name
 
 # How Amundsen's frontend splits a key.
@@ -74,25 +74,6 @@ def test_times_are_read_as_utc(text, utc):
 )
 def test_keys_are_readable(namespace, name, key):
     assert table_key(DatasetName(namespace, name)) == key
-
-
-def dataset_of(key):
-    """The inverse of `table_key`. That there is one shows that no two datasets share a key."""
-    database, cluster, schema, table = FRONTEND.match(key).groups()
-    marked = re.match(r"(.*:[0-9]+|.*(?=:))(?::?)\.(.*)", f"{cluster}.{schema}")
-    host, rest = marked.groups() if marked else f"{cluster}.{schema}".split(".", 1)
-    parts = [*rest.split("."), table]
-    namespace = "" if database == "~" else unescaped(database)
-    if marked or (host != "_" and namespace != "bigquery"):
-        namespace += f"://{unescaped(host)}"
-    elif host != "_":
-        parts.insert(0, host)
-    parts = parts[parts[0] == "_" :]
-    scheme = namespace.partition(":")[0]
-    if scheme == "file":
-        parts = parts[1:] if parts[0] == "~rel" else ["~", *parts]
-    separator = "/" if scheme in ("file", "s3") else "."
-    return namespace, separator.join("" if part == "~" else unescaped(part) for part in parts)
 
 
 @settings(max_examples=1500)

@@ -10,7 +10,7 @@ from lineage_backend.ingest.repeats import Repeats
 from lineage_backend.model.order import Order
 from lineage_backend.model.runs import resolve
 from lineage_backend.model.statements import statement_of
-from lineage_backend.naming.key_rules import NO_RULES
+from lineage_backend.naming.rules import DEFAULT_RULES
 from lineage_backend.openlineage.documents import single_document
 from lineage_backend.openlineage.parse import parse_event, parse_stored, shown_value
 from lineage_backend.store import packing
@@ -66,7 +66,7 @@ def mutated(text, rng):
 
 def work_through(event):
     text_of = {event.id: event.text}.__getitem__
-    batch = Batch([event], NO_RULES, Order(text_of))
+    batch = Batch([event], DEFAULT_RULES, Order(text_of))
     for summary in batch.runs.values():
         run = resolve(summary, {})
         assert packing.RUN.unpack(packing.RUN.pack(run)) == run

@@ -1,5 +1,7 @@
 """What a person would draw of the jobs in `jobs/`, when they have run in `folder`."""
 
+from tests.producers.dbt_project import DUCKDB
+from tests.support.amundsen import Amundsen
 from tests.support.catalog import Catalog
 
 HIVE = "hive://127.0.0.1:9083"
@@ -84,3 +86,46 @@ def assert_airflow_graph(graph, folder):
     assert written["createdByRun"]["rootRun"]["id"] == dag["id"]
     upstream = catalog.get("runlineage", "upstream", runId=written["createdByRun"]["id"])["runs"]
     assert [run["job"]["name"] for run in upstream] == [*write, "nightly.copy"]
+
+
+def assert_one_partitioned_table(graph, folder):
+    reports = {f"{folder}/by_{way}" for way in ("partition", "glob", "name")}
+    assert set(graph.edges("default.inbox", namespace=HIVE, depth=0)) == {
+        ("default.inbox", "default.orders"),
+        *(("default.orders", report) for report in reports),
+    }
+    below = graph.downstream("default.orders", namespace=HIVE, column="amount")
+    assert below == {f"{report}.amount" for report in reports}
+    versions = graph.answer("overview", "default.orders")["versions"]
+    assert versions[0]["paths"] == [f"{folder}/spark-warehouse/orders/dt=2026-03-03"]
+    files = Catalog(graph.client).get("namespaces", "file", "datasets")["datasets"]
+    assert {each["name"] for each in files} == reports
+
+
+def assert_dbt_graph(graph):
+    """As it is after the last of `MODES`."""
+    revenue, catalog, amundsen = "shop.main.revenue", Catalog(graph.client), Amundsen(graph.client)
+    assert set(graph.edges(revenue, namespace=DUCKDB, depth=0)) == {
+        ("shop.main.orders_c", revenue),
+        (revenue, "shop.main_dbt_test__audit.unique_revenue_country"),
+    }
+    assert graph.downstream("shop.main.orders_b", namespace=DUCKDB) == set()
+    assert sorted(amundsen.found(""))[:-1] == ["orders_a", "orders_b", "orders_c", "revenue"]
+    assert "dropped" not in [each["kind"] for each in graph.answer("why", revenue)["findings"]]
+    for name in (
+        "shop.main.shop.revenue",
+        "shop.main.shop.revenue.build.run",
+        "model.shop.revenue",
+    ):
+        assert [each["name"] for each in catalog.job(name, "dbt")["inputs"]] == [
+            "shop.main.orders_c"
+        ]
+
+    table = catalog.dataset(revenue, DUCKDB)
+    assert table["tags"] == amundsen.tags(table["key"]) == ["daily", "owner=ada", "tier=gold"]
+    assert [owner["name"] for owner in table["owners"]] == ["ada"]
+    affected = graph.answer("impact", "shop.main.orders_c")["affected"]
+    [dashboard] = (row["key"] for row in affected if row["kind"] == "dashboard")
+    page = amundsen.get(f"/dashboard/{dashboard}")
+    assert (page["url"], page["tables"][0]["name"]) == ("https://bi.example.com/weekly", "revenue")
+    assert amundsen.found("weekly", "dashboard") == ["weekly_sales"]

@@ -37,11 +37,17 @@ def spark_submit(tools, folder, url):
     return [str(tools / "spark-submit"), "--master", "local", "--jars", jar, *conf]
 
 
-def run_spark(tools, folder, url):
+def run_spark(tools, folder, url, job="spark_tables.py"):
     # Only the listener reads this, to name tables as on a cluster; Spark keeps its own metastore.
     metastore = ["--conf", "spark.sql.hive.metastore.uris=thrift://127.0.0.1:9083"]
-    command = [*spark_submit(tools, folder, url), *metastore, JOBS / "spark_tables.py"]
-    subprocess.run(command, cwd=folder, env=_environment(tools), check=True, timeout=600)
+    # Older listeners, and other engines, send a partition's path as it is.
+    kinds = ("Date", "KeyValue", "MultiDirDate", "YearMonth")
+    trimmers = ";".join(
+        f"io.openlineage.client.dataset.partition.trimmer.{k}Trimmer" for k in kinds
+    )
+    untrimmed = ["--conf", f"spark.openlineage.dataset.disabledTrimmers={trimmers}"]
+    command = [*spark_submit(tools, folder, url), *metastore, *untrimmed, JOBS / job]
+    subprocess.run(command, cwd=folder, env=tool_environment(tools), check=True, timeout=600)
 
 
 @contextmanager
@@ -52,7 +58,7 @@ def airflow_running(tools, spark_tools, folder, url):
     (folder / "inbox" / "orders.csv").write_text("NL,20\nNL,30\n")
     shutil.copy(JOBS / "airflow_nightly.py", folder / "dags")
     port = free_port("127.0.0.1", 0, "a port")
-    env = _environment(tools) | {
+    env = tool_environment(tools) | {
         "AIRFLOW_HOME": str(folder),
         "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
         "AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION": "false",
@@ -83,7 +89,7 @@ def airflow_running(tools, spark_tools, folder, url):
             part.wait()
 
 
-def _environment(tools):
+def tool_environment(tools):
     return os.environ | {
         "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}",
         "SPARK_LOCAL_IP": "127.0.0.1",

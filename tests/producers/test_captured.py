@@ -6,9 +6,20 @@ from pathlib import Path
 
 import pytest
 
-from tests.producers.expected import assert_airflow_graph, assert_spark_graph
+from lineage_backend.core.times import format_time, parse_time
+from tests.producers.expected import (
+    assert_airflow_graph,
+    assert_dbt_graph,
+    assert_one_partitioned_table,
+    assert_spark_graph,
+)
 from tests.support.agreement import assert_agrees
 from tests.support.histories import redelivered
+
+
+def captured(name):
+    lines = Path(__file__).with_name("events").joinpath(f"{name}.ndjson").read_text()
+    return [json.loads(line) for line in lines.splitlines()]
 
 
 @pytest.mark.parametrize("shuffled", [False, True])
@@ -16,8 +27,22 @@ from tests.support.histories import redelivered
     ("producer", "assert_graph"), [("spark", assert_spark_graph), ("airflow", assert_airflow_graph)]
 )
 def test_the_graph_is_what_a_person_would_draw(graph, producer, assert_graph, shuffled):
-    lines = Path(__file__).with_name("events").joinpath(f"{producer}.ndjson").read_text()
-    events, rng = [json.loads(line) for line in lines.splitlines()], random.Random(0)
+    events, rng = captured(producer), random.Random(0)
     assert graph.send(*(redelivered(events, rng) if shuffled else events)) == []
     assert_graph(graph, "/shop")
     assert_agrees(graph, events, rng)
+
+
+def test_sparks_partitions_and_globs_are_one_table(graph):
+    assert graph.send(*redelivered(captured("spark_partitions"), random.Random(0))) == []
+    assert_one_partitioned_table(graph, "/shop")
+
+
+def test_dbts_modes_are_one_history_and_an_exposure_goes_with_the_next_success(graph, amundsen):
+    events = captured("dbt")
+    assert graph.send(*redelivered(events, random.Random(0))) == []
+    assert_dbt_graph(graph)
+    last = [e for e in events if e["job"]["name"].endswith("revenue.build.run")][-1]
+    del last["outputs"][0]["facets"]["dbt_exposures"]
+    graph.send(last | {"eventTime": format_time(parse_time(last["eventTime"]) + 1)})
+    assert amundsen.found("weekly", "dashboard") == []

@@ -1,8 +1,14 @@
-"""Real Spark and Airflow against a running server. Spark needs Java 17 on the PATH."""
+"""Real Spark, dbt and Airflow against a running server. Spark needs Java 17 on the PATH."""
 
 import pytest
 
-from tests.producers.expected import assert_airflow_graph, assert_spark_graph
+from tests.producers.dbt_project import DBT, DUCKDB, run_dbt
+from tests.producers.expected import (
+    assert_airflow_graph,
+    assert_dbt_graph,
+    assert_one_partitioned_table,
+    assert_spark_graph,
+)
 from tests.producers.running import AIRFLOW, SPARK, airflow_running, run_spark
 from tests.support.programs import install, wait_until
 
@@ -17,6 +23,17 @@ def spark(tmp_path_factory):
 def test_spark_creates_overwrites_renames_and_drops_beside_a_stream(spark, server, graph, tmp_path):
     run_spark(spark, tmp_path, server.url)
     assert_spark_graph(graph, tmp_path)
+
+
+def test_sparks_partitions_and_globs_are_one_table(spark, server, graph, tmp_path):
+    run_spark(spark, tmp_path, server.url, "spark_partitions.py")
+    assert_one_partitioned_table(graph, tmp_path)
+
+
+def test_a_dbt_model_that_is_rewired_has_only_its_new_edges_in_each_mode(server, graph, tmp_path):
+    for source in run_dbt(install(tmp_path / "venv", *DBT), tmp_path / "shop", server.url):
+        assert graph.upstream("shop.main.revenue", namespace=DUCKDB) == {f"shop.main.{source}"}
+    assert_dbt_graph(graph)
 
 
 def test_an_airflow_dag_stands_over_its_tasks_and_their_spark_jobs(spark, server, graph, tmp_path):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.producers.dbt_project import DBT
 from tests.support.programs import PROJECT, Daemon, command, http, install
 
 pytestmark = pytest.mark.slow
 
-DBT = ["openlineage-dbt==1.54.*", "dbt-core<1.11", "dbt-duckdb<1.10"]
 DBT_PROJECT = {
     "dbt_project.yml": "name: shop\nversion: 1.0.0\nprofile: shop\n",
     "profiles.yml": "shop: {target: dev, outputs: {dev: {type: duckdb, path: shop.duckdb}}}\n",

@@ -82,6 +82,23 @@ def by_location(n):
     return [claim.completed(at=n), run("copy", [path("x")], ["d"]).completed(at=n)]
 
 
+def sibling(n, parent="one"):
+    about = {"parent": run("application", run_id=parent).link}
+    return [run("insert", [f"a{n % 3}"], [OUTPUT], about=about).completed(at=n)]
+
+
+def siblings_of_two_parents(n):
+    return [*sibling(2 * n), *sibling(2 * n + 1, "other")]
+
+
+def earlier_sibling(n):
+    return sibling(-3 * n)
+
+
+def daily_partition(n):
+    return [run("load", ["a"], [path(f"orders/dt={instant(n * 86400)[:10]}")]).completed(at=n)]
+
+
 @pytest.mark.parametrize(
     "nth",
     [
@@ -91,6 +108,9 @@ def by_location(n):
         another_reader,
         dropped_and_made_again,
         by_location,
+        siblings_of_two_parents,
+        earlier_sibling,
+        daily_partition,
     ],
 )
 def test_one_more_event_costs_the_same_after_ten_times_the_history(graph, profile, nth):

@@ -32,6 +32,8 @@ class _Author:
     def __init__(self, rng: random.Random):
         self.rng = rng
         self.instants = rng.choice([3, 10, 1000])
+        self.jobs = rng.choice([["load"] * 5 + ["fix"]] * 3 + [["load_20260301", "load_20260302"]])
+        self.parents = rng.choice([[None], [None, "p", "q"], ["p", "p", "q"]])
 
     def some(self, values, most):
         return self.rng.sample(values, self.rng.randint(0, most))
@@ -67,13 +69,16 @@ class _Author:
         facets = dict(self.rng.choice(JOB_TYPES))
         if self.rng.random() < 0.1:
             facets["lineage"] = {"entries": [entity(self.rng.choice(TABLES), **self.declaration())]}
-        job = self.rng.choice(["load"] * 5 + ["fix"])
+        job = self.rng.choice(self.jobs)
         reads = [self.input(name) for name in self.some(TABLES, 2)]
         writes = [self.output(name) for name in self.some(TABLES[2:], 2)]
         if self.rng.random() < 0.12:
             return job_event(job, reads, writes, at=at, facets=facets)
         running = run(job, reads, writes, facets=facets, run_id=f"run-{self.rng.randrange(6)}")
-        return running.event(self.rng.choice(KINDS), at)
+        about = {"extractionError": {"failedTasks": 1}} if self.rng.random() < 0.04 else {}
+        if parent := self.rng.choice(self.parents):
+            about["parent"] = run("dag", run_id=f"run-{parent}").link
+        return running.event(self.rng.choice(KINDS), at, about)
 
 
 class _LifecycleAuthor(_Author):

@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from lineage_backend.openlineage.parse import parse_value
+
 RANKS = ["START", "RUNNING", "OTHER", "COMPLETE", "ABORT", "FAIL"]
 TERMINAL = {"COMPLETE", "ABORT", "FAIL"}
 SCHEMES = {"postgresql": "postgres", "s3a": "s3", "s3n": "s3", "gcs": "gs"}
@@ -45,6 +47,8 @@ class Statement:
     order: tuple[datetime, str]
     job: Job
     settled: bool
+    parent: str | None = None
+    partial: bool = False
     # An output is a key here only if the statement names its sources or says "none".
     sources: dict[Node, set[Node]] = field(default_factory=dict)
     columns: dict[Node, set[tuple[Node, Node, bool]]] = field(default_factory=dict)
@@ -157,7 +161,13 @@ def statement(events: list[dict], aliases: dict[Node, Node]) -> Statement:
         order=(time_of(last["eventTime"]), run_id),
         job=(job["namespace"].strip(), job["name"].strip()) if job else None,
         settled=not run_id or streaming or type_of(last) == "COMPLETE",
+        partial=any(get(e, "run", "facets", "extractionError") for e in events),
     )
+    parents = [e for e in events if get(e, "run", "facets", "parent")]
+    if parents:
+        # Of two that tie in time and type, the service goes by the event's id.
+        latest = max(parents, key=lambda e: (*event_order(e)[:2], parse_value(e).id))
+        stated.parent = latest["run"]["facets"]["parent"]["run"]["runId"]
     known = aliases | claims(events)
 
     def resolve(ref: dict) -> Node:
@@ -190,6 +200,7 @@ def statement(events: list[dict], aliases: dict[Node, Node]) -> Statement:
             if entry.get("type") == "DATASET":
                 explicit[resolve(entry)] = entry
 
+    is_explicit = any(get(e, "job", "facets", "lineage", "entries") for e in events)
     for output in outputs | explicit.keys():
         entry = explicit.get(output)
         edges = column_edges(output, entry, resolve) if get(entry, "fields") else columns[output]
@@ -197,7 +208,7 @@ def statement(events: list[dict], aliases: dict[Node, Node]) -> Statement:
             named = {resolve(s) for s in entry.get("inputs") or [] if s.get("type") == "DATASET"}
             sources = named | ({s.dataset for s, _, _ in edges} if entry.get("fields") else set())
         else:
-            sources = inputs | {s.dataset for s, _, _ in edges}
+            sources = (set() if is_explicit else inputs) | {s.dataset for s, _, _ in edges}
         change = changes.get(output) or {}
         renamed = change.get("lifecycleStateChange") == "RENAME"
         previous = change.get("previousIdentifier") if renamed else None
@@ -219,10 +230,14 @@ def statement(events: list[dict], aliases: dict[Node, Node]) -> Statement:
 
 
 def current(history: Iterable[Statement]) -> list[Statement]:
-    """Return the latest settled statement and all that come after it."""
+    """Return the latest statement that replaces the edges, and all that come after it."""
     kept: list[Statement] = []
+    parents = set()
     for stated in history:
-        kept = [stated] if stated.settled else [*kept, stated]
+        replaces = stated.settled and not stated.partial and stated.parent not in parents
+        kept = [stated] if replaces else [*kept, stated]
+        if replaces and stated.parent:
+            parents.add(stated.parent)
     return kept
 
 
@@ -251,18 +266,22 @@ class Graph:
         pairs = defaultdict(list)
         for stated in statements:
             for output in stated.sources:
-                if output not in retired_until or stated.order > retired_until[output]:
-                    pairs[stated.job, output].append(stated)
+                pairs[re.sub(r"2026030\d", "*", str(stated.job)), output].append(stated)
+
+        def standing(history: Iterable[Statement], output: Node) -> list[Statement]:
+            retired = retired_until.get(output)
+            return [s for s in current(history) if retired is None or s.order > retired]
 
         self.jobs: dict[Edge, set[Job]] = defaultdict(set)
         self.direct: dict[Edge, set[Job]] = defaultdict(set)
-        for (job, output), history in pairs.items():
-            sources = {source for stated in current(history) for source in stated.sources[output]}
+        for (_, output), history in pairs.items():
+            naming = [stated for stated in standing(history, output) if stated.sources[output]]
+            sources = {source for stated in naming for source in stated.sources[output]}
             edges = {(source, output, False) for source in sources}
-            for stated in current(s for s in history if output in s.columns):
+            for stated in standing((s for s in history if output in s.columns), output):
                 edges |= {edge for edge in stated.columns[output] if edge[0].dataset in sources}
             for source, target, indirect in edges:
-                self.jobs[source, target].add(job)
+                self.jobs[source, target].add(job := naming[-1].job)
                 if not indirect:
                     self.direct[source, target].add(job)
 

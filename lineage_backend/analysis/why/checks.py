@@ -50,6 +50,7 @@ class UpstreamDataset:
     seen: list[Observation]
     runs: list[list[Run]]
     deleted: bool
+    is_passed_through: bool
     inputs: list["UpstreamDataset"]
     # When each edge out of it, on the way to the root, was last confirmed.
     read_at: list[int]

@@ -6,12 +6,14 @@ from itertools import chain, islice
 
 from msgspec import Struct
 
-from lineage_backend.catalog.runs import brief_runs
+from lineage_backend.catalog.runs import Run, brief_runs
 from lineage_backend.core.times import DAY, IsoTime, format_time, now, parse_time
 from lineage_backend.core.walk import Path
 from lineage_backend.lineage.graph import Graph, LineageQuery, lineage_of
 from lineage_backend.lineage.paths import shortest_paths, titles
+from lineage_backend.model.datasets import is_passed_through
 from lineage_backend.model.edges import Retirement
+from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.facets import ERROR_MESSAGE
 from lineage_backend.store import event_log
 from lineage_backend.store.generations import View
@@ -95,12 +97,26 @@ def _upstream_datasets(past: Past, graph: Graph, period: Period) -> dict[str, Up
         statements += [each for each in listed if each.state and not deletion.covers(each.stamp)]
     for run in brief_runs(past.view, statements, only=[ERROR_MESSAGE]):
         recent[run.statement.job].append(run)
+    today = past.summaries(names)
+
+    def runs_of(jobs: set[JobName]) -> list[list[Run]]:
+        """A job's success mends a failure that it had under another name."""
+        by_job = defaultdict(list)
+        for run in (run for job in sorted(jobs) for run in recent.get(job, ())):
+            by_job[run.statement.shared_job].append(run)
+        return [sorted(runs, key=lambda run: run.statement.stamp) for runs in by_job.values()]
+
+    def never_existed(name: DatasetName) -> bool:
+        known = today.get(name)
+        return bool(known and known.metadata and is_passed_through(known.metadata, known.lifecycle))
+
     upstream = {
         node.key: UpstreamDataset(
             name=node.dataset,
             seen=seen[node.dataset],
-            runs=[recent.get(job, []) for job in sorted(users[node.dataset].writers)],
+            runs=runs_of(users[node.dataset].writers),
             deleted=node.deleted,
+            is_passed_through=never_existed(node.dataset),
             inputs=[],
             read_at=[],
         )

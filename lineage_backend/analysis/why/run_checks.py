@@ -35,7 +35,7 @@ def bad_runs(dataset: UpstreamDataset, times: ReferenceTimes) -> Iterator[Sympto
 
 
 def drop(dataset: UpstreamDataset, *, is_root: bool) -> Iterator[Symptom]:
-    if not (dataset.deleted and dataset.versions):
+    if dataset.is_passed_through or not (dataset.deleted and dataset.versions):
         return
     dropper, writes = dataset.versions[-1], [each.stamp.time for each in dataset.writes]
     time = dropper.stamp.time

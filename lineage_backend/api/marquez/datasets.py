@@ -20,13 +20,13 @@ from lineage_backend.openlineage.facets import (
     ASSERTIONS,
     DATA_SOURCE,
     DOCUMENTATION,
-    OWNERSHIP,
     SCHEMA_FIELDS,
     Assertion,
     ColumnTransformation,
     Facets,
     Owner,
     counts_of,
+    owners_of,
     tags_of,
     transformation_of,
 )
@@ -152,15 +152,19 @@ def one_dataset(view: View, namespace: str, name: str) -> CatalogDataset:
 
 def dataset_data(dataset: Dataset) -> DatasetData:
     current, change = dataset.lifecycle.current, dataset.last_change
+    described = _described(
+        dataset.name, dataset.facets, dataset.schema, dataset.metadata.first_time
+    )
+    described["tags"] = list(dataset.labels.tags)
     return DatasetData(
-        **_described(dataset.name, dataset.facets, dataset.schema, dataset.metadata.first_time),
+        **described,
         updated_at=format_time(updated_at(dataset.metadata, dataset.lifecycle)),
         last_modified_at=format_time(current.time) if current else None,
         last_lifecycle_state=change.versions.get(dataset.name) if change else None,
         current_version=dataset.version,
         deleted=dataset.lifecycle.deleted,
         key=dataset.key,
-        owners=dataset.facets[OWNERSHIP],
+        owners=owners_of(dataset.facets, dataset.labels.owners),
         other_names=[Name(*name) for name in sorted(dataset.metadata.other_names)],
     )
 

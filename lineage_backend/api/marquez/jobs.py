@@ -13,12 +13,11 @@ from lineage_backend.core.times import IsoTime, format_time, now
 from lineage_backend.openlineage.deletions import job_deletion
 from lineage_backend.openlineage.facets import (
     DOCUMENTATION,
-    OWNERSHIP,
     SOURCE_CODE_LOCATION,
     SQL,
     Owner,
+    owners_of,
     processing_type,
-    tags_of,
 )
 from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store.ids import stable_uuid
@@ -121,8 +120,8 @@ def job_data(job: Job) -> JobData:
         facets=job.facets.raw,
         current_version=job.datasets.version,
         labels=[],
-        tags=tags_of(job.facets),
-        owners=job.facets[OWNERSHIP],
+        tags=list(job.labels.tags),
+        owners=owners_of(job.facets, job.labels.owners),
         sql=job.facets[SQL],
     )
 

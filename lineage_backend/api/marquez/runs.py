@@ -60,6 +60,7 @@ class RunDatasetReply(Camel):
     namespace: str
     name: str
     version: UUID | None
+    paths: list[Name]
 
 
 class VersionFacets(Camel):
@@ -174,7 +175,11 @@ def _version(used: RunDataset) -> VersionFacets:
 
 def _dataset(used: RunDataset) -> RunDatasetReply:
     version = used.version if used.made_by else None
-    return RunDatasetReply(*counts_of(used.facets), used.facets[ASSERTIONS], *used.dataset, version)
+    results, paths = (
+        (*counts_of(used.facets), used.facets[ASSERTIONS]),
+        [Name(*p) for p in used.parts],
+    )
+    return RunDatasetReply(*results, *used.dataset, version, paths)
 
 
 def _related(run: RelatedRun | None) -> RelatedRunReply | None:

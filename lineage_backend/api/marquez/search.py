@@ -8,10 +8,11 @@ from msgspec import Meta
 from lineage_backend.catalog.events import Window, events_in
 from lineage_backend.catalog.namespaces import spellings
 from lineage_backend.catalog.node_ids import node_id
-from lineage_backend.core.pages import Page
+from lineage_backend.core.pages import Listing, Page
 from lineage_backend.core.roles import Role
 from lineage_backend.core.times import IsoTime, format_time
 from lineage_backend.search.find import Matching, find
+from lineage_backend.store.generations import View
 from lineage_backend.store.search_index import SearchHit, SearchQuery
 from ..arguments import Instant, filled_text
 from ..middleware.access import needs
@@ -63,12 +64,11 @@ def search(q: str, limit: int, offset: int, namespace: str | None, **given: Any)
         text=q,
         label={kind: label for label, kind in _TYPES.items()}.get(given["filter"]),
         page=Page(limit, offset),
-        namespaces=spellings(namespace) if namespace else None,
         updated_before=given["before"],
         updated_after=given["after"],
         latest_first=given["sort"] == "update_at",
     )
-    hits, total = service().ask(find, query, Matching.PART_OF_NAME)
+    hits, total = service().ask(_find_in, namespace, query)
     return NameMatches(list(map(_match, hits)), total)
 
 
@@ -83,6 +83,11 @@ def list_events(limit: int, offset: int, sort_direction: str, **window: Any) -> 
     return EventPage(
         *events_in(service().database, Window(**window), page, newest_first=newest_first)
     )
+
+
+def _find_in(view: View, namespace: str | None, query: SearchQuery) -> Listing[SearchHit]:
+    namespaces = spellings(view, namespace) if namespace else None
+    return find(view, query._replace(namespaces=namespaces), Matching.PART_OF_NAME)
 
 
 def _match(hit: SearchHit) -> NameMatch:

@@ -1,5 +1,6 @@
 """A module for each facet that the service reads. Importing one here puts it to use."""
 
+from .catalog import CATALOG, Catalog
 from .column_lineage import (
     COLUMN_LINEAGE,
     COLUMN_MASKING,
@@ -12,16 +13,26 @@ from .data_quality_assertions import ASSERTIONS, Assertion
 from .data_quality_metrics import COLUMN_METRICS
 from .data_source import DATA_SOURCE, DataSource
 from .dataset_type import is_view
+from .dbt import DBT_EXPOSURES, DBT_MODEL, EXPOSURE_KEYS, MODEL_KINDS, Exposure, dbt_kind_of
 from .documentation import DOCUMENTATION
 from .error_message import ERROR_MESSAGE
+from .extraction_error import has_extraction_error
 from .job_dependencies import JOB_DEPENDENCIES, Dependency, JobDependencies
 from .job_type import JOB_TYPE, JobType, processing_type
+from .labels import Labels, labels_of_run, names_in
 from .lifecycle_state_change import DROP, LIFECYCLE_CHANGE, LifecycleChange
-from .lineage import DATASET_LINEAGE, JOB_LINEAGE, LINEAGE_MASKING, DeclaredLineage
+from .lineage import (
+    DATASET_LINEAGE,
+    JOB_LINEAGE,
+    LINEAGE_MASKING,
+    DeclaredLineage,
+    JobLineage,
+    job_lineage,
+)
 from .nominal_time import NOMINAL_TIME
-from .ownership import OWNERSHIP, Owner, owner_names
+from .ownership import OWNERSHIP, Owner, owner_names, owners_of
 from .parent import RunLink, parent_of
-from .reading import Facet, Facets, SomeFacets, read_facets
+from .reading import Facet, Facets, Malformed, SomeFacets, read_facets
 from .schema import SCHEMA, SCHEMA_FIELDS, DatasetSchema, SchemaField
 from .source_code_location import SOURCE_CODE_LOCATION
 from .sql import SQL

@@ -85,7 +85,9 @@ def column_lineage(facet: LineageShape, warn: Warn) -> ColumnLineage | None:
         return [
             (dataset, field, source.is_indirect)
             for source in sources or []
-            if (field := (source.field or "").strip()) and (dataset := source.to_dataset(warn))
+            if source.type != "JOB"
+            and (field := (source.field or "").strip())
+            and (dataset := source.to_dataset(warn))
         ]
 
     shared = source_columns(facet.dataset)

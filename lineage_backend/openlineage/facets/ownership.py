@@ -1,5 +1,7 @@
 """`ownership`: who owns a job or a dataset."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from .reading import ANYWHERE, Facet, Facets
@@ -15,6 +17,11 @@ class _Shape(Struct):
 
 
 OWNERSHIP = Facet("ownership", _Shape, lambda facet, _: facet.owners or [], [], on=ANYWHERE)
+
+
+def owners_of(facets: Facets, more: Iterable[str]) -> list[Owner]:
+    """List the facet's owners, and then the others."""
+    return [*facets[OWNERSHIP], *map(Owner, sorted(set(more).difference(owner_names(facets))))]
 
 
 def owner_names(facets: Facets) -> list[str]:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from lineage_backend.naming.names import JobName
 from .reading import Facet, Facets
 
 
@@ -23,6 +24,10 @@ class RunLink(Struct):
     @property
     def run_id(self) -> str | None:
         return self.run.run_id.lower() if self.run and self.run.run_id.strip() else None
+
+    @property
+    def job_name(self) -> JobName | None:
+        return JobName(self.job.namespace.strip(), self.job.name.strip()) if self.job else None
 
 
 class Parent(RunLink):

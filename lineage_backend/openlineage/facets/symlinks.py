@@ -9,9 +9,12 @@ from .reading import Facet, Facets, Identifier, Warn
 
 
 class Identity(NamedTuple):
+    """`tables` are the TABLE symlinks that are no locations."""
+
     dataset: DatasetName
     claims: tuple[DatasetName, ...]
     other_names: frozenset[DatasetName]
+    tables: tuple[DatasetName, ...]
 
 
 class _Shape(Struct):
@@ -31,7 +34,7 @@ def identity_of(given: DatasetName, facets: Facets) -> Identity:
     """A location that comes with a table is that table, and the table claims the location."""
     links = facets[SYMLINKS]
     names = dict.fromkeys([given, *(link for link, _ in links)])
-    tables = (link for link, kind in links if kind == "TABLE" and not is_location(link))
-    dataset = next(tables, given) if is_location(given) else given
+    tables = tuple(link for link, kind in links if kind == "TABLE" and not is_location(link))
+    dataset = next(iter(tables), given) if is_location(given) else given
     claims = () if is_location(dataset) else tuple(filter(is_location, names))
-    return Identity(dataset, claims, frozenset(names.keys() - {dataset}))
+    return Identity(dataset, claims, frozenset(names.keys() - {dataset}), tables)

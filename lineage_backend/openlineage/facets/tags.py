@@ -1,6 +1,7 @@
 """`tags`: the tags of a job, of a dataset, or of its columns."""
 
 from collections import defaultdict
+from typing import Any
 
 from msgspec import Struct
 
@@ -12,6 +13,7 @@ class _Tag(Struct):
     key: str
     value: str | bool | int | float | None = None
     field: str | None = None
+    source: Any = None
 
 
 class _Shape(Struct):
@@ -30,6 +32,15 @@ def _by_column(facet: _Shape, _: Warn) -> dict[str, list[str]]:
 
 
 TAGS = Facet("tags", _Shape, _by_column, absent={}, on=["job", "dataset"])
+
+
+def _of_run(facet: _Shape, warn: Warn) -> list[str]:
+    """OpenLineage's client tags every run with its own version."""
+    own = [tag for tag in facet.tags or [] if tag.source != "OPENLINEAGE_CLIENT"]
+    return _by_column(_Shape(own), warn).get("", [])
+
+
+RUN_TAGS = Facet("tags", _Shape, _of_run, absent=[])
 
 
 def tags_of(facets: Facets, column: str = "") -> list[str]:

@@ -78,11 +78,16 @@ const run = ({ by, error }, isNamed) =>
     error && html("pre", { class: "bad" }, error),
   );
 
-const version = ({ by, change, rows }) =>
+const version = ({ by, change, rows, paths }) =>
   row(
     html("a", { href: changed({ as_of: by.time }), title: "Show as it was then" }, minute(by.time)),
-    [change?.toLowerCase(), rows !== null && `${number(rows)} rows`].filter(Boolean).join(", "),
+    [change?.toLowerCase(), rows !== null && `${number(rows)} rows`, written(paths)]
+      .filter(Boolean)
+      .join(", "),
   );
+
+const written = (paths) =>
+  paths.length > 1 ? `${paths.at(-1)} and ${paths.length - 1} more` : paths[0];
 
 function chart(counts) {
   const most = Math.max(1, ...counts.map(({ rows }) => rows));

@@ -6,7 +6,7 @@ from more_itertools import chunked
 
 from lineage_backend.amundsen.resources import Resource
 from lineage_backend.model.dataset_metadata import NO_METADATA, DatasetMetadata, searchable
-from lineage_backend.model.datasets import DatasetSummary, updated_at
+from lineage_backend.model.datasets import DatasetSummary, hidden_since, updated_at
 from lineage_backend.model.jobs import JobSummary, LatestRun
 from lineage_backend.model.order import Stamped
 from lineage_backend.model.terms import Term, TermSummary
@@ -26,8 +26,12 @@ def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummar
         return
     ids, name, node = changes.ids, new.name, changes.ids.dataset(new.name)
     before, after = (old and old.metadata) or NO_METADATA, new.metadata or NO_METADATA
-    dropped = new.lifecycle.deleted_at
-    state_changed = old is None or old.lifecycle.deleted_at != dropped
+    dropped, was_dropped = (
+        hidden_since(after, new.lifecycle),
+        old and hidden_since(before, old.lifecycle),
+    )
+    _set_exposures(changes, name, before, after)
+    state_changed = old is None or was_dropped != dropped
     if state_changed or after is NO_METADATA or searchable(before) != searchable(after):
         changes.add("mark_entries", stale_row(ids, Resource("Table", ids.rules.key(name))))
         _set_columns(changes, name, before.columns, after.columns)
@@ -43,8 +47,10 @@ def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummar
         properties |= _naming(ids, name, ids.rules.key(name))
         properties |= {"listing": listing, "sort_name": sort_name(name.name)}
         changes.add("count_members", [listing, 1, 0])
-    if dropped != (old and old.lifecycle.deleted_at):
+    if dropped != was_dropped:
         properties["dropped"] = dropped
+    if before.catalogs != after.catalogs:
+        properties["catalogs"] = len(after.catalogs)
     changes.add("merge_datasets", [node, properties], 1 if old else _NEW_DATASET_WEIGHT)
 
 
@@ -74,7 +80,7 @@ def _set_aliases(
 
     def second_names(metadata: DatasetMetadata) -> frozenset[DatasetName]:
         # The key that the dataset had before its key rule still leads to it.
-        is_ruled = ids.rules.rules and ids.rules.key(name) != table_key(name)
+        is_ruled = ids.rules.keys.rules and ids.rules.key(name) != table_key(name)
         is_ruled = is_ruled and metadata is not NO_METADATA
         return metadata.other_names | {name} if is_ruled else metadata.other_names
 
@@ -84,6 +90,20 @@ def _set_aliases(
     for other in new - old:
         naming = _naming(ids, other, table_key(other))
         changes.add("merge_aliases", [ids.alias(name, other), naming, ids.dataset(name)])
+
+
+def _set_exposures(
+    changes: Changes, name: DatasetName, before: DatasetMetadata, after: DatasetMetadata
+) -> None:
+    if before.exposures == after.exposures:
+        return
+    ids, kept = changes.ids, {exposure.key for exposure in after.exposures}
+    for key in sorted({exposure.key for exposure in {*before.exposures} ^ {*after.exposures}}):
+        changes.add("mark_entries", stale_row(ids, Resource("Dashboard", key)))
+        if key in kept:
+            changes.add("merge_exposures", [ids.exposure(key, name), ids.dataset(name)])
+        else:
+            changes.add("remove_nodes", ["Exposure", ids.exposure(key, name)])
 
 
 def set_claim(changes: Changes, location: DatasetName, claim: Stamped[DatasetName]) -> None:
@@ -101,6 +121,8 @@ def set_job(changes: Changes, old: JobSummary | None, new: JobSummary) -> None:
     properties = run | {"summary": packing.JOB.pack(new), "updated": new.latest_time}
     if old is None:
         properties |= new.name._asdict()
+    if new.shared_names:
+        properties["shared_names"] = sorted(map(changes.ids.job, new.shared_names))
     if new.deleted_until is not None:
         properties["deleted_until"] = new.deleted_until
     if more := (not new.deleted) - (old is not None and not old.deleted):

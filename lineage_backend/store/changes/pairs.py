@@ -19,8 +19,14 @@ def set_pair(
         "sources_seen": new.sources.last_seen,
         "columns_seen": new.columns.last_seen,
     }
-    if old == PairSummary(pair):
-        properties |= {"job": pair.job and ids.job(pair.job), "output": ids.dataset(pair.output)}
+    if old == PairSummary(pair) or old.job != new.job:
+        properties["output"], properties["job"] = (
+            ids.dataset(pair.output),
+            new.job and ids.job(new.job),
+        )
+        properties["shared_job"] = new.latest_job and pair.job and ids.job(pair.job)
+    if (only_filters := new.has_only_filters) != old.has_only_filters:
+        properties["only_filters"] = only_filters or None
     changes.add("merge_pairs", [node, properties])
     if revisions and not any(pair in statement.lineage for _, statement in revisions):
         changes.add("remove_pairs", node)

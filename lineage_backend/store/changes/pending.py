@@ -21,7 +21,7 @@ GROUPS = (
         *("merge_statements", "revise_versions", "revise_history", "merge_uses"),
         *("add_table_edges", "add_column_edges", "mark_entries", "number_events", "mark_late"),
     ),
-    ("merge_aliases",),
+    ("merge_aliases", "merge_exposures"),
     ("revise_table_edges", "revise_column_edges"),
     ("unlink_statements",),
     ("remove_uses",),

@@ -8,7 +8,7 @@ from more_itertools import chunked
 from msgspec import msgpack
 
 from lineage_backend.model.edges import PairSummary
-from lineage_backend.model.statements import RUNNING, Pair, Revision, Statement
+from lineage_backend.model.statements import RUNNING, Edges, Pair, Revision, Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.facets import DROP
@@ -52,10 +52,18 @@ def set_statement(changes: Changes, revision: Revision, events: Sequence[Event])
         _take_back(changes, old, new)
 
 
+def set_first_siblings(changes: Changes, pair: Pair, revisions: Sequence[Revision]) -> None:
+    """`set_statement` does not know which run is first, and takes none for it."""
+    for old, new in revisions:
+        if pair in new.lineage and (new.first_for or (old and old.first_for)):
+            link = _replacing(changes.ids, new, pair)
+            changes.add("revise_history", [changes.ids.statement(new.stamp), link])
+
+
 def set_uses(
     changes: Changes, job: JobName, revisions: Sequence[Revision], known: Sequence[PairSummary]
 ) -> None:
-    """`known` are pairs of the job as they were stored: what they name is listed already."""
+    """`known` are stored pairs that the job stated last: those edges are listed already."""
     reads: set[DatasetName] = set()
     writes: set[DatasetName] = set()
     for old, new in revisions:
@@ -66,7 +74,7 @@ def set_uses(
     for pair in known:
         if pair.sources.layers:
             writes.discard(pair.pair.output)
-            reads.difference_update(*(layer.value for layer in pair.sources.layers))
+            reads.difference_update(pair.sources.layers[0].value)
     parts = (chunked(changes.dataset_ids(each), LONGEST_LIST) for each in (reads, writes))
     for read, written in zip_longest(*parts, fillvalue=[]):
         changes.add("merge_uses", [changes.ids.job(job), read, written], len(read) + len(written))
@@ -107,13 +115,25 @@ def _version(ids: Ids, statement: Statement, dataset: DatasetName) -> dict[str, 
 
 
 def _states_link(ids: Ids, statement: Statement, pair: Pair) -> dict[str, object]:
-    sources, columns = statement.lineage[pair]
-    return {
-        "pair": ids.pair(pair),
+    (sources, columns), parent = statement.lineage[pair], statement.parent
+    siblings = (
+        ids.siblings(pair, parent) if parent and statement.is_whole(Edges(pair, False)) else None
+    )
+    return _replacing(ids, statement, pair) | {
         "time": statement.stamp.time,
-        "settled": statement.settled,
         "has_columns": bool(columns),
         "digest": digest(msgpack.encode([sorted(sources), sorted(columns)])),
+        "siblings": siblings,
+        "column_siblings": siblings if columns else None,
+    }
+
+
+def _replacing(ids: Ids, statement: Statement, pair: Pair) -> dict[str, object]:
+    """Without siblings, a statement that replaces a pair's edges replaces its column edges too."""
+    return {
+        "pair": ids.pair(pair),
+        "settled": statement.replaces(Edges(pair, False)),
+        "settles_columns": statement.replaces(Edges(pair, True)) if statement.parent else None,
     }
 
 
@@ -125,7 +145,7 @@ def _links(statement: Statement | None) -> dict[str, frozenset[DatasetName]]:
         links |= {reads: statement.reads, writes: statement.writes}
         links |= {
             "IMPLIES": frozenset(statement.implied),
-            "FOLLOWS": statement.run.summary.unclaimed,
+            "FOLLOWS": statement.run.follows,
         }
     return links
 
