@@ -11,9 +11,9 @@ RETURN COLLECT {
   WHERE reads <> [] OR badges <> []
   RETURN [id, reads, badges]
 }, COLLECT {
-  WITH COUNT { (:EarlierKey) } > 0 AS has_earlier_keys
+  WITH COUNT { (:EarlierKey) } AS earlier_keys
   UNWIND $wanted.edited AS id
-  UNWIND CASE WHEN has_earlier_keys THEN [id] + COLLECT {
+  UNWIND CASE WHEN earlier_keys > 0 THEN [id] + COLLECT {
     MATCH (earlier:EarlierKey) USING INDEX SEEK earlier:EarlierKey(id)
     WHERE earlier.id STARTS WITH $wanted.prefix + id
     RETURN earlier.resource
