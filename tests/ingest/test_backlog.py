@@ -191,3 +191,11 @@ def test_an_event_from_the_future_draws_a_warning_or_is_refused(graph, limited):
     assert (refused.status_code, "--max-future-hours" in refused.json["message"]) == (400, True)
     future = graph.client.get("/api/v1/doctor").json["write_path"]["future"]
     assert ("in the future" in warning, future["events"], future["job"]) == (True, 1, "a>b")
+
+
+def test_an_event_that_is_half_deleted_does_not_pass_for_applied(database, empty_store):
+    """Neo4j shows a commit bit by bit, so a refused event can be seen without its label."""
+    database.run("CREATE (:Event {id: 'refused'})")
+    assert backlog.outcomes(database, ["refused"]) is None
+    database.run("MATCH (event:Event) DELETE event")
+    assert backlog.outcomes(database, ["refused"]) == {}
