@@ -5,11 +5,11 @@ import re
 from msgspec.structs import replace
 
 from lineage_backend.naming.names import dataset_name
-from .events import Event, EventDataset, EventJob, EventRun, EventType, only_named
+from .events import Event, EventDataset, EventJob, EventRun, EventType, InlinedModels, only_named
 from .facets import Labels
 
 EPHEMERAL = "ephemeral"
-_INLINED = "__dbt__cte__"
+_INLINED = re.compile(r"__dbt__cte__(\w+)")
 _AUDIT_SCHEMA = "dbt_test__audit"
 _PART = r"""(?:"[^"]{1,300}+"|`[^`]{1,300}+`|\[[^\]]{1,300}+\]|[\w$]{1,300}+)"""
 # dbt writes out each table that a model refers to in full, so no parser is needed to find them.
@@ -26,12 +26,12 @@ _FILLS_AUDIT_TABLE = re.compile(
 )
 
 
-def tables_behind_ephemeral_models(query: str) -> tuple[str, ...] | None:
-    """List the tables of a query into which dbt has put ephemeral models. None for any other."""
-    if _INLINED not in query:
+def inlined_models(query: str) -> InlinedModels | None:
+    """None unless dbt has put ephemeral models into the query."""
+    if not (models := _INLINED.findall(query)):
         return None
-    found = (a or b for a, b in _TABLE_OR_NOISE.findall(query))
-    return tuple(sorted({_QUOTES.sub("", name) for name in found if name}))
+    tables = (_QUOTES.sub("", a or b) for a, b in _TABLE_OR_NOISE.findall(query) if a or b)
+    return InlinedModels(tuple(sorted({m.lower() for m in models})), tuple(sorted(set(tables))))
 
 
 def stores_failures(query: str) -> bool:
@@ -67,13 +67,30 @@ def without_unbuilt(event: Event) -> Event:
         return event
     audit = {o.dataset for o in event.outputs if job.dbt_kind == "TEST" and _is_audit_table(o)}
     inputs, outputs = event.inputs, tuple(o for o in event.outputs if o.dataset not in audit)
-    inlined = [given.dataset for given in inputs if given.materialized == EPHEMERAL]
-    if inlined and job.tables_in_sql is not None:
-        namespace, dots = inlined[0].namespace, inlined[0].name.count(".")
-        read = (dataset_name(namespace, t) for t in job.tables_in_sql if t.count(".") == dots)
-        inputs = tuple(replace(i, is_source=i.materialized != EPHEMERAL) for i in inputs)
-        inputs += tuple(map(only_named, read))
+    if job.inlined:
+        inputs = _behind_ephemeral_models(inputs, job.inlined)
     return replace(event, inputs=inputs, outputs=outputs, audit_tables=frozenset(audit))
+
+
+def _behind_ephemeral_models(
+    inputs: tuple[EventDataset, ...], inlined: InlinedModels
+) -> tuple[EventDataset, ...]:
+    """Older versions of dbt-ol do not say how a model is materialized, but its SQL shows it."""
+    models, tables = set(inlined.models), {table.lower() for table in inlined.tables}
+
+    def marked(given: EventDataset) -> EventDataset:
+        name = given.dataset.name.lower()
+        if given.materialized == EPHEMERAL or (
+            name.rpartition(".")[2] in models and name not in tables
+        ):
+            return replace(given, materialized=EPHEMERAL, is_source=False)
+        return given
+
+    inputs = tuple(map(marked, inputs))
+    if not (model := next((given.dataset for given in inputs if not given.is_source), None)):
+        return inputs
+    read = (table for table in inlined.tables if table.count(".") == model.name.count("."))
+    return (*inputs, *(only_named(dataset_name(model.namespace, table)) for table in read))
 
 
 def note_for_parent(event: Event) -> Event | None:

@@ -82,6 +82,13 @@ def only_named(dataset: DatasetName) -> EventDataset:
     )
 
 
+class InlinedModels(Struct, frozen=True):
+    """The ephemeral models that dbt has put into a query, and all tables that the query reads."""
+
+    models: tuple[str, ...]
+    tables: tuple[str, ...]
+
+
 class EventJob(Struct, frozen=True, omit_defaults=True):
     name: JobName
     job_type: JobType | None
@@ -92,9 +99,8 @@ class EventJob(Struct, frozen=True, omit_defaults=True):
     facets: tuple[str, ...]
     owners: tuple[str, ...] = ()
     dbt_kind: str | None = None
-    # From dbt's SQL: the tables of a query that holds ephemeral models, and whether it fills the
-    # audit table of a test.
-    tables_in_sql: tuple[str, ...] | None = None
+    # From dbt's SQL. It `stores_failures` if it fills the audit table of a test.
+    inlined: InlinedModels | None = None
     stores_failures: bool = False
 
     @property

@@ -87,7 +87,7 @@ def event_job(name: JobName, given: object, warnings: list[str]) -> EventJob:
         facets=tuple(name for name in facets.raw if name != JOB_DELETED),
         owners=tuple(owner_names(facets)) if dbt_kind else (),
         dbt_kind=dbt_kind,
-        tables_in_sql=dbt.tables_behind_ephemeral_models(dbt_query),
+        inlined=dbt.inlined_models(dbt_query),
         stores_failures=dbt.stores_failures(dbt_query),
     )
 
