@@ -1,8 +1,9 @@
-"""Has Neo4j plan the statements that the first search and the first event need.
+"""Has Neo4j plan the statements that the first search, lineage and event need.
 
 A cold Neo4j takes seconds for that, and Amundsen's frontend waits only three.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from lineage_backend.amundsen.resources import LISTED
@@ -13,21 +14,38 @@ from lineage_backend.ingest.waiting import Backlog
 from lineage_backend.search.documents import searchables
 from lineage_backend.search.find import Matching, find
 from lineage_backend.store import backlog
+from lineage_backend.store.badges_and_usage import read_badges_and_usage
 from lineage_backend.store.generations import View, read_generations
+from lineage_backend.store.graph import SIDES, EdgeFilter, Subgraph
 from lineage_backend.store.search_index import SearchQuery
 
 # Events are refused until the port opens, so a longer backlog is worked off after that.
 _PATIENCE_S = 15
+# Each depth has a plan of its own. The frontend's tabs ask for the first, and its graph the second.
+_FRONTEND_DEPTHS = (1, 5)
 
 
 def warm_up(waits: Backlog) -> None:
     view = View(waits.database, read_generations(waits.database).answering())
+    with ThreadPoolExecutor(1) as beside:
+        lineage = beside.submit(_plan_lineage, view)
+        _plan_search_and_ingest(view)
+        lineage.result()
+    with suppress(Unavailable):
+        waits.await_acknowledged(_PATIENCE_S)
+        waits.await_search(_PATIENCE_S)
+
+
+def _plan_lineage(view: View) -> None:
+    for depth in _FRONTEND_DEPTHS:
+        Subgraph(view, EdgeFilter(1, False, False)).fetch(SIDES, [""], depth)
+    read_badges_and_usage(view, [], [])
+
+
+def _plan_search_and_ingest(view: View) -> None:
     must_wait(view, [], 0)
     backlog.append(view.runner, [])
     for label in LISTED:
         hits = find(view, SearchQuery("", label, Page(1)), Matching.PART_OF_TITLE).items
         searchables(view, label, [hit.key for hit in hits])
     find(view, SearchQuery("word", "Table", Page(1)), Matching.WORDS)
-    with suppress(Unavailable):
-        waits.await_acknowledged(_PATIENCE_S)
-        waits.await_search(_PATIENCE_S)

@@ -122,7 +122,7 @@ def test_with_doctors_rule_one_query_crosses_from_an_event_to_databuilder(
     settings = tmp_path / "lineage.toml"
     settings.write_text(command("doctor", "--only-rules", "--url", server.url).stdout)
     with serving(address, "--config", settings):
-        found = frontend.upstream("postgres://shop.mart/revenue", depth=2)
+        found = frontend.upstream("postgres://shop.mart/revenue", depth=5)
 
     assert [(item["key"], item["level"], item["usage"]) for item in found] == [
         (ORDERS, 1, 13),
