@@ -44,6 +44,8 @@ setup(
         "psutil>=6,<8",
         "requests>=2.32,<3",
         "rich>=14,<16",
+        # Its minor releases change the syntax tree.
+        "sqlglot>=30.41,<30.42",
         "tenacity>=9,<10",
         "xopen>=2.1,<3",
     ],
@@ -51,6 +53,7 @@ setup(
         "test": [
             "amundsen-common==0.32.0",
             "build>=1.2,<2",
+            "duckdb>=1.4,<3",
             "hypothesis>=6.100,<7",
             "marquez-python==0.50.0",
             "openapi-schema-validator>=0.6,<1",

@@ -21,7 +21,7 @@ WITH starts, COLLECT {
   RETURN [near.id, [
     (near)<-[edge:FEEDS]-(far)
     WHERE (all_kinds OR NOT edge.indirect) AND (all_origins OR edge.pair <> 'databuilder')
-    | [far, edge.pair, edge.seen, $asked.columns AND edge.indirect]
+    | [far, edge.pair, edge.seen, CASE WHEN $asked.columns THEN [edge.indirect, edge.sql] END]
   ]]
 } AS above, COLLECT {
   UNWIND CASE WHEN $asked.downstream THEN starts END AS start
@@ -35,7 +35,7 @@ WITH starts, COLLECT {
   RETURN [near.id, [
     (near)-[edge:FEEDS]->(far)
     WHERE (all_kinds OR NOT edge.indirect) AND (all_origins OR edge.pair <> 'databuilder')
-    | [far, edge.pair, edge.seen, $asked.columns AND edge.indirect]
+    | [far, edge.pair, edge.seen, CASE WHEN $asked.columns THEN [edge.indirect, edge.sql] END]
   ]]
 } AS below
 CALL (starts, above, below) {
@@ -56,6 +56,7 @@ WITH above, below, COLLECT {
   MATCH (pair:Pair {id: id})
   OPTIONAL MATCH (job:Job {id: pair.job})
   RETURN [id, CASE WHEN $asked.columns THEN pair.columns_seen ELSE pair.sources_seen END,
+    CASE WHEN $asked.columns THEN pair.queries_seen ELSE pair.sql_sources END,
     job.namespace, job.name, job.state, job.time]
 } AS statuses
 WITH nodes, statuses, [side IN [above, below] | [near IN side |

@@ -8,6 +8,10 @@ CALL () {
   UNION ALL
   MATCH (node:Pair) USING INDEX SEEK node:Pair(id) WHERE node.id STARTS WITH $prefix RETURN node
   UNION ALL
+  MATCH (node:SqlPair) USING INDEX SEEK node:SqlPair(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
+  MATCH (node:SqlTable) USING INDEX SEEK node:SqlTable(id) WHERE node.id STARTS WITH $prefix RETURN node
+  UNION ALL
   MATCH (node:Column) USING INDEX SEEK node:Column(id) WHERE node.id STARTS WITH $prefix RETURN node
   UNION ALL
   MATCH (node:Alias) USING INDEX SEEK node:Alias(id) WHERE node.id STARTS WITH $prefix RETURN node

@@ -12,7 +12,7 @@ from lineage_backend.naming.keys import split_key
 LISTED = ("Table", "Dashboard", "User", "Feature")
 
 # Who stated an edge.
-Origin = Literal["events", "databuilder"]
+Origin = Literal["events", "sql", "databuilder"]
 
 EditField = Literal["description", "tag", "badge", "owner", "follow", "profile"]
 

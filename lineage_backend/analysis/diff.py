@@ -152,12 +152,15 @@ def _edges(
 ) -> Iterator[DiffEntry]:
     pairs = {p for side in SIDES for p in past.pairs(side, map(past.view.ids.dataset, inner[side]))}
     before, after = (pairs_at(past, pairs, time) for time in (period.since, period.until))
-    changed = {p for p in pairs if _standing(before[p].summary) != _standing(after[p].summary)}
+    changed = {p for p in pairs if _stated(before[p].summary) != _stated(after[p].summary)}
     turning_points = past.turning_points(changed, period)
     for pair in changed:
         old, new = before[pair].summary, after[pair].summary
-        changed_by, standing = _last_changed_by(old, turning_points[pair], past), _standing(new)
-        for edge in _standing(old) ^ standing:
+        changed_by, standing = (
+            _last_changed_by(old, turning_points[pair], past),
+            _standing(new, past),
+        )
+        for edge in _standing(old, past) ^ standing:
             source = edge.source if isinstance(edge, ColumnEdge) else edge
             if pair.output not in inner["upstream"] and source not in inner["downstream"]:
                 continue
@@ -172,8 +175,13 @@ def _edges(
                 yield DiffEntry("edge", change, names.of(pair.output), by, names.of(source))
 
 
-def _standing(summary: PairSummary) -> set[_Edge]:
-    return {*summary.source_times(), *summary.column_edge_times()}
+def _stated(summary: PairSummary) -> set[object]:
+    return {*summary.source_times(), *summary.column_edge_times(), *summary.query_times()}
+
+
+def _standing(summary: PairSummary, past: Past) -> set[_Edge]:
+    from_sql = past.sql.column_edges(summary.query_times(), summary.pair.output, with_filters=True)
+    return {*summary.source_times(), *summary.column_edge_times(), *from_sql}
 
 
 def _last_changed_by(
@@ -181,10 +189,10 @@ def _last_changed_by(
 ) -> dict[tuple[_Edge, bool], Statement]:
     """Return the last statement to add each edge, under True, and to remove it, under False."""
     changed_by: dict[tuple[_Edge, bool], Statement] = {}
-    standing = _standing(summary)
+    standing = _standing(summary, past)
     for statement in statements:
         summary = folded(summary, [statement], past.order)
-        before, standing = standing, _standing(summary)
+        before, standing = standing, _standing(summary, past)
         changed_by |= {(edge, edge in standing): statement for edge in before ^ standing}
     return changed_by
 

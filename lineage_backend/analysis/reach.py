@@ -1,30 +1,57 @@
-"""What lies downstream of some columns, for certain or past missing column lineage."""
+"""What lies downstream of some columns, for certain or past a gap in column lineage."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineage_backend.lineage.graph import Graph, graph_around
 from lineage_backend.lineage.paths import NodePath, extended, shortest_paths
 from lineage_backend.naming.keys import split_key
+from lineage_backend.naming.names import column_identity
 from lineage_backend.store.generations import View
-from lineage_backend.store.graph import EdgeFilter, EdgeWithoutColumns, edges_without_columns
+from lineage_backend.store.graph import EdgeFilter
+from lineage_backend.store.table_edges import table_edges
+from .gaps import Gap, gaps_in
 
 # A wide warehouse has many more columns than a lineage tab would show.
 DEFAULT_LIMIT = 50_000
 
 
-class PossiblyAffected(NamedTuple):
-    """The tables beyond the edges that have no column lineage."""
+class Walking(NamedTuple):
+    """`without_pairs` are the ids of pairs whose edges do not count."""
 
-    edges: list[EdgeWithoutColumns]
+    limit: int
+    without_pairs: tuple[str, ...] = ()
+
+
+class PossiblyAffected(NamedTuple):
+    """The tables beyond the gaps."""
+
+    gaps: list[Gap]
     graph: Graph
     paths: dict[str, NodePath]
 
+    def reasons(self) -> dict[str, str]:
+        """Return for each table that of the gap which its path crosses."""
+        by_target = {gap.edge.target_key: explained(gap) for gap in reversed(self.gaps)}
+        crossed = (
+            (key, next(by_target[n.key] for n in path.nodes if n.key in by_target and not n.column))
+            for key, path in self.paths.items()
+        )
+        return dict(crossed)
+
+
+def explained(gap: Gap) -> str:
+    edge = gap.edge
+    return f"{edge.job.name if edge.job else edge.target.name}: {gap.reason}"
+
 
 def downstream(
-    view: View, ids: list[str], limit: int, *, columns: bool, indirect: bool = False
+    view: View, ids: list[str], walking: Walking, *, columns: bool, indirect: bool = False
 ) -> Graph:
-    return graph_around(view, ids, ["downstream"], 0, EdgeFilter(limit, indirect, columns))
+    limit, without = walking
+    edge_filter = EdgeFilter(limit, indirect, columns, finds_reach=columns, without_pairs=without)
+    return graph_around(view, ids, ["downstream"], 0, edge_filter)
 
 
 def by_table(columns: Iterable[NodePath]) -> dict[str, NodePath]:
@@ -35,11 +62,27 @@ def by_table(columns: Iterable[NodePath]) -> dict[str, NodePath]:
     return tables
 
 
-def possibly_affected(view: View, tables: dict[str, NodePath], limit: int) -> PossiblyAffected:
-    unmapped = edges_without_columns(view, tables)
-    graph = downstream(
-        view, sorted({view.ids.key(e.target) for e in unmapped}), limit, columns=False
-    )
+def columns_by_table(columns: Iterable[NodePath]) -> dict[str, set[str]]:
+    found = defaultdict(set)
+    for path in columns:
+        found[split_key(path.node.key)[0]].add(column_identity(path.node.column or ""))
+    return found
+
+
+def possibly_affected(
+    view: View, columns: list[NodePath], walking: Walking, *, with_filters: bool
+) -> PossiblyAffected:
+    tables = by_table(columns)
+    edges = table_edges(view, map(view.ids.key, tables), "downstream")
+    counted = (e for e in edges if e.pair not in walking.without_pairs and e.source_key in tables)
+    gaps = [
+        g
+        for g in gaps_in(view, counted, columns_by_table(columns))
+        if with_filters or not g.is_filter
+    ]
+    targets = sorted({view.ids.key(gap.edge.target_key) for gap in gaps})
+    graph = downstream(view, targets, walking, columns=False)
     nodes = {node.key: node for node in graph.nodes}
-    starts = [extended(tables[e.source], nodes[e.target]) for e in unmapped if e.target in nodes]
-    return PossiblyAffected(unmapped, graph, shortest_paths(starts, graph))
+    ends = ((gap.edge.source_key, gap.edge.target_key) for gap in gaps)
+    starts = [extended(tables[source], nodes[target]) for source, target in ends if target in nodes]
+    return PossiblyAffected(gaps, graph, shortest_paths(starts, graph))

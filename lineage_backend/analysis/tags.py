@@ -16,6 +16,7 @@ from lineage_backend.openlineage.facets import COLUMN_MASKING, LINEAGE_MASKING, 
 from lineage_backend.store import search_index
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past
+from lineage_backend.store.sql_states import tables_of
 from . import reach
 from .references import NodeReference
 
@@ -39,14 +40,15 @@ class Tagged(Struct, frozen=True):
 
 
 def trace_tag(view: View, tag: str, limit: int) -> Tagged:
-    graph = reach.downstream(view, _tagged_columns(view, tag), limit, columns=True)
+    walking = reach.Walking(limit)
+    graph = reach.downstream(view, _tagged_columns(view, tag), walking, columns=True)
     masks, nodes = _masking(view, graph), {node.key: node for node in graph.nodes}
     open_edges = [edge for edge in graph.edges if (edge.source, edge.target) not in masks]
     paths = paths_from_roots(graph._replace(edges=open_edges))
     stops = {
         t: extended(paths[s], nodes[t]) for s, t in sorted(masks) if s in paths and t not in paths
     }
-    beyond = reach.possibly_affected(view, reach.by_table(paths.values()), limit)
+    beyond = reach.possibly_affected(view, list(paths.values()), walking, with_filters=False)
     columns, masked, unknown = (_listed(each.values()) for each in (paths, stops, beyond.paths))
     return Tagged(tag, columns, masked, unknown, graph.truncated or beyond.graph.truncated)
 
@@ -68,11 +70,14 @@ def _tagged_columns(view: View, tag: str) -> list[str]:
 
 
 def _masking(view: View, graph: Graph) -> set[tuple[str, str]]:
-    """Return the edges that every standing statement of every job marks as masking."""
+    """Return the edges that every standing statement of every job marks as masking, or hashes."""
     nodes, past = {node.key: node for node in graph.nodes}, Past(view)
     outputs = {view.ids.dataset(nodes[edge.target].dataset) for edge in graph.edges}
     by_pair = past.standing(past.pairs("upstream", outputs), END_OF_TIME)
     standing = [(pair, statement) for pair, listed in by_pair.items() for statement in listed]
+    past.sql.read(
+        n for pair, s in standing for n in tables_of(s.lineage[pair].queries, pair.output)
+    )
     locations = (each.run.output_facets().get(pair.output, {}) for pair, each in standing)
     verdicts: dict[tuple[DatasetName, ColumnEdge], set[bool]] = defaultdict(set)
     for (pair, statement), facets in zip(
@@ -83,7 +88,10 @@ def _masking(view: View, graph: Graph) -> set[tuple[str, str]]:
             edge._replace(source=statement.run.meant_by(view.ids.rules.meant_by(edge.source)))
             for edge in {edge for edge, _ in marked} - {edge for edge, masks in marked if not masks}
         }
-        for edge in statement.lineage[pair].columns:
+        queries = dict.fromkeys(statement.lineage[pair].queries)
+        from_sql = past.sql.column_edges(queries, pair.output, with_filters=False)
+        masked.update(edge for edge, each in from_sql.items() if each.masks)
+        for edge in (*statement.lineage[pair].columns, *from_sql):
             verdicts[pair.output, edge].add(edge in masked)
 
     def is_masked(edge: GraphEdge) -> bool:

@@ -77,7 +77,7 @@ class Service:
 
     def lineage(self, query: LineageQuery) -> Graph:
         """Mostly the backlog is empty, and the statement that reads the graph can see that."""
-        if query.as_of is None and not query.include_retired:
+        if query.as_of is None and not (query.include_retired or query.include_indirect):
             with suppress(Behind), self._question() as asked, asked.answering():
                 hopeful = partial(lineage_of, query=query, unless_behind=True)
                 return self.reader.read(hopeful, asked, lambda graph: graph.live)

@@ -11,6 +11,7 @@ from msgspec import Struct
 from lineage_backend.amundsen.resources import Edit, Link, LoadedNode, Resource, linked
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.times import SECOND
+from lineage_backend.model.columns import joined_names
 from lineage_backend.model.dataset_metadata import NO_METADATA, DatasetMetadata
 from lineage_backend.model.datasets import hidden_since
 from lineage_backend.model.lifecycle import LifecycleState
@@ -27,6 +28,7 @@ from lineage_backend.openlineage.facets import (
     owner_names,
     tags_of,
 )
+from lineage_backend.sql.rows import UNKNOWN, TableColumns
 from lineage_backend.store.ids import resource_id, version_uuid
 from .annotations import DEFAULT_TAG, Annotations, loaded_annotations
 from .columns import Column, column_of_field, combined_columns
@@ -53,6 +55,7 @@ class Dataset:
     in_events: bool = False
     metadata: DatasetMetadata = NO_METADATA
     lifecycle: LifecycleState = field(default_factory=LifecycleState)
+    listed_by_sql: TableColumns = UNKNOWN
     last_change: Statement | None = None
     facets: Facets = field(default_factory=Facets)
     schema: Facets = field(default_factory=Facets)
@@ -81,9 +84,11 @@ class Dataset:
 
     @cached_property
     def columns(self) -> list[Column]:
-        """With no schema, events give the columns that column lineage names."""
-        named = (SchemaField(name) for _, name in sorted(self.metadata.columns.items()))
-        fields = self.schema[SCHEMA_FIELDS] or named
+        """SQL adds to a schema. With neither, the columns are those that column lineage names."""
+        declared, (listed, is_complete) = self.schema[SCHEMA_FIELDS], self.listed_by_sql
+        named = () if declared or is_complete else sorted(self.metadata.columns.items())
+        more = joined_names(listed, (name for _, name in named))
+        fields = [*declared, *map(SchemaField, more)]
         from_events = [column_of_field(each, tags_of(self.facets, each.name)) for each in fields]
         return [
             column._replace(annotations=column.annotations.edited(self.edits, column.name))

@@ -123,6 +123,7 @@ def _from_events(
             in_events=True,
             metadata=metadata,
             lifecycle=summary.lifecycle,
+            listed_by_sql=summary.listed_by_sql,
             last_change=changes.get(current.get(summary.name, "")),
             facets=loader.add(metadata.facets, only),
             schema=loader.add({SCHEMA.name: metadata.schema} if metadata.schema else {}, only),

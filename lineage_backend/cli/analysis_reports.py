@@ -16,7 +16,7 @@ def impact(reply: Reply) -> Report:
     sentences = [f"A change to {{}} affects {_kinds(sure)}."] if sure else []
     if unsure:
         subject = "It" if sure else "A change to {}"
-        sentences.append(f"{subject} may affect {_kinds(unsure)}, past missing column lineage.")
+        sentences.append(f"{subject} may affect {_kinds(unsure)}, past gaps in column lineage.")
     rows = [
         (
             each["kind"],
@@ -27,10 +27,21 @@ def impact(reply: Reply) -> Report:
             ", ".join(each["owners"]),
             each["last_used"] or "",
             _arrows(each["path"]),
+            each.get("reason") or "",
         )
         for each in affected
     ]
-    header = ("kind", "name", "namespace", "status", "distance", "owners", "last use", "path")
+    header = (
+        "kind",
+        "name",
+        "namespace",
+        "status",
+        "distance",
+        "owners",
+        "last use",
+        "path",
+        "reason",
+    )
     summary = " ".join(sentences) or "Nothing is known to depend on {}."
     return Report(summary, _title(reply["root"]), header, rows)
 

@@ -65,6 +65,8 @@ def _branches(graph: GraphReply, side: str) -> Iterator[str]:
             line += f"  ({printable(node.namespace)})"
         if _label(edge):
             line += f"  [{_label(edge)}]"
+        if edge.expression and edge.expression != nodes[edge.source].column:
+            line += printable(f"  {nodes[edge.target].column} = {edge.expression}")
         if node.id not in opened and _level(node, side) == depth:
             opened.add(node.id)
             pending += below(node, indent + ("    " if is_last else "│   "), depth + 1)

@@ -41,8 +41,10 @@ def rule_options(command: Callable[..., None]) -> Callable[..., None]:
     )(command)
 
 
-def rules_of(key_rules: KeyRules | None, names: NameSettings | None) -> Rules:
-    return Rules(key_rules.rules if key_rules else (), names)
+def rules_of(
+    key_rules: KeyRules | None, names: NameSettings | None, reads_sql: bool = True
+) -> Rules:
+    return Rules(key_rules.rules if key_rules else (), names, reads_sql=reads_sql)
 
 
 @click.group("names")

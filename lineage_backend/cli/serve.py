@@ -78,6 +78,7 @@ _managed_options = several(
     help="How long an unfinished run may send nothing before it counts as silent.",
 )
 @rule_options
+@setting("--no-sql-lineage", is_flag=True, help="Take no lineage from the SQL in events.")
 @setting(
     "--amundsen-metadata-url",
     type=WEB_ADDRESS,
@@ -118,7 +119,7 @@ def serve(host: str, port: int, demo: bool, **given: Any) -> None:
         neo4j=server_options.external_neo4j_in(given) or _neo4j_options(given, demo),
         app=_app_settings(host, given),
         log=server_options.log_in(given),
-        rules=rules_of(given["key_rules"], given["names"]),
+        rules=rules_of(given["key_rules"], given["names"], not given["no_sql_lineage"]),
         targets=given["forward"] or (),
         min_free_mb=given["min_free_mb"],
     )

@@ -35,6 +35,7 @@ class EdgeReply(Struct, frozen=True, omit_defaults=True, gc=False):
     last_seen: IsoTime
     indirect: Annotated[bool | None, Meta(description="Only between columns.")] = None
     retired: Annotated[bool | None, Meta(description="Only with `include_retired`.")] = None
+    expression: Annotated[str | None, Meta(description="The SQL that gives the target.")] = None
 
 
 class GraphReply(Struct, frozen=True):

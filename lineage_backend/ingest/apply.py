@@ -53,6 +53,7 @@ def merged_runs(batch: Batch, view: View, most_edges: Mapping[str, int]) -> _Mer
         for most in filter(None, (most_edges.get(e.id) for e in batch.events_of_run[statement])):
             if new.most_edges > max(most, old.summary.most_edges if old else 0):
                 raise too_many_edges(most)
+        new = runs.with_sql(new, view.ids.rules)
         if (rows := new.size.rows) > WIDE:
             view.guard.spend(rows)
         merged[statement] = old, new
@@ -67,7 +68,7 @@ def _claim(
     revised: list[RunSummary], order: Order, view: View, changes: Changes
 ) -> dict[DatasetName, DatasetName]:
     """Return the owners of the locations that the runs name."""
-    named = {name for run in revised for name in [*run.locations, *run.claims]}
+    named = {name for run in revised for name in [*run.claimable, *run.claims]}
     known = summaries.read_claims(view, named)
     made = [claim for run in revised for claim in run.claims.items()]
     claims = order.latest_each([*known.items(), *made])

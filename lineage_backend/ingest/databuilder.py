@@ -57,6 +57,7 @@ def _in_turn(
     with waits.room(limits):
         done = background_turn(waits, work, limits.wait_seconds, held_off_by=HOLDS_OFF_LOADS)
     if done:
+        waits.await_binding(limits.wait_seconds)
         return done[0]
     raise waited_too_long("a backup to read what is loaded", limits.wait_seconds)
 

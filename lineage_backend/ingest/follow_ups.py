@@ -1,7 +1,8 @@
 """What must follow when a location passes to another table, or a statement takes something back.
 
 The statements that name the location are resolved again, a few at a time. After each few the
-summaries agree with the statements, so other events can be applied in between.
+summaries agree with the statements, so other events can be applied in between. Then SQL is bound
+again, where its queries or its tables' schemas have changed.
 """
 
 from collections.abc import Iterable
@@ -22,9 +23,12 @@ from lineage_backend.store.event_log import event_order
 from lineage_backend.store.generations import View
 from lineage_backend.store.saved_work import FollowUp
 from .apply import revision_of
+from .sql_updates import bound_again
 from .summary_updates import SummaryUpdates
 
 _DATASETS_AT_ONCE = 100
+_PAIRS_AT_ONCE = 1000
+_OF_SQL = ("schema", "queries")
 
 
 class Derivation(Protocol):
@@ -43,14 +47,21 @@ class Turns(Protocol):
 
 
 def follow_up(turns: Turns, needed: Iterable[FollowUp]) -> None:
-    stale = {each for each in needed if each.kind == "metadata"}
-    moves = sorted(set(needed) - stale)
+    left = set(needed)
+    moves = sorted(each for each in left if each.kind == "move")
     followers = history.followers(turns.view, (move.dataset for move in moves))
     for part in chunked(followers, MANY_FOLLOWERS):
-        stale |= turns.write(partial(_resolved_again, part))
+        left |= turns.write(partial(_resolved_again, part))
+    _bind(turns, left)
     # Last, since until now some edge may still have needed a column that goes.
-    for done in chunked([*moves, *sorted(stale)], _DATASETS_AT_ONCE):
-        turns.write(partial(_finished, done))
+    stale = sorted(each for each in left if each.kind == "metadata")
+    for done in chunked([*moves, *stale], _DATASETS_AT_ONCE):
+        _bind(turns, turns.write(partial(_finished, done)))
+
+
+def _bind(turns: Turns, needed: set[FollowUp]) -> None:
+    for part in chunked(sorted(each for each in needed if each.kind in _OF_SQL), _PAIRS_AT_ONCE):
+        turns.write(partial(bound_again, part))
 
 
 def _resolved_again(statements: list[str], view: View) -> Changes:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from lineage_backend.amundsen.resources import LoadedNode, Resource, TablePart, standing_nodes
+from lineage_backend.model.columns import joined_names
 from lineage_backend.naming.databuilder_keys import parts_of, shown_key
 from lineage_backend.naming.names import column_identity
-from lineage_backend.store import loaded, search_index
+from lineage_backend.store import loaded, saved_work, search_index
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import Ids, resource_id
 
@@ -26,7 +27,8 @@ def add_to_graph(view: View, tables: Iterable[Resource]) -> None:
         for near in neighbours
         if all(ends := (_id_of(view.ids, node), _id_of(view.ids, near.node)))
     }
-    loaded.replace_in_graph(view, rows, sorted(edges))
+    changed = loaded.replace_in_graph(view, rows, sorted(edges))
+    saved_work.add_from_load(view, changed if view.ids.rules.reads_sql else ())
 
 
 def add_page_to_graph(view: View, after: str) -> str | None:
@@ -43,10 +45,14 @@ def _table_row(ids: Ids, key: str, parts: list[TablePart]) -> dict[str, object]:
     named = [found for node in nodes if (found := node.table_and_column)]
     row: dict[str, object] = {"id": ids.key(key), "key": key, "loose_key": ids.loose(key)}
     if not (named and (key_parts := parts_of(key))):
-        return row | {"loaded": None, "columns": []}
+        return row | {"loaded": None, "columns": [], "in_order": None}
     name = ids.rules.keys.name_of(key) or key_parts.dataset
     columns = {column_identity(column): column.strip() for _, column in named if column}
+    declared = (node for node in nodes if node.is_loaded and node.label == "Column")
+    in_order = sorted(declared, key=lambda node: node.properties.number("sort_order") or 0)
+    names = (found[1] for node in in_order if (found := node.table_and_column))
     return row | {
+        "in_order": list(joined_names(name.strip() for name in names if name)) or None,
         "loaded": [shown_key(named[-1][0]), *name, ids.loose(name.name)],
         "columns": [[ids.column_of(ids.key(key), i), spelling] for i, spelling in columns.items()],
     }

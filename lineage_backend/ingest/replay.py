@@ -34,6 +34,7 @@ from .batch import Batch
 from .follow_ups import follow_up
 from .projector import Indexer
 from .short_turn import apply_at_once
+from .sql_parser import MOST_SECONDS
 from .steps import ROWS_IN_A_TURN, Steps, Superseded
 from .waiting import Backlog
 
@@ -129,6 +130,7 @@ def _build_some(steps: Steps, state: Generations, index_some: Callable[[], bool]
         steps.in_turn(partial(_advance, cursor, taken))
     if event_log.END <= cursor < _PAST_LOADS:
         cursor = steps.in_turn(_replay_loads)
+        steps.resume()
     if cursor == _PAST_LOADS:
         late = replaying.late_events(runner, _EVENTS_AT_ONCE)
         _apply(steps, late)
@@ -147,12 +149,13 @@ def _apply(steps: Steps, ids: Sequence[str]) -> int:
     return len(wanted)
 
 
-def _batches(view: View, ids: Sequence[str]) -> Iterator[Batch]:
+def _batches(
+    view: View, ids: Sequence[str], seconds_to_parse: float = MOST_SECONDS
+) -> Iterator[Batch]:
     for texts in event_log.texts_in_parts(view.runner, ids):
         view.guard.spend(sum(map(len, texts.values())) // _CHARACTERS_A_ROW)
-        yield Batch(
-            map(parse_stored, texts.values()), view.ids.rules, event_order(view.runner, texts)
-        )
+        events, order = map(parse_stored, texts.values()), event_order(view.runner, texts)
+        yield Batch(events, view.ids.rules, order, seconds_to_parse)
 
 
 def _advance(cursor: str, taken: int, view: View, state: Generations) -> None:
@@ -177,7 +180,8 @@ def _go_live(view: View, state: Generations) -> None:
     if len(late := replaying.late_events(transaction, _EVENTS_AT_ONCE)) == _EVENTS_AT_ONCE:
         raise TooWide
     guarded = View(transaction, coming, guard=ShortTurn(set(), 2 * ROWS_IN_A_TURN))
-    for batch in _batches(guarded, replaying.applied_among(transaction, late, coming.number)):
+    wanted = replaying.applied_among(transaction, late, coming.number)
+    for batch in _batches(guarded, wanted, seconds_to_parse=0):
         apply_at_once(batch, guarded, is_live=False)
     replaying.unmark_late(transaction, late)
     replaced = Ids(state.live).prefix if state.live else None

@@ -16,7 +16,8 @@ def apply_at_once(
 ) -> None:
     """The caller holds the write lock, and the view's guard decides what is too wide."""
     if batch.rules.text != view.ids.rules.text:
-        batch = Batch(batch.events.values(), view.ids.rules, batch.order)
+        # No text is parsed under the lock.
+        batch = Batch(batch.events.values(), view.ids.rules, batch.order, seconds_to_parse=0)
     changes = changes_for(batch, view, most_edges)
     changes.add_applied(batch.events if is_live else ())
     changes.write(view.runner)
@@ -36,4 +37,4 @@ class _OneTurn:
     def left_to_us(self, needed: set[FollowUp]) -> set[FollowUp]:
         """Wide work that is under way will rebuild the metadata that it has on its own list."""
         is_saved = partial(saved_work.is_saved, self.view)
-        return {each for each in needed if each.kind == "move" or not is_saved(each)}
+        return {each for each in needed if each.kind != "metadata" or not is_saved(each)}

@@ -15,6 +15,7 @@ from lineage_backend.store.guards import Reserved, ShortTurn, TooWide
 from .apply import EventGone
 from .batch import Batch
 from .short_turn import apply_at_once
+from .sql_parser import SECONDS_IN_A_BATCH, SlowToParse
 from .steps import ROWS_IN_A_TURN
 from .wide_events import set_aside
 
@@ -51,7 +52,8 @@ class SmallEvents:
         pending = backlog.read_pending(self._database, ids)
         rules, order = View(self._database, live).ids.rules, event_order(self._database)
         limits = {event.id: most for event, most in pending if most}
-        return ReadBatch(Batch((each.event for each in pending), rules, order), limits)
+        events = (each.event for each in pending)
+        return ReadBatch(Batch(events, rules, order, SECONDS_IN_A_BATCH), limits)
 
     def apply(self, ids: list[str], live: Generation, read: ReadBatch | None = None) -> None:
         """A batch that fails is halved, until the event that is the cause stands alone."""
@@ -61,7 +63,12 @@ class SmallEvents:
         except Exception as error:
             if isinstance(error, Unavailable) and not isinstance(error, OutOfMemory):
                 raise
-            if middle := len(ids) // 2:
+            if isinstance(error, SlowToParse):
+                for event_id in error.events:
+                    self._divert(event_id, error)
+                if others := [each for each in ids if each not in error.events]:
+                    self.apply(others, live)
+            elif middle := len(ids) // 2:
                 self.apply(ids[:middle], live)
                 self.apply(ids[middle:], live)
             else:

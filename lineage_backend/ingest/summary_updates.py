@@ -103,7 +103,8 @@ class SummaryUpdates:
             lifecycle = revised_lifecycle(name, lifecycle, revisions, self._order, latest_other)
         named = merged_if_any(known.named, self._named.get(name))
         implied = (statement.implied.get(name) for _, statement in revisions)
-        new = DatasetSummary(name, named, reduce(merged_if_any, implied, known.implied), lifecycle)
+        implied_now = reduce(merged_if_any, implied, known.implied)
+        new = replace(known, named=named, implied=implied_now, lifecycle=lifecycle)
         set_dataset(self._changes, old, new)
         return new
 

@@ -11,7 +11,7 @@ from tenacity import Retrying, retry_if_result, stop_after_delay, wait_exponenti
 
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.limits import Limits, set_by
-from lineage_backend.store import backlog, search_index
+from lineage_backend.store import backlog, saved_work, search_index
 from lineage_backend.store.database import Database
 from lineage_backend.store.generations import View, read_generations
 
@@ -65,6 +65,15 @@ class Backlog:
                 "Search is behind, so an answer would be out of date. "
                 f"This request has waited {seconds:g} s for it; {set_by('query_seconds')}."
             )
+
+    def await_binding(self, seconds: int) -> None:
+        """Return once SQL is bound to the columns that databuilder has loaded so far."""
+
+        def is_done() -> bool:
+            return not saved_work.has_any_from_load(self._live())
+
+        if not (is_done() or self._wait(is_done, seconds)):
+            raise waited_too_long("SQL to be bound to its columns, which are stored", seconds)
 
     @contextmanager
     def room(self, limits: Limits) -> Iterator[None]:

@@ -83,7 +83,7 @@ def _write_names(batch: Batch, steps: Steps) -> None:
 
     for kind, listed in (("seen_terms", batch.terms), ("named", batch.named)):
         for part in chunked(listed.items(), _NAMES_AT_ONCE):
-            steps.write(partial(named, {kind: dict(part)}))
+            follow_up(steps, steps.write(partial(named, {kind: dict(part)})))
     batch.terms, batch.named = {}, {}
 
 

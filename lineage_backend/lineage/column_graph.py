@@ -23,6 +23,7 @@ from lineage_backend.store import statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.graph import SIDES, EdgeFilter
 from lineage_backend.store.ids import version_uuid
+from lineage_backend.store.sql_states import SqlStates
 from .graph import DEFAULT_LIMIT, GraphNode, graph_around
 
 
@@ -110,13 +111,18 @@ def _of_version(
     view: View, roots: list[ColumnVersion], query: ColumnQuery
 ) -> tuple[dict[ColumnVersion, set[ColumnVersion]], bool]:
     """Follow each version's own statement to the versions that it read."""
+    sql = SqlStates(view)
 
     def sources_of(columns: list[ColumnVersion], _: int) -> dict[ColumnVersion, set[ColumnVersion]]:
         ids = (view.ids.statement(column.made_by) for column in columns if column.made_by)
         creators, sources = list(statements.with_ids(view, ids).values()), defaultdict(set)
         for creator, read in zip(creators, statements.versions_read(view, creators), strict=True):
             for pair, lineage in creator.lineage.items():
-                for source, source_column, target, indirect in lineage.columns:
+                queries = dict.fromkeys(lineage.queries)
+                from_sql = sql.column_edges(
+                    queries, pair.output, with_filters=query.include_indirect
+                )
+                for source, source_column, target, indirect in (*lineage.columns, *from_sql):
                     if (query.include_indirect or not indirect) and source in lineage.sources:
                         column = ColumnVersion(pair.output, target, creator.stamp)
                         sources[column].add(ColumnVersion(source, source_column, read[source]))

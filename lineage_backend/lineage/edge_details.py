@@ -1,6 +1,7 @@
 """The jobs, the age and the origins of an edge or a bridge."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from msgspec import Struct
 
@@ -10,7 +11,10 @@ from lineage_backend.store.lookup import JobStatus
 
 
 class EdgeDetails(Struct, frozen=True, eq=False, gc=False):
-    """The edges into one table mostly share it. `via` are keys."""
+    """The edges into one table mostly share it. `via` are keys.
+
+    `expression` is None unless it is from SQL, and empty if the value is only copied.
+    """
 
     jobs: list[JobStatus]
     via: list[str]
@@ -18,14 +22,16 @@ class EdgeDetails(Struct, frozen=True, eq=False, gc=False):
     indirect: bool
     origins: list[Origin]
     retired: bool
+    expression: str | None = None
 
 
 def details_of_edge(edge: PairEdge, status: PairStatus | None) -> EdgeDetails | None:
-    if status is None or (seen := status.seen if edge.seen is None else edge.seen) is None:
+    if status is None or (seen := status.seen_of(edge)) is None:
         return None
-    origin: Origin = DATABUILDER if edge.pair == DATABUILDER else "events"
+    origin: Origin = "events" if edge.sql is None else "sql"
+    origin = DATABUILDER if edge.pair == DATABUILDER else origin
     jobs = [status.job] if status.job else []
-    return EdgeDetails(jobs, [], seen, bool(edge.indirect), [origin], edge.retired)
+    return EdgeDetails(jobs, [], seen, bool(edge.indirect), [origin], edge.retired, edge.sql)
 
 
 def details_of_path(
@@ -37,6 +43,7 @@ def details_of_path(
     """
     jobs: list[JobStatus] = []
     times, indirect, origins = [], False, set[Origin]()
+    expression: str | None = None
     for edges in hops:
         stated = [e for edge in edges if (e := details_of_edge(edge, statuses.get(edge.pair)))]
         if not stated:
@@ -45,6 +52,12 @@ def details_of_path(
         jobs += sorted({job for each in stated for job in each.jobs})
         indirect = indirect or all(each.indirect for each in stated)
         origins.update(*(each.origins for each in stated))
-    events_first = sorted(origins, reverse=True)
+        # Of a bridge, the last expression on the way is shown.
+        values = [each for each in stated if not each.indirect] or stated
+        texts = [each.expression for each in values if each.expression is not None]
+        expression = max(texts) or expression or "" if texts else expression
+    events_first = [origin for origin in get_args(Origin) if origin in origins]
     retired = any(edge.retired for edges in hops for edge in edges)
-    return EdgeDetails(list(dict.fromkeys(jobs)), via, min(times), indirect, events_first, retired)
+    return EdgeDetails(
+        list(dict.fromkeys(jobs)), via, min(times), indirect, events_first, retired, expression
+    )

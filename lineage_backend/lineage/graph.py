@@ -14,6 +14,7 @@ from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.core.walk import Path, walk
 from lineage_backend.naming.keys import column_key
 from lineage_backend.naming.names import DatasetName
+from lineage_backend.store.filter_graph import subgraph_for
 from lineage_backend.store.generations import Generation, View
 from lineage_backend.store.graph import SIDES, Behind, EdgeFilter, PairEdge, Side, Subgraph
 from lineage_backend.store.past_graph import PastSubgraph
@@ -90,7 +91,7 @@ def lineage_of(view: View, query: LineageQuery, *, unless_behind: bool = False) 
         shown = query.include_indirect, root.is_column, query.hidden_until(view), root.dataset
         edge_filter = EdgeFilter(query.limit, *shown, since=query.since)
         if query.as_of is None and not query.include_retired:
-            near = Subgraph(view, edge_filter, unless_behind)
+            near = subgraph_for(view, edge_filter, unless_behind)
         else:
             near = PastSubgraph(view, edge_filter, query.until, query.include_retired)
         near.fetch(query.sides, [root.id], query.depth)
@@ -112,7 +113,7 @@ def lineage_of(view: View, query: LineageQuery, *, unless_behind: bool = False) 
 def graph_around(
     view: View, roots: list[str], sides: Sequence[Side], depth: int, edge_filter: EdgeFilter
 ) -> Graph:
-    near = Subgraph(view, edge_filter)
+    near = subgraph_for(view, edge_filter)
     near.fetch(sides, roots, depth)
     return _graph(near, roots, sides, depth)
 

@@ -1,6 +1,7 @@
-"""How columns are spelled: as in the latest schema that has each, else as in column lineage."""
+"""A table's columns. Each is spelled as in the latest schema that has it, else as in lineage."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -8,6 +9,30 @@ from lineage_backend.core.times import END_OF_TIME
 
 # Ranks what column lineage says below every schema.
 NO_SCHEMA = -END_OF_TIME
+
+
+class SchemaColumns(NamedTuple):
+    """The top-level columns of one schema, in order.
+
+    dbt lists only the documented columns, unless it has its catalog, and that may be days old. So
+    only the schema of another writer `is_firm`, and holds against the SQL that defines the table.
+    """
+
+    time: int = 0
+    is_complete: bool = False
+    is_firm: bool = False
+    names: tuple[str, ...] = ()
+
+    def plus(self, names: Iterable[str]) -> "SchemaColumns":
+        return self._replace(names=joined_names(self.names, names))
+
+
+def joined_names(*lists: Iterable[str]) -> tuple[str, ...]:
+    found: dict[str, str] = {}
+    for names in lists:
+        for name in names:
+            found.setdefault(name.lower(), name)
+    return tuple(found.values())
 
 
 class SchemaSpellings(Struct, frozen=True, array_like=True):

@@ -11,12 +11,13 @@ from lineage_backend.openlineage.events import Event, EventDataset
 from lineage_backend.openlineage.facets import (
     Catalog,
     ColumnLineage,
+    DatasetSchema,
     DeclaredLineage,
     Exposure,
     Labels,
 )
 from lineage_backend.openlineage.parts import SEARCHED
-from .columns import ColumnSpellings, columns_of, merged_columns, spellings_in
+from .columns import ColumnSpellings, SchemaColumns, columns_of, merged_columns, spellings_in
 from .facet_locations import FacetLocation, FacetLocations, latest_locations, locations_in
 from .order import greater, merged_by_key
 
@@ -36,6 +37,19 @@ class DatasetMetadata(Struct, frozen=True, array_like=True):
     passed_through_at: int | None = None
     latest_labels: tuple[int, Labels] | None = None
     latest_exposures: tuple[int, tuple[Exposure, ...]] | None = None
+    written_columns: SchemaColumns | None = None
+    read_columns: SchemaColumns | None = None
+
+    @property
+    def declared_columns(self) -> SchemaColumns:
+        """A writer knows a table better than a reader, who may list only what it reads."""
+        written, read = self.written_columns, self.read_columns
+        if written and read and not (written.is_complete and written.time >= read.time):
+            first, second = (
+                (read, written) if read.is_complete > written.is_complete else (written, read)
+            )
+            written = first if first.names == second.names else first.plus(second.names)
+        return (written or read or SchemaColumns())._replace(time=0)
 
     @property
     def columns(self) -> dict[str, str]:
@@ -82,6 +96,8 @@ def merged_metadata(a: DatasetMetadata, b: DatasetMetadata) -> DatasetMetadata:
         greater(a.passed_through_at, b.passed_through_at),
         greater(a.latest_labels, b.latest_labels),
         greater(a.latest_exposures, b.latest_exposures),
+        greater(a.written_columns, b.written_columns),
+        greater(a.read_columns, b.read_columns),
     )
 
 
@@ -104,6 +120,8 @@ def _described(given: EventDataset, event: Event, io_section: str | None) -> Dat
     schema = facets["schema"] if given.schema else None
     if io_section and given.io_facets:
         facets |= locations_in(given.io_facets, event, io_section, given.position)
+    is_dbt = bool(given.materialized or (event.job and event.job.dbt_kind))
+    listed = given.schema and _listed(given.schema, event.time, is_dbt, io_section is None)
     return DatasetMetadata(
         first_time=event.time,
         latest_time=event.time,
@@ -116,7 +134,14 @@ def _described(given: EventDataset, event: Event, io_section: str | None) -> Dat
         passed_through_at=event.time if given.is_passed_through else None,
         latest_labels=None if given.labels is None else (event.time, given.labels),
         latest_exposures=None if given.exposures is None else (event.time, given.exposures),
+        written_columns=None if io_section else listed,
+        read_columns=listed if io_section else None,
     )
+
+
+def _listed(schema: DatasetSchema, time: int, is_dbt: bool, is_output: bool) -> SchemaColumns:
+    is_complete = bool(schema.top_level) and (schema.is_typed or not is_dbt)
+    return SchemaColumns(time, is_complete, is_output and not is_dbt, schema.top_level)
 
 
 _Named = Iterator[tuple[DatasetName, dict[str, str]]]

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lineage_backend.core.times import END_OF_TIME
-from lineage_backend.naming.names import DatasetName
-from .dataset_metadata import DatasetMetadata, merged_if_any
+from lineage_backend.naming.names import DatasetName, by_identity
+from lineage_backend.sql.rows import UNKNOWN, TableColumns
+from .columns import NO_SCHEMA, SchemaColumns, columns_of, merged_columns
+from .dataset_metadata import NO_METADATA, DatasetMetadata, merged_if_any
 from .lifecycle import LifecycleState
 from .statements import Revision
 
@@ -18,11 +21,22 @@ class DatasetSummary(Struct, frozen=True, array_like=True):
     named: DatasetMetadata | None = None
     implied: DatasetMetadata | None = None
     lifecycle: LifecycleState = LifecycleState()
+    # The columns that only SQL names, and those that it shows the table to have beyond its schema.
+    named_by_sql: tuple[str, ...] = ()
+    listed_by_sql: TableColumns = UNKNOWN
 
     @property
     def metadata(self) -> DatasetMetadata | None:
         """None if nothing names the dataset any more: a location that a table has claimed."""
-        return merged_if_any(self.named, self.implied)
+        known = merged_if_any(self.named, self.implied)
+        if not (known and self.named_by_sql):
+            return known
+        spelled = columns_of(by_identity(self.named_by_sql), NO_SCHEMA - 1)
+        return replace(known, spelled=merged_columns(known.spelled, spelled))
+
+    @property
+    def declared_columns(self) -> SchemaColumns:
+        return (merged_if_any(self.named, self.implied) or NO_METADATA).declared_columns
 
 
 def is_passed_through(metadata: DatasetMetadata, lifecycle: LifecycleState) -> bool:

@@ -16,6 +16,7 @@ from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.facets import ColumnEdge
 from .order import Order, Stamp, Stamped
+from .run_sql import PairQuery
 from .statements import Edges, Pair, Revision, Statement
 
 Edge = TypeVar("Edge", bound=Hashable)
@@ -53,16 +54,16 @@ class PairSummary(Struct, frozen=True, array_like=True):
     retirement: Retirement = Retirement()
     # The job that last stated an edge, if the pair's job is only a name that it shares.
     latest_job: JobName | None = None
+    # A query stands for as long as a source that its statement named would.
+    queries: StandingEdges[PairQuery] = StandingEdges()
 
     @property
     def job(self) -> JobName | None:
         return self.latest_job or self.pair.job
 
     @property
-    def has_only_filters(self) -> bool:
-        """Its column edges are all indirect, so they do not say where any value comes from."""
-        edges = (edge for layer in self.columns.layers for edge in layer.value)
-        return bool(self.columns.layers) and all(edge.indirect for edge in edges)
+    def sources_only_in_sql(self) -> set[DatasetName]:
+        return {name for query in self._times(self.queries) for name in query.unlisted}
 
     def source_times(self) -> dict[DatasetName, int]:
         return self._times(self.sources)
@@ -71,6 +72,11 @@ class PairSummary(Struct, frozen=True, array_like=True):
         """A column edge shows only while its source table is a source of the pair."""
         sources = self.source_times()
         return {e: time for e, time in self._times(self.columns).items() if e.source in sources}
+
+    def query_times(self) -> dict[PairQuery, int | None]:
+        """Those of the latest statement have None, so that a rerun changes nothing."""
+        latest = self.queries.last_seen
+        return {q: None if t == latest else t for q, t in self._times(self.queries).items()}
 
     def standing(self) -> object:
         """Return a value that stays the same if only the time of the latest statement changes."""
@@ -129,6 +135,11 @@ def revised(
             return None
         return _Stated(statement.stamp, statement.replaces(of_columns), lineage.columns)
 
+    def queries(statement: Statement | None) -> _Stated[PairQuery] | None:
+        if statement is None or not (lineage := statement.lineage.get(pair)):
+            return None
+        return _Stated(statement.stamp, statement.replaces(of_tables), lineage.queries)
+
     def others(with_columns: bool, since: int, until: int) -> list[Statement]:
         seen.extend(found := list(history(HistoryQuery(with_columns, since, until))))
         return found
@@ -143,6 +154,7 @@ def revised(
         _revised_edges(summary.columns, columns, revisions, order, partial(others, True)),
         summary.retirement,
         None if job == pair.job else job,
+        _revised_edges(summary.queries, queries, revisions, order, partial(others, False)),
     )
 
 

@@ -5,9 +5,11 @@ of events: so order and duplicates change nothing, and the millionth heartbeat c
 first did. A job event or a dataset event is summarised as a run of one event.
 """
 
+from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.naming.rules import Rules
@@ -26,6 +28,7 @@ from .run_details import (
     merged_details,
     merged_parts,
 )
+from .run_sql import RunQuery, RunSql, run_sql
 from .sizes import Size
 
 # The table that last claimed each location.
@@ -59,6 +62,11 @@ class RunSummary(Struct, frozen=True, array_like=True):
     is_partial: bool = False
     audit_tables: frozenset[DatasetName] = frozenset()
     stores_failures: bool = False
+    # A stamped None marks a deleted facet. dbt sends a model's statements as runs under it.
+    query: Stamped[RunQuery | None] | None = None
+    queries_of_children: frozenset[RunQuery] = frozenset()
+    # What those say, given the rest. `with_sql` sets it once events are merged.
+    sql: RunSql | None = None
 
     @property
     def started(self) -> int | None:
@@ -74,9 +82,17 @@ class RunSummary(Struct, frozen=True, array_like=True):
 
     @property
     def most_edges(self) -> int:
-        sends_snapshots = self.job_type and self.job_type.value.snapshots
-        content = self.snapshot.value if sends_snapshots and self.snapshot else self.union
-        return size_of_content(content).edges
+        return size_of_content(self.content).edges
+
+    @property
+    def content(self) -> Content:
+        if self.job_type and self.job_type.value.snapshots:
+            return self.snapshot.value if self.snapshot else Content()
+        return self.union
+
+    @property
+    def claimable(self) -> Set[DatasetName]:
+        return self.locations.keys() | self.sql.claimable if self.sql else self.locations.keys()
 
     @property
     def size(self) -> Size:
@@ -85,7 +101,7 @@ class RunSummary(Struct, frozen=True, array_like=True):
     @property
     def unclaimed(self) -> frozenset[DatasetName]:
         """The locations whose meaning the run leaves to others."""
-        return frozenset(self.locations.keys() - self.claims.keys())
+        return frozenset(self.claimable - self.claims.keys())
 
 
 class ResolvedRun(Struct, frozen=True, array_like=True):
@@ -171,13 +187,38 @@ def merge(a: RunSummary, b: RunSummary, order: Order) -> RunSummary:
         is_partial=a.is_partial or b.is_partial,
         audit_tables=a.audit_tables | b.audit_tables,
         stores_failures=a.stores_failures or b.stores_failures,
+        query=order.latest(a.query, b.query),
+        queries_of_children=a.queries_of_children | b.queries_of_children,
     )
+
+
+def with_query(run: RunSummary, event: Event, parsed: Mapping[bytes, bytes]) -> RunSummary:
+    """`run` is the summary of the event alone. `parsed` has its query, by its digest."""
+    if not ((job := event.job) and (job.query or job.query_deleted)):
+        return run
+    given = job.query
+    query = given and RunQuery(parsed[given.digest], given.defaults, given.is_from_engine)
+    if not job.is_dbt_statement:
+        return replace(run, query=Stamped(run.job.stamp, query))
+    is_for_parent = event.run and not event.run.parent_id
+    return replace(run, queries_of_children=frozenset([query])) if query and is_for_parent else run
+
+
+def with_sql(run: RunSummary, rules: Rules) -> RunSummary:
+    queries = [run.query.value] if run.query and run.query.value else run.queries_of_children
+    if not queries:
+        return run
+    content, other_names = run.content, {n: each.other_names for n, each in run.locations.items()}
+    audit_tables = run.audit_tables if run.stores_failures else frozenset()
+    outputs = audit_tables.union(content.outputs)
+    return replace(run, sql=run_sql(queries, content.inputs, outputs, other_names, rules))
 
 
 def resolve(run: RunSummary, owners: Aliases) -> ResolvedRun:
     """A location means the table that the run itself claimed it for, else its last owner."""
+    claimable = run.claimable
     borrowed = {name: owners[name] for name in run.unclaimed if name in owners}
-    own = {name: claim.value for name, claim in run.claims.items() if name in run.locations}
+    own = {name: claim.value for name, claim in run.claims.items() if name in claimable}
     aliases = borrowed | own
     if not (tables := frozenset(filter(is_of_query_engine, aliases.values()))):
         return ResolvedRun(run, aliases)

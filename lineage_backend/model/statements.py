@@ -1,5 +1,6 @@
 """A statement is what one run, one job event or one dataset event says."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -8,10 +9,11 @@ from msgspec.structs import replace
 from lineage_backend.naming.names import DatasetName, JobName, by_identity, column_identity
 from lineage_backend.openlineage.events import EventType
 from lineage_backend.openlineage.facets import DROP, ColumnEdge, JobType
-from .columns import columns_of
+from .columns import SchemaColumns, columns_of
 from .content import Content, Declaration, JobDeclaration, resolved
 from .dataset_metadata import DatasetMetadata, MetadataByDataset, merged_metadata
 from .order import Order, Stamp, merged_by_key
+from .run_sql import PairQuery, RunSql
 from .runs import ResolvedRun, RunSummary
 
 RUNNING = EventType.RUNNING.name
@@ -37,6 +39,7 @@ class Lineage(NamedTuple):
 
     sources: frozenset[DatasetName]
     columns: frozenset[ColumnEdge]
+    queries: frozenset[PairQuery] = frozenset()
 
 
 class Statement(Struct, frozen=True):
@@ -54,6 +57,7 @@ class Statement(Struct, frozen=True):
     versions: dict[DatasetName, str | None]
     # What it says of a dataset only for now: through a location, or by a rename.
     implied: MetadataByDataset
+    sql: RunSql | None = None
     # Where it is the first success of its job under its parent run; see `siblings.py`.
     first_for: frozenset[Edges] = frozenset()
 
@@ -72,7 +76,11 @@ class Statement(Struct, frozen=True):
         """Tell whether it names such edges, and has named all of its own."""
         lineage = self.lineage.get(edges.pair)
         names_some = lineage is not None and bool(lineage.columns or not edges.between_columns)
-        return names_some and self.settled and not self.run.summary.is_partial
+        # With no inputs, SQL that is understood in part has given a part of the sources.
+        is_partial = (
+            self.sql and self.sql.fault and self.sql.outputs and not self.run.summary.union.inputs
+        )
+        return names_some and self.settled and not (is_partial or self.run.summary.is_partial)
 
     def replaces(self, edges: Edges) -> bool:
         """Tell whether the edges that were stated before it go."""
@@ -94,10 +102,10 @@ class _Rename(NamedTuple):
 def statement_of(run: ResolvedRun, order: Order) -> Statement:
     summary = run.summary
     job_type = summary.job_type.value if summary.job_type else JobType()
-    content = summary.union
-    if job_type.snapshots:
-        content = summary.snapshot.value if summary.snapshot else Content()
-    content = resolved(content, run.aliases, order)
+    content = resolved(summary.content, run.aliases, order)
+    sql = summary.sql.with_names(run.meant_by) if summary.sql and run.aliases else summary.sql
+    if sql:
+        content = _with_tables_of(sql, content)
     audit_tables = summary.audit_tables if summary.stores_failures else ()
     if audit_tables:
         content = replace(content, outputs=dict.fromkeys(audit_tables, _NO_EDGES) | content.outputs)
@@ -110,8 +118,13 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
         edges = _lineage(content, output, declaration := declared.get(output), of_job)
         if output in renames:
             edges = _with_rename(edges, renames[output])
-        if edges.sources or (
-            declaration and not (declaration.from_other_jobs or declaration.from_own_job)
+        if sql:
+            edges = _with_queries(sql, edges, output, is_declared=bool(declaration or of_job))
+        is_defined = sql and output in sql.outputs and sql.outputs[output].is_defined
+        if (
+            edges.sources
+            or is_defined
+            or (declaration and not (declaration.from_other_jobs or declaration.from_own_job))
         ):
             lineage[Pair(summary.shared_job or summary.job.value, output)] = edges
 
@@ -124,7 +137,11 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
         for r in renames.values()
     ]
     implied += [(table, DatasetMetadata(*times)) for table in audit_tables]
-    own_inputs = of_job.own.sources if of_job and of_job.own else ()
+    implied += _implied_by(sql, *times) if sql else ()
+    own_inputs = of_job.own.sources if of_job and of_job.own else frozenset()
+    own_inputs |= sql.reads if sql else frozenset()
+    versions = _versions(content, renames, is_run=state is not None)
+    versions |= dict.fromkeys(sql.passed_through if sql else (), DROP)
     return Statement(
         run=run,
         stamp=stamp,
@@ -135,8 +152,9 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
         reads=content.inputs.union(own_inputs, *(edges.sources for edges in lineage.values())),
         writes=writes,
         lineage=lineage,
-        versions=_versions(content, renames, is_run=state is not None) if settled else {},
+        versions=versions if settled else {},
         implied=merged_by_key(implied, merged_metadata),
+        sql=sql,
     )
 
 
@@ -173,6 +191,47 @@ def _lineage(
         targets.update(map(column_identity, schema.value if schema else ()))
         columns |= {ColumnEdge(*source, to, True) for source in dataset_wide for to in targets}
     return Lineage(sources, columns)
+
+
+def _with_tables_of(sql: RunSql, content: Content) -> Content:
+    if not (sql.unlisted or sql.temporary) and sql.outputs.keys() <= content.outputs.keys():
+        return content
+    outputs = dict.fromkeys(sql.outputs, _NO_EDGES) | content.outputs
+    outputs = {name: edges for name, edges in outputs.items() if name not in sql.temporary}
+    return replace(content, inputs=content.inputs - sql.temporary, outputs=outputs)
+
+
+def _with_queries(
+    sql: RunSql, stated: Lineage, output: DatasetName, *, is_declared: bool
+) -> Lineage:
+    """An input that the SQL does not account for still feeds every output."""
+    own = sql.outputs.get(output)
+    if own is None:
+        return Lineage(stated.sources, stated.columns, frozenset([sql.unread()]))
+    queries = own.queries | {sql.unread()} if sql.fault else own.queries
+    if is_declared:
+        kept = stated.sources | {output}
+        cut = (
+            q._replace(tables=tuple(t for t in q.tables if t[1] in kept), unlisted=())
+            for q in queries
+        )
+        return Lineage(stated.sources, stated.columns, frozenset(cut))
+    explained = sql.temporary if sql.fault else sql.temporary.union(sql.reads, sql.outputs)
+    return Lineage(own.sources | (stated.sources - explained), stated.columns, queries)
+
+
+def _implied_by(
+    sql: RunSql, first: int, latest: int
+) -> Iterator[tuple[DatasetName, DatasetMetadata]]:
+    yield from ((name, DatasetMetadata(first, latest)) for name in sql.unlisted)
+    for name in sql.passed_through:
+        yield name, DatasetMetadata(first, latest, passed_through_at=latest)
+    for name, columns in sql.declared.items():
+        spelled, listed = (
+            columns_of(by_identity(columns), latest),
+            SchemaColumns(latest, True, True, columns),
+        )
+        yield name, DatasetMetadata(first, latest, spelled, written_columns=listed)
 
 
 def _job_declaration(content: Content, order: Order) -> JobDeclaration | None:

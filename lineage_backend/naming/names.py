@@ -63,6 +63,11 @@ def column_identity(spelling: str) -> str:
     return spelling.strip().lower()
 
 
+def is_nested_with(a: str, b: str) -> bool:
+    """Tell whether two identities are of one column, or one is of a field inside the other."""
+    return a == b or a.startswith(f"{b}.") or b.startswith(f"{a}.")
+
+
 def by_identity(spellings: Iterable[str]) -> dict[str, str]:
     """Of two spellings of one column, the greater stands."""
     return {column_identity(text): text for text in sorted(spellings)}

@@ -25,6 +25,7 @@ _MOST_STEPS = 32
 # No file system or engine allows a longer name, so no built-in rule needs to read one.
 _LONGEST_NAME = 4096
 _KEY_RULE = "key_rules"
+_BEFORE_NAMING_RULES = 7
 # These turn the name of a part of a dataset into that of the whole.
 _OF_PARTS = ("partitions", "dates", "shards", "build_names", "names.rewrites")
 
@@ -58,6 +59,7 @@ class _StoredRules(Struct, frozen=True, omit_defaults=True):
     key_rules: tuple[KeyRule, ...] = ()
     names: NameSettings = NameSettings()
     format: int | None = None
+    reads_sql: bool = True
 
 
 class Rules:
@@ -66,9 +68,12 @@ class Rules:
         key_rules: Sequence[KeyRule] = (),
         names: NameSettings | None = None,
         earlier_format: int | None = None,
+        reads_sql: bool = True,
     ) -> None:
         self.names = names = names or NameSettings()
-        self._families = frozenset(() if earlier_format else FAMILIES).difference(names.off)
+        self.reads_sql = reads_sql and not earlier_format
+        families = () if earlier_format == _BEFORE_NAMING_RULES else FAMILIES
+        self._families = frozenset(families).difference(names.off)
         self._namespaces = Namespaces(names.aliases, unifies_hosts=self.has("hosts"))
         self.namespace = self._namespaces.meant_by
         self._rewrites = patterns("rewrites", names.rewrites, self.namespace)
@@ -81,7 +86,7 @@ class Rules:
         self._jobs = patterns("jobs", names.jobs, str.strip)
         self._jobs_apart = patterns("keep_jobs_apart", names.keep_jobs_apart, str.strip)
         self.keys, self._keys_as_given = KeyRules(key_rules, self.namespace), KeyRules(key_rules)
-        stored = _StoredRules(tuple(key_rules), names, earlier_format)
+        stored = _StoredRules(tuple(key_rules), names, earlier_format, reads_sql)
         is_plain = stored == _StoredRules(stored.key_rules)
         self.text = self.keys.text if is_plain else msgspec.json.encode(stored).decode()
         self.key = self.keys.key
@@ -208,7 +213,7 @@ def stored_rules(text: str | None) -> Rules:
     if not (text and text.startswith("{")):
         return Rules(parse_rules(text).rules)
     stored = msgspec.json.decode(text, type=_StoredRules)
-    return Rules(stored.key_rules, stored.names, stored.format)
+    return Rules(stored.key_rules, stored.names, stored.format, stored.reads_sql)
 
 
 DEFAULT_RULES = stored_rules(None)

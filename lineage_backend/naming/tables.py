@@ -85,6 +85,13 @@ def name_in_catalog(table: DatasetName, links: list[DatasetName]) -> DatasetName
     return table if is_stream(table) else min([table, *links], key=rank)
 
 
+def name_parts(table: DatasetName) -> tuple[str, ...]:
+    """Return the database, the schema and the table, each with its quotes."""
+    if engine_of(table.namespace) == "glue":
+        return tuple(table.name.removeprefix("table/").split("/"))
+    return tuple(part[0].removeprefix(".") for part in _PART.finditer(table.name))
+
+
 def plain_identifiers(engine: str, name: str, *, keep_case: bool = False) -> str:
     """Leave out needless quotes and a missing database, and give letters the engine's case."""
     rules = _ENGINES.get(engine)

@@ -24,6 +24,7 @@ _QUOTES = re.compile(r'["`\[\]]')
 _FILLS_AUDIT_TABLE = re.compile(
     rf"\bcreate\s[\w\s]{{0,60}}?\b(?:table|view)\s++\S{{0,600}}?{_AUDIT_SCHEMA}", re.IGNORECASE
 )
+_BUILDS = [re.compile(rf"\b(?:{words})\b", re.IGNORECASE) for words in ("select", "create|into")]
 
 
 def inlined_models(query: str) -> InlinedModels | None:
@@ -94,15 +95,20 @@ def _behind_ephemeral_models(
 
 
 def note_for_parent(event: Event) -> Event | None:
-    """Only the SQL that a test ran, which is a run of its own, shows that it stores failures."""
+    """With structured logs, each statement of a model or a test is a run of its own.
+
+    Only those show what a model is built from, and that a test stores its failures.
+    """
     job, run = event.job, event.run
-    if not (job and job.stores_failures and run and run.parent_id and run.parent_job):
+    if not (job and job.is_dbt_statement and run and run.parent_id and run.parent_job):
         return None
-    if job.dbt_kind != "SQL" or not all(run.parent_job):
+    builds = job.query and (job.query.fault or all(w.search(job.query.text) for w in _BUILDS))
+    if not ((builds or job.stores_failures) and all(run.parent_job)):
         return None
-    test = EventJob(run.parent_job, None, None, False, False, (), (), stores_failures=True)
+    node = EventJob(run.parent_job, None, None, False, False, (), (), dbt_kind=job.dbt_kind)
+    node = replace(node, stores_failures=job.stores_failures, query=job.query if builds else None)
     parent = EventRun(run.parent_id, None, ())
-    return Event(event.id, "", event.time, EventType.OTHER, parent, test, (), (), ())
+    return Event(event.id, "", event.time, EventType.OTHER, parent, node, (), (), ())
 
 
 def _is_audit_table(output: EventDataset) -> bool:

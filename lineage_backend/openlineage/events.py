@@ -18,6 +18,7 @@ from .facets import (
     JobType,
     Labels,
     LifecycleChange,
+    Query,
 )
 
 _BEFORE_YEAR_ONE = -(2**56)
@@ -102,10 +103,16 @@ class EventJob(Struct, frozen=True, omit_defaults=True):
     # From dbt's SQL. It `stores_failures` if it fills the audit table of a test.
     inlined: InlinedModels | None = None
     stores_failures: bool = False
+    query: Query | None = None
+    query_deleted: bool = False
 
     @property
     def is_dbt_model(self) -> bool:
         return self.dbt_kind in MODEL_KINDS
+
+    @property
+    def is_dbt_statement(self) -> bool:
+        return self.dbt_kind == "SQL"
 
     @property
     def declared(self) -> tuple[tuple[DatasetName, DeclaredLineage], ...]:

@@ -14,7 +14,7 @@ from lineage_backend.core.times import parse_time
 from lineage_backend.naming.names import JobName, dataset_name
 from .documents import JsonDocument, canonical_text
 from .events import Event, EventDataset, EventJob, EventRun, EventType, first_id_at
-from .facets import read_facets
+from .facets import SQL, Facets, Query, query_of, read_facets
 from .parts import event_dataset, event_job, event_run
 from .size import is_deeper, shared_column_edges
 
@@ -80,6 +80,8 @@ def _parse(document: JsonDocument) -> Event:
     else:
         job, run = _job(event, warnings), _run(event, warnings)
         outputs = _datasets(event, "outputs", after_inputs, warnings)
+        if SQL.name in job.facets:
+            job = replace(job, query=_query(value, inputs + outputs))
     event_type = _type(event, warnings)
     return Event(
         id=first_id_at(time) + hashlib.blake2b(canonical.encode(), digest_size=16).hexdigest(),
@@ -92,6 +94,13 @@ def _parse(document: JsonDocument) -> Event:
         outputs=outputs,
         warnings=tuple(dict.fromkeys(warnings)),
     )
+
+
+def _query(event: Any, datasets: tuple[EventDataset, ...]) -> Query | None:
+    """Read with its passwords, since taking those out can break its syntax."""
+    facets = {name: each for name, each in event["job"]["facets"].items() if isinstance(each, dict)}
+    namespaces = (each.dataset.namespace for each in datasets)
+    return query_of(Facets(facets), event.get("producer"), namespaces)
 
 
 def _without_surrogates(value: object) -> object:

@@ -89,6 +89,7 @@ def event_job(name: JobName, given: object, warnings: list[str]) -> EventJob:
         dbt_kind=dbt_kind,
         inlined=dbt.inlined_models(dbt_query),
         stores_failures=dbt.stores_failures(dbt_query),
+        query_deleted=facets.is_deleted(SQL),
     )
 
 

@@ -32,7 +32,7 @@ class Maintenance:
             self._rebuilding = state.obsolete is not None and state.building is None
             return
         has_graph = state.live is not None
-        why = "The naming rules have changed" if has_graph else "Upgrading the store"
+        why = "The rules have changed" if has_graph else "Upgrading the store"
         _log.info("%s: rebuilding the graph from its events. It is safe to interrupt.", why)
         replay.start(self._database, rules)
         self._rebuilding, deadline = True, time.monotonic() + _WAIT_FOR_NEW_KEYS_S
@@ -40,7 +40,7 @@ class Maintenance:
             stop_if_requested()
             self._rebuild_some()
         if self._rebuilding:
-            _log.info("The rebuild goes on; until it is done, answers have the old names.")
+            _log.info("The rebuild goes on; until it is done, answers follow the old rules.")
 
     def step(self) -> None:
         if not self._rebuilding or time.monotonic() < self._idle_until:

@@ -1,11 +1,10 @@
 """Reads the current edges, and what a reply shows about their nodes and jobs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Final, Literal, NamedTuple
 
 from msgspec import Struct
 
-from lineage_backend.naming.names import JobName
 from .cypher_files import cypher_with_hops
 from .database import Bulk
 from .generations import Generation, View
@@ -22,11 +21,15 @@ DATABUILDER: Final = "databuilder"
 
 
 class PairEdge(Struct, frozen=True, gc=False):
-    """One pair's edge. `seen` is None if the pair's latest statement names it."""
+    """One pair's edge. `seen` is None if the pair's latest statement names it.
+
+    `sql` is None unless it is from SQL. It is then the expression, or empty if there is none.
+    """
 
     pair: str
     seen: int | None
-    indirect: bool | None
+    indirect: bool | None = None
+    sql: str | None = None
     retired: bool = False
 
 
@@ -56,6 +59,10 @@ class EdgeFilter(NamedTuple):
     shown: str = ""
     events_only: bool = False
     since: int | None = None
+    # For a walk that asks only what is reached: a nested field follows its parent's edges, and a
+    # parent those of its fields; of a query's filters, only the first to be met has edges.
+    finds_reach: bool = False
+    without_pairs: tuple[str, ...] = ()
 
     def is_recent(self, seen: int | None) -> bool:
         return self.since is None or (seen is not None and seen >= self.since)
@@ -68,6 +75,13 @@ class EdgeFilter(NamedTuple):
 class PairStatus(Struct, frozen=True, gc=False):
     seen: int | None
     job: JobStatus | None
+    # Between columns, the time of its SQL. Between tables, the ids of the sources only in that.
+    sql: int | list[str] | None = None
+
+    def seen_of(self, edge: PairEdge) -> int | None:
+        if edge.seen is not None:
+            return edge.seen
+        return self.sql if edge.sql is not None and isinstance(self.sql, int) else self.seen
 
 
 class Behind(Exception):
@@ -104,12 +118,12 @@ class Subgraph:
         )
         self.is_claimed, self.live = owner is not None, Generation(*live)
         self._add_names(nodes)
-        for pair, seen, namespace, name, state, time in pairs:
+        for pair, seen, sql, namespace, name, state, time in pairs:
             job = JobStatus(namespace, name, state, time) if namespace else None
-            self.statuses[pair] = PairStatus(seen, job)
+            self.statuses[pair] = PairStatus(seen, job, sql)
         for side, found in zip(SIDES, edges, strict=True):
             if side in sides:
-                self._add_edges(self.edges[side], starts, found)
+                self._add_edges(side, starts, found)
 
     def _add_names(self, rows: list[list[Any]]) -> None:
         for row in rows:
@@ -125,33 +139,23 @@ class Subgraph:
         ):
             self.hidden.add(name.id)
 
-    def _is_recent(self, pair: str, seen: int | None) -> bool:
-        status = self.statuses.get(pair)
-        return self.edge_filter.is_recent(status.seen if seen is None and status else seen)
+    def _is_wanted(self, edge: PairEdge) -> bool:
+        status = self.statuses.get(edge.pair)
+        is_recent = self.edge_filter.is_recent(status.seen_of(edge) if status else edge.seen)
+        return is_recent and edge.pair not in self.edge_filter.without_pairs
 
-    def _add_edges(self, known: Adjacency, starts: list[str], rows: list[list[Any]]) -> None:
-        names, any_age = self.names, self.edge_filter.since is None
+    def _add_edges(self, side: Side, starts: list[str], rows: list[list[Any]]) -> None:
+        names, known, is_upstream = self.names, self.edges[side], side == "upstream"
+        wants_all = self.edge_filter.since is None and not self.edge_filter.without_pairs
+        only_in_sql = {p: s.sql for p, s in self.statuses.items() if isinstance(s.sql, list)}
         for node, listed in rows:
             out: dict[str, list[PairEdge]] = {}
-            for other, pair, seen, indirect in listed:
-                if pair and other in names and (any_age or self._is_recent(pair, seen)):
-                    out.setdefault(other, []).append(PairEdge(pair, seen, indirect))
+            for other, pair, seen, details in listed:
+                if pair in only_in_sql and (other if is_upstream else node) in only_in_sql[pair]:
+                    details = None, ""
+                edge = PairEdge(pair, seen, *details) if details else PairEdge(pair, seen)
+                if pair and other in names and (wants_all or self._is_wanted(edge)):
+                    out.setdefault(other, []).append(edge)
             known.setdefault(node, out)
         for start in starts:
             known.setdefault(start, {})
-
-
-class EdgeWithoutColumns(NamedTuple):
-    """A table edge with no column lineage. Its ends are keys."""
-
-    source: str
-    target: str
-    job: JobName | None
-
-
-def edges_without_columns(view: View, table_keys: Iterable[str]) -> list[EdgeWithoutColumns]:
-    rows = view.run("lineage/list_edges_without_columns", ids=list(map(view.ids.key, table_keys)))
-    return [
-        EdgeWithoutColumns(source, target, JobName(*job) if job[0] else None)
-        for source, target, *job in rows
-    ]

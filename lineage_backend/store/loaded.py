@@ -16,6 +16,7 @@ from lineage_backend.amundsen.resources import (
     Resource,
     TablePart,
 )
+from lineage_backend.naming.names import DatasetName
 from .cypher_files import cypher
 from .database import Runner
 from .generations import View
@@ -93,13 +94,19 @@ def merge_links(transaction: Runner, changed: Mapping[LinkId, Values]) -> None:
     _run(transaction, "merge_links", "rows", ([*link, values] for link, values in changed.items()))
 
 
-def replace_in_graph(view: View, tables: list[dict[str, object]], edges: Sequence[object]) -> None:
-    """Replace what databuilder has put on these datasets. The Cypher files describe the rows."""
+def replace_in_graph(
+    view: View, tables: list[dict[str, object]], edges: Sequence[object]
+) -> list[DatasetName]:
+    """Replace what databuilder has put on these datasets. The Cypher files describe the rows.
+
+    Return those that events name, and whose columns have changed.
+    """
     ids = [table["id"] for table in tables]
     view.run("loaded_lineage/clear", ids=ids)
-    view.run("loaded_lineage/merge_tables", rows=tables)
+    changed = view.run("loaded_lineage/merge_tables", rows=tables)
     view.run("loaded_lineage/merge_edges", rows=edges)
     view.run("loaded_lineage/remove_unnamed", ids=ids)
+    return [DatasetName(*row) for row in changed]
 
 
 def count(runner: Runner, kind: Kind, name: str, tag: str) -> tuple[int, int]:

@@ -13,6 +13,7 @@ from lineage_backend.model.edges import PairSummary
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.order import Stamped
 from lineage_backend.model.runs import ResolvedRun
+from lineage_backend.model.sql_schemas import SqlPair, SqlTable
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.events import Event
 
@@ -44,4 +45,6 @@ PAIR = Packing(PairSummary)
 DATASET = Packing(DatasetSummary)
 JOB = Packing(JobSummary)
 CLAIM = Packing(Stamped[DatasetName])
+SQL_PAIR = Packing(SqlPair)
+SQL_TABLE = Packing(SqlTable)
 EVENT = Packing(Event)

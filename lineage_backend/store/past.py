@@ -17,6 +17,7 @@ from . import event_log, history, packing, statements
 from .generations import View
 from .graph import Side
 from .lookup import JobStatus
+from .sql_states import SqlStates
 from .summaries import read_summaries
 
 _Name = TypeVar("_Name")
@@ -47,6 +48,7 @@ class Past:
         self._statements: dict[str, Statement] = {}
         self._of_jobs: dict[tuple[Period, int], dict[JobName, list[Statement]]] = defaultdict(dict)
         self._users: dict[DatasetName, Users] = {}
+        self.sql = SqlStates(view)
         self._summaries: dict[DatasetName, DatasetSummary | None] = {}
 
     def pairs(self, side: Side, dataset_ids: Iterable[str]) -> set[Pair]:

@@ -1,17 +1,29 @@
 """The edges near a root as they were, from the statements of the pairs that a walk meets."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from lineage_backend.model.edges import PairSummary, Retirement, folded
+from lineage_backend.model.sql_columns import SqlEdge
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.facets import ColumnEdge
 from .generations import View
-from .graph import DATABUILDER, Adjacency, EdgeFilter, PairEdge, PairStatus, Side, Subgraph
+from .graph import (
+    DATABUILDER,
+    Adjacency,
+    EdgeFilter,
+    NodeName,
+    PairEdge,
+    PairStatus,
+    Side,
+    Subgraph,
+)
 from .past import Past, PastJob, Period
+from .sql_states import tables_of
 
 
 class PastPair(NamedTuple):
@@ -43,6 +55,8 @@ class PastSubgraph(Subgraph):
         self._today = Subgraph(view, edge_filter._replace(hidden_until=None))
         self._pairs: set[Pair] = set()
         self._read: set[tuple[Side, str]] = set()
+        # A column that only earlier SQL has named has no node.
+        self._spellings: dict[str, tuple[DatasetName, str]] = {}
         self._all: dict[Side, Adjacency] = {"upstream": {}, "downstream": {}}
 
     def fetch(self, sides: Sequence[Side], starts: list[str], hops: int) -> None:
@@ -77,20 +91,53 @@ class PastSubgraph(Subgraph):
         ever = (
             self._past.turning_points(pairs, Period(self._until)) if self._include_retired else {}
         )
-        for pair, (summary, job) in pairs_at(self._past, pairs, self._until).items():
-            node = self._view.ids.pair(pair)
+        found = pairs_at(self._past, pairs, self._until)
+        if self._columns:
+            queries = ((each.summary.query_times(), pair.output) for pair, each in found.items())
+            self._past.sql.read(name for each in queries for name in tables_of(*each))
+        for pair, (summary, job) in found.items():
+            node, before = self._view.ids.pair(pair), ever.get(pair, [])
             self.statuses[node] = PairStatus(None, job.status if job else None)
-            for edge, seen, retired in self._edges(summary, ever.get(pair, [])):
-                source, target, indirect = self._ends(edge, pair.output)
-                if (
-                    self.edge_filter.include_indirect or not indirect
-                ) and self.edge_filter.is_recent(seen):
-                    stated = PairEdge(node, seen, indirect, retired)
-                    self._all["upstream"].setdefault(target, {}).setdefault(source, []).append(
-                        stated
-                    )
-                    below = self._all["downstream"].setdefault(source, {})
-                    below.setdefault(target, []).append(stated)
+            only_in_sql = summary.sources_only_in_sql
+            for edge, seen, retired in self._edges(summary, before):
+                self._add_edge(edge, pair, seen, "" if edge in only_in_sql else None, retired)
+            for edge, from_sql, seen, retired in (
+                self._sql_edges(summary, before) if self._columns else ()
+            ):
+                source, target, _ = self._ends(edge, pair.output)
+                self._spellings[source] = edge.source, from_sql.source_column
+                self._spellings[target] = pair.output, from_sql.target_column
+                self._add_edge(edge, pair, seen, from_sql.expression, retired)
+
+    def _add_edge(
+        self, edge: DatasetName | ColumnEdge, pair: Pair, seen: int, sql: str | None, retired: bool
+    ) -> None:
+        source, target, indirect = self._ends(edge, pair.output)
+        if (self.edge_filter.include_indirect or not indirect) and self.edge_filter.is_recent(seen):
+            stated = PairEdge(self._view.ids.pair(pair), seen, indirect, sql, retired)
+            self._all["upstream"].setdefault(target, {}).setdefault(source, []).append(stated)
+            self._all["downstream"].setdefault(source, {}).setdefault(target, []).append(stated)
+
+    def _sql_edges(
+        self, summary: PairSummary, ever: list[Statement]
+    ) -> Iterator[tuple[ColumnEdge, SqlEdge, int, bool]]:
+        """The SQL is that of the time, and the schemas that it is bound to are today's."""
+        pair, latest = summary.pair, summary.queries.last_seen or 0
+        edges_of = partial(
+            self._past.sql.column_edges, with_filters=self.edge_filter.include_indirect
+        )
+        standing = edges_of(summary.query_times(), pair.output)
+        yield from (
+            (e, each, latest if each.seen is None else each.seen, False)
+            for e, each in standing.items()
+        )
+        stated = {
+            edge: (each, statement.stamp.time)
+            for statement in ever
+            if (lineage := statement.lineage.get(pair))
+            for edge, each in edges_of(dict.fromkeys(lineage.queries), pair.output).items()
+        }
+        yield from ((edge, *each, True) for edge, each in stated.items() if edge not in standing)
 
     def _edges(
         self, summary: PairSummary, ever: list[Statement]
@@ -117,6 +164,10 @@ class PastSubgraph(Subgraph):
         if unknown := list(nodes - today.keys()):
             self._today.fetch([], unknown, 1)
         new = {node: today[node] for node in nodes - self.names.keys() if node in today}
+        gone = {n: self._spellings[n] for n in nodes - today.keys() if n in self._spellings}
+        for node, (dataset, column) in gone.items():
+            key, owner = self._view.ids.rules.key(dataset), self._view.ids.dataset(dataset)
+            new[node] = today[node] = NodeName(node, key, *dataset, None, owner, column)
         datasets = {node: DatasetName(name.namespace, name.name) for node, name in new.items()}
         lifecycles = self._past.drops(set(datasets.values()), self._until) if new else {}
         for node, name in new.items():

@@ -6,10 +6,11 @@ saved steps will change.
 """
 
 import uuid
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from typing import Any, Literal, NamedTuple
 
-from lineage_backend.naming.names import DatasetName
+from lineage_backend.model.statements import Pair
+from lineage_backend.naming.names import DatasetName, JobName
 from .database import Bulk
 from .generations import Generations, View, set_generations
 from .ids import Ids
@@ -26,21 +27,56 @@ class Step(NamedTuple):
 _STEP = Packing(Step)
 _IDS = Packing(frozenset[str])
 _AT_ONCE = 200
+_FROM_LOAD = "load "
 
 
 class FollowUp(NamedTuple):
-    """A location whose followers must `move`, or a dataset whose implied `metadata` is stale."""
+    """A location whose followers must `move`, or a dataset whose implied `metadata` is stale.
 
-    kind: Literal["move", "metadata"]
+    SQL must be bound again after a change to a dataset's `schema`, or to the `queries` of the
+    `job` that writes it. A `mark` keeps a load's from being taken for one that is under way.
+    """
+
+    kind: Literal["move", "metadata", "schema", "queries"]
     dataset: DatasetName
+    job: JobName | None = None
+    mark: str = ""
 
     def id(self, ids: Ids) -> str:
-        return f"{ids.prefix}follow {self.kind} {ids.dataset(self.dataset)}"
+        node = ids.pair(Pair(self.job, self.dataset)) if self.job else ids.dataset(self.dataset)
+        return f"{ids.prefix}follow {self.mark}{self.kind} {node}"
+
+    def properties(self, ids: Ids) -> dict[str, object]:
+        return {
+            "id": self.id(ids),
+            "kind": self.kind,
+            **self.dataset._asdict(),
+            "job": self.job and list(self.job),
+            "mark": self.mark,
+        }
 
 
 def follow_ups(view: View) -> list[FollowUp]:
-    found = _listed(view, f"{view.ids.prefix}follow", 2**31)
-    return [FollowUp(w["kind"], DatasetName(w["namespace"], w["name"])) for w in found]
+    return [
+        FollowUp(
+            each["kind"],
+            DatasetName(each["namespace"], each["name"]),
+            JobName(*each["job"]) if "job" in each else None,
+            each.get("mark", ""),
+        )
+        for each in _listed(view, f"{view.ids.prefix}follow", 2**31)
+    ]
+
+
+def add_from_load(view: View, datasets: Iterable[DatasetName]) -> None:
+    """Databuilder has changed their columns."""
+    mark = f"{_FROM_LOAD}{uuid.uuid4().hex} "
+    if rows := [FollowUp("schema", each, None, mark).properties(view.ids) for each in datasets]:
+        view.run("work/merge", given=Bulk(rows=rows))
+
+
+def has_any_from_load(view: View) -> bool:
+    return bool(_listed(view, f"{view.ids.prefix}follow {_FROM_LOAD}", 1))
 
 
 def is_saved(view: View, follow_up: FollowUp) -> bool:

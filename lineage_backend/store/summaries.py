@@ -53,7 +53,7 @@ def read_summaries(
     [[pair_rows, dataset_rows, job_rows, term_rows]] = view.run(
         "ingest/get_summaries", wanted=wanted
     )
-    _spend_on(view, (packed for _, packed in pair_rows))
+    spend_on(view, (packed for _, packed in pair_rows))
     return Summaries(
         _by_name(pair_ids, pair_rows, packing.PAIR.unpack),
         _by_name(dataset_ids, dataset_rows, packing.DATASET.unpack),
@@ -85,7 +85,7 @@ def read_pairs_of(
         "jobs": list(map(view.ids.job, jobs)),
     }
     rows = view.run("ingest/get_pairs", **wanted) if any(wanted.values()) else []
-    _spend_on(view, (packed for (packed,) in rows))
+    spend_on(view, (packed for (packed,) in rows))
     found = [packing.PAIR.unpack(packed) for (packed,) in rows]
     # A pair is guarded by its output and its job.
     jobs_named = {view.ids.job(each.job) for each in found if each.job}
@@ -101,11 +101,11 @@ def read_runs_of(
     wanted = {"events": list(event_ids), "statements": list(statements)}
     view.guard.touch(statements)
     [[stored, rows]] = view.run("ingest/get_runs", wanted=wanted)
-    _spend_on(view, (packed for _, packed in rows))
+    spend_on(view, (packed for _, packed in rows))
     return set(stored), {statement: packing.RUN.unpack(packed) for statement, packed in rows}
 
 
-def _spend_on(view: View, packed: Iterable[bytes]) -> None:
+def spend_on(view: View, packed: Iterable[bytes]) -> None:
     """Only large summaries count: they are slow to unpack and compare, even if nothing changes."""
     view.guard.spend(sum(len(each) for each in packed if len(each) > _SMALL) // _BYTES_PER_ROW)
 

@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 from lineage_backend.catalog.datasets import usage_of
 from lineage_backend.client.graph_reply import EdgeReply, GraphReply, JobReply, NodeReply
 from lineage_backend.core.times import IsoTime, format_optional_time, format_time
-from lineage_backend.lineage.graph import Graph
+from lineage_backend.lineage.graph import Graph, GraphEdge
 from lineage_backend.store.lookup import JobStatus
 from ..arguments import DatasetArguments, WalkArguments, filled_text, query_in, reference_in
 from ..routes import Routes
@@ -67,5 +67,16 @@ def graph_reply(graph: Graph, marks_retired: bool) -> GraphReply:
         for each in {edge.details for edge in graph.edges}
     }
     nodes = [NodeReply(node.key, *astuple(node)) for node in graph.nodes]
-    edges = [EdgeReply(edge.source, edge.target, *details[edge.details]) for edge in graph.edges]
+    columns = {node.key: node.column for node in graph.nodes} if root.column else {}
+
+    def expression(edge: GraphEdge) -> str | None:
+        is_copied = edge.details.expression == "" and not edge.details.indirect
+        return columns.get(edge.source) if is_copied else edge.details.expression or None
+
+    edges = [
+        EdgeReply(
+            edge.source, edge.target, *details[edge.details], expression(edge) if columns else None
+        )
+        for edge in graph.edges
+    ]
     return GraphReply(root.key, nodes, edges, graph.truncated)

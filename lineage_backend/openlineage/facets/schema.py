@@ -20,6 +20,7 @@ class DatasetSchema(NamedTuple):
 
     top_level: tuple[str, ...]
     columns: dict[str, str]
+    is_typed: bool = False
 
 
 class _Shape(Struct):
@@ -28,7 +29,8 @@ class _Shape(Struct):
 
 def _schema(facet: _Shape, _: Warn) -> DatasetSchema:
     top_level = tuple(name for field in facet.fields or [] if (name := field.name.strip()))
-    return DatasetSchema(top_level, by_identity(field.name for field in _flattened(facet.fields)))
+    columns = by_identity(field.name for field in _flattened(facet.fields))
+    return DatasetSchema(top_level, columns, all(field.type for field in facet.fields or []))
 
 
 def _flattened(fields: list[SchemaField] | None, prefix: str = "") -> list[SchemaField]:

@@ -1,5 +1,72 @@
-"""`sql`: the query that a job ran."""
+"""`sql`: the query that a job ran. `load` adds a facet that says where its short names are."""
 
-from .reading import text_facet
+import re
+from collections.abc import Iterable
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from lineage_backend.naming.names import unified_namespace
+from lineage_backend.sql.dialects import dialect_of
+from .reading import Facet, Facets, Malformed, Warn, text_facet
+
+LONGEST_QUERY = 1_000_000
+# These report the datasets of their own plan, in which the query may be only a part.
+_ENGINES = ("spark", "flink")
+_INTEGRATION = re.compile(r"integration/(spark|flink|hive)|(trino)-openlineage")
+
+
+class SqlDefaults(NamedTuple):
+    namespace: str
+    database: str = ""
+    schema: str = ""
+
+
+class Query(Struct, frozen=True):
+    """`digest` is of the text and the dialect. With a `fault`, the text is left out."""
+
+    text: str
+    dialect: str
+    digest: bytes
+    defaults: SqlDefaults | None = None
+    is_from_engine: bool = False
+    fault: str | None = None
+
+
+class _Hints(Struct):
+    dialect: Any = None
+    integration: Any = None
+
+
+class _Defaults(Struct):
+    namespace: str
+    database: str | None = None
+    schema: str | None = None
+
+
+def _defaults(facet: _Defaults, _: Warn) -> SqlDefaults:
+    if not facet.namespace.strip():
+        raise Malformed("`namespace` is empty")
+    return SqlDefaults(unified_namespace(facet.namespace), facet.database or "", facet.schema or "")
+
 
 SQL = text_facet("sql", "query")
+SQL_DEFAULTS = Facet("lineageBackend_sqlDefaults", _Defaults, _defaults, on=["job"])
+_DIALECT = Facet("sql", _Hints, lambda facet, _: str(facet.dialect or ""))
+_JOB_TYPE = Facet("jobType", _Hints, lambda facet, _: str(facet.integration or "").lower())
+
+
+def query_of(facets: Facets, producer: object, namespaces: Iterable[str]) -> Query | None:
+    if not (text := (facets[SQL] or "").strip()):
+        return None
+    named = _INTEGRATION.search(producer) if isinstance(producer, str) else None
+    integration, defaults = (
+        facets[_JOB_TYPE] or (named and (named[1] or named[2])),
+        facets[SQL_DEFAULTS],
+    )
+    namespaces = [defaults.namespace] if defaults else namespaces
+    dialect = dialect_of(facets[_DIALECT], integration, namespaces)
+    digest = blake2b(f"{dialect} {text}".encode(), digest_size=16).digest()
+    fault = f"it is longer than {LONGEST_QUERY:,} characters" if text[LONGEST_QUERY:] else None
+    return Query("" if fault else text, dialect, digest, defaults, integration in _ENGINES, fault)

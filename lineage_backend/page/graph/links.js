@@ -25,20 +25,22 @@ export function tableLinks({ boxes, links, columnEdges }, layout, selected) {
   });
 }
 
+export const formula = ({ to, expression }) => `${to.column} = ${expression}`;
+
 export function columnLinks({ boxes, columnEdges }, layout) {
   const middle = (column) => {
     const key = tableKey(column);
     const place = boxes.get(key).rows.findIndex((row) => row.litAs === column.column);
     return layout.spots.get(key).y + HEAD + ROW * (place + 0.5);
   };
-  return columnEdges.map(({ from, to, indirect }) => {
+  return columnEdges.map((edge) => {
+    const { from, to, indirect } = edge;
     const [source, target] = [from, to].map(tableKey);
     const d = line(layout, source, target, middle(from), middle(to));
     const tip = arrow(layout.spots.get(target).x, middle(to));
-    return svg("path", {
-      d: d + tip,
-      class: classes({ link: true, lit: true, bridged: indirect }),
-    });
+    const marks = classes({ link: true, lit: true, bridged: indirect });
+    const hint = edge.expression && svg("title", {}, formula(edge));
+    return svg("path", { d: d + tip, class: marks }, hint);
   });
 }
 

@@ -24,7 +24,7 @@ export async function impact(place, { columns }) {
     sure.length > 0 && [html("h2", {}, `Affects ${kinds(sure)}`), table(HEADER, sure, cells)],
     unsure.length > 0 && [
       html("h2", {}, `May affect ${kinds(unsure)}`),
-      lead("Column lineage is missing on the way to these."),
+      lead("Column lineage is not known to be complete on the way to these."),
       table(HEADER, unsure, cells),
     ],
   );
@@ -39,6 +39,7 @@ const cells = (each) => [
   [
     ["dataset", "column"].includes(each.kind) ? link(each) : each.name,
     quiet(each.namespace),
+    each.reason && quiet(each.reason),
     each.columns.length > 0 &&
       html(
         "div",

@@ -49,7 +49,8 @@ export async function lineage(place, { dataset }) {
     zoomButtons(),
     legend(shown, graph, place),
   );
-  return html("div", { class: "lineage" }, stage, !place.has("wide") && panel(overview, place));
+  const details = !place.has("wide") && panel(overview, place, graph.columnEdges);
+  return html("div", { class: "lineage" }, stage, details);
 }
 
 const zoomButtons = () =>

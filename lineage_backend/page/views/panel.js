@@ -1,13 +1,15 @@
 // The side panel of the selected table.
 
 import { html, svg } from "../dom.js";
+import { formula } from "../graph/links.js";
 import { chip, minute, number, quiet, stateName, tagLink, toneOf, when } from "../parts.js";
 import { changed, to, toggled } from "../place.js";
 
 const LISTED = 5;
 const CHART = { width: 300, height: 56 };
 
-export function panel({ dataset, description, owners, tags, columns, versions, runs, sql }, place) {
+export function panel(overview, place, columnEdges) {
+  const { dataset, description, owners, tags, columns, versions, runs, sql } = overview;
   const { key } = dataset;
   const counts = versions.filter(({ rows }) => rows !== null).reverse();
   const hasManyJobs = new Set(runs.map(({ by }) => by.job?.name)).size > 1;
@@ -33,6 +35,7 @@ export function panel({ dataset, description, owners, tags, columns, versions, r
         html("a", { href: to({ key, view: "impact" }) }, "Impact"),
         html("a", { href: to({ key, view: "why" }) }, "Why"),
       ),
+    section("How the lit columns are made", computed(columnEdges), list),
     section("Schema", columns, () => list(columns.map((each) => column(each, key, place)))),
     section("Row counts", counts, chart),
     section("Runs", runs, () => [
@@ -47,6 +50,18 @@ export function panel({ dataset, description, owners, tags, columns, versions, r
 
 const section = (heading, items, content) =>
   items.length > 0 && html("section", {}, html("h3", {}, heading), content(items));
+
+const ORIGINS = { events: "the producer", sql: "SQL", databuilder: "databuilder" };
+
+/** One line for each expression on the path, leaving out the columns that are only copied. */
+function computed(columnEdges) {
+  const edges = columnEdges.filter((e) => e.expression && e.expression !== e.to.column);
+  const alike = Map.groupBy(edges, (edge) => `${edge.target} ${edge.expression}`);
+  return [...alike.values()].map(([edge]) => {
+    const origins = edge.origins.map((origin) => ORIGINS[origin]).join(" and ");
+    return row(html("code", {}, formula(edge)), "", quiet(`${edge.to.name}, from ${origins}`));
+  });
+}
 
 const list = (items) => html("ul", {}, items);
 

@@ -14,6 +14,7 @@ from lineage_backend.naming.keys import table_key
 from lineage_backend.naming.names import DatasetName
 from .. import packing
 from ..ids import Ids, sort_name
+from ..saved_work import FollowUp
 from ..search_index import stale_row
 from .pending import LONGEST_LIST, Changes
 
@@ -30,9 +31,17 @@ def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummar
         hidden_since(after, new.lifecycle),
         old and hidden_since(before, old.lifecycle),
     )
+    if old and changes.ids.rules.reads_sql and before.declared_columns != after.declared_columns:
+        changes.follow_ups.add(FollowUp("schema", name))
     _set_exposures(changes, name, before, after)
     state_changed = old is None or was_dropped != dropped
-    if state_changed or after is NO_METADATA or searchable(before) != searchable(after):
+    is_relisted = old and old.listed_by_sql != new.listed_by_sql
+    if (
+        state_changed
+        or is_relisted
+        or after is NO_METADATA
+        or searchable(before) != searchable(after)
+    ):
         changes.add("mark_entries", stale_row(ids, Resource("Table", ids.rules.key(name))))
         _set_columns(changes, name, before.columns, after.columns)
         _set_aliases(changes, name, before, after)

@@ -6,6 +6,7 @@ from lineage_backend.model.edges import Edge, PairSummary
 from lineage_backend.model.statements import Revision
 from lineage_backend.openlineage.facets import ColumnEdge
 from .. import packing
+from ..saved_work import FollowUp
 from .pending import Changes
 
 
@@ -25,8 +26,12 @@ def set_pair(
             new.job and ids.job(new.job),
         )
         properties["shared_job"] = new.latest_job and pair.job and ids.job(pair.job)
-    if (only_filters := new.has_only_filters) != old.has_only_filters:
-        properties["only_filters"] = only_filters or None
+    if old.queries.layers or new.queries.layers:
+        properties["queries_seen"] = new.queries.last_seen
+        if (before := old.query_times()) != (after := new.query_times()):
+            properties["sql_sources"] = changes.dataset_ids(sorted(new.sources_only_in_sql)) or None
+            if any(query.plan for query in (*before, *after)):
+                changes.follow_ups.add(FollowUp("queries", pair.output, pair.job))
     changes.add("merge_pairs", [node, properties])
     if revisions and not any(pair in statement.lineage for _, statement in revisions):
         changes.add("remove_pairs", node)

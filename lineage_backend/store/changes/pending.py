@@ -21,6 +21,8 @@ GROUPS = (
         *("merge_statements", "revise_versions", "revise_history", "merge_uses"),
         *("add_table_edges", "add_column_edges", "mark_entries", "number_events", "mark_late"),
     ),
+    ("remove_sql_edges", "remove_sql_nodes"),
+    ("merge_sql_tables", "merge_sql_pairs", "add_sql_edges"),
     ("merge_aliases", "merge_exposures"),
     ("revise_table_edges", "revise_column_edges"),
     ("unlink_statements",),
@@ -66,8 +68,7 @@ class Changes:
         for each in self.finished:
             self.add("remove_follow_ups", each.id(self.ids))
         for each in self.follow_ups:
-            names = {"id": each.id(self.ids), "kind": each.kind, **each.dataset._asdict()}
-            self.add("add_follow_ups", names)
+            self.add("add_follow_ups", each.properties(self.ids))
 
     def dataset_ids(self, datasets: Iterable[DatasetName]) -> list[str]:
         return list(map(self.ids.dataset, datasets))

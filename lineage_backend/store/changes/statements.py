@@ -115,14 +115,14 @@ def _version(ids: Ids, statement: Statement, dataset: DatasetName) -> dict[str, 
 
 
 def _states_link(ids: Ids, statement: Statement, pair: Pair) -> dict[str, object]:
-    (sources, columns), parent = statement.lineage[pair], statement.parent
+    (sources, columns, queries), parent = statement.lineage[pair], statement.parent
     siblings = (
         ids.siblings(pair, parent) if parent and statement.is_whole(Edges(pair, False)) else None
     )
     return _replacing(ids, statement, pair) | {
         "time": statement.stamp.time,
         "has_columns": bool(columns),
-        "digest": digest(msgpack.encode([sorted(sources), sorted(columns)])),
+        "digest": digest(msgpack.encode([sorted(sources), sorted(columns), *sorted(queries)])),
         "siblings": siblings,
         "column_siblings": siblings if columns else None,
     }

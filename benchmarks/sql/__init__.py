@@ -1,0 +1,1 @@
+"""How right column lineage from SQL is, beside two peers, and what it costs."""

@@ -1,0 +1,29 @@
+CYPHER replan=skip
+// $wanted: {ids, side}. Returns the edges on that side of the datasets `ids`, each as its two ends
+// with their keys and its pair; then each pair with its summary and its columns from SQL; then
+// databuilder's column edges, as [source table, target table, target column].
+WITH COLLECT {
+  UNWIND $wanted.ids AS id
+  MATCH (dataset:Dataset {id: id})
+  UNWIND CASE $wanted.side WHEN 'upstream' THEN [(far)-[edge:FEEDS]->(dataset) | [far, dataset, edge.pair]]
+    ELSE [(dataset)-[edge:FEEDS]->(far) | [dataset, far, edge.pair]] END AS step
+  RETURN step
+} AS steps
+RETURN COLLECT {
+  UNWIND steps AS step
+  WITH step[0] AS source, step[1] AS target, step[2] AS pair
+  RETURN [source.key, source.namespace, source.name, target.key, target.namespace, target.name, pair]
+}, COLLECT {
+  UNWIND steps AS step
+  WITH DISTINCT step[2] AS id
+  MATCH (pair:Pair {id: id})
+  OPTIONAL MATCH (bound:SqlPair {id: id})
+  RETURN [id, pair.summary, bound.summary]
+}, COLLECT {
+  UNWIND steps AS step
+  WITH DISTINCT step[1] AS target
+  WHERE target.loaded IS NOT NULL
+  MATCH (target)-[:HAS_COLUMN]->(column)<-[edge:FEEDS]-()<-[:HAS_COLUMN]-(source)
+  WHERE edge.pair = 'databuilder'
+  RETURN [source.key, target.key, column.loaded_name]
+}

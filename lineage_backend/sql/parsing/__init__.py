@@ -1,0 +1,1 @@
+"""SQL to plans, on sqlglot. Only the parser's own process imports this."""

@@ -1,0 +1,52 @@
+"""The parser's own process. It reads lists of texts, and answers each text with a packed ParsedSql.
+
+Past its time the system ends it, wherever it is, and the server starts another.
+"""
+
+import logging
+import resource
+import signal
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from msgspec import msgpack
+
+from ..plan import not_understood
+from .parse import parse_sql
+
+_MEGABYTES = 1024
+_LARGEST_RESULT = 4 << 20
+_DEEPEST_CALLS = 3000
+
+
+def _parsed(text: str, dialect: str) -> bytes:
+    try:
+        packed = msgpack.encode(parse_sql(text, dialect))
+    except MemoryError:
+        return not_understood(f"parsing it takes more than {_MEGABYTES:,} MB")
+    except Exception as error:
+        return not_understood(f"the parser failed with {type(error).__name__}")
+    return packed if len(packed) <= _LARGEST_RESULT else not_understood("it is too large to follow")
+
+
+def _serve(connection: Connection) -> None:
+    while True:
+        seconds, texts = msgpack.decode(connection.recv_bytes())
+        for text, dialect in texts:
+            # Processor time, so that a busy machine gives the same result as an idle one.
+            signal.setitimer(signal.ITIMER_PROF, seconds)
+            packed = _parsed(text, dialect)
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            connection.send_bytes(packed)
+
+
+if __name__ == "__main__":
+    # sqlglot's warnings quote the text, which may hold a password.
+    logging.disable()
+    sys.setrecursionlimit(_DEEPEST_CALLS)
+    # macOS has no such limit.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_AS, (_MEGABYTES << 20, _MEGABYTES << 20))
+    with suppress(EOFError, ConnectionError):
+        _serve(Connection(sys.stdin.fileno()))

@@ -1,0 +1,54 @@
+"""Table edges, each with all that its pair says of columns."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lineage_backend.model.edges import PairSummary
+from lineage_backend.model.sql_columns import SqlColumns
+from lineage_backend.naming.names import DatasetName, JobName, column_identity
+from . import packing
+from .generations import View
+from .graph import Side
+
+
+class TableEdge(NamedTuple):
+    """An edge of databuilder's has no `summary`. `loaded` are its column edges into the target."""
+
+    source_key: str
+    source: DatasetName
+    target_key: str
+    target: DatasetName
+    pair: str
+    summary: PairSummary | None
+    sql: SqlColumns
+    # Each as the key of the source table, and the target column.
+    loaded: set[tuple[str, str]]
+
+    @property
+    def job(self) -> JobName | None:
+        return self.summary.job if self.summary else None
+
+
+def table_edges(view: View, dataset_ids: Iterable[str], side: Side) -> list[TableEdge]:
+    wanted = {"ids": list(dataset_ids), "side": side}
+    [[edges, pairs, loaded]] = view.run("lineage/list_table_edges", wanted=wanted)
+    summaries = {pair: packing.PAIR.unpack(packed) for pair, packed, _ in pairs if packed}
+    sql = {pair: packing.SQL_PAIR.unpack(packed).columns for pair, _, packed in pairs if packed}
+    into = defaultdict(set)
+    for source, target, column in loaded:
+        into[target].add((source, column_identity(column or "")))
+    return [
+        TableEdge(
+            row[0],
+            DatasetName(*row[1:3]),
+            row[3],
+            DatasetName(*row[4:6]),
+            row[6],
+            summaries.get(row[6]),
+            sql.get(row[6]) or SqlColumns(),
+            into[row[3]],
+        )
+        # What a commit is adding or removing right now can read as nulls.
+        for row in sorted(row for row in edges if None not in row)
+    ]
