@@ -9,13 +9,16 @@ from benchmarks.against_floor import ingest, queries
 from benchmarks.figures import Size
 from benchmarks.flatness import shapes
 from benchmarks.growth import growth
+from benchmarks.sql.accuracy import sql_accuracy
+from benchmarks.sql.speed import sql_speed
 from benchmarks.stalls import stalls
 from benchmarks.start import start
 from benchmarks.storage import storage
 from lineage_backend.server.neo4j.jars import NEO4J_VERSION
 
 _PARTS: dict[str, Callable[[Size], None]] = {
-    part.__name__: part for part in (ingest, queries, stalls, growth, shapes, start, storage)
+    part.__name__: part
+    for part in (ingest, queries, stalls, growth, shapes, start, storage, sql_accuracy, sql_speed)
 }
 
 

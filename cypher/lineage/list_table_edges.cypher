@@ -1,6 +1,7 @@
 CYPHER replan=skip
 // $wanted: {ids, side}. Returns the edges on that side of the datasets `ids`, each as its two ends
-// with their keys and its pair; then each pair with its summary and its columns from SQL; then
+// with their keys and its pair; then each pair with its summary, its columns from SQL, and why any
+// later SQL of its job was not understood; then
 // databuilder's column edges, as [source table, target table, target column].
 WITH COLLECT {
   UNWIND $wanted.ids AS id
@@ -18,7 +19,8 @@ RETURN COLLECT {
   WITH DISTINCT step[2] AS id
   MATCH (pair:Pair {id: id})
   OPTIONAL MATCH (bound:SqlPair {id: id})
-  RETURN [id, pair.summary, bound.summary]
+  OPTIONAL MATCH (job:Job {id: pair.job})
+  RETURN [id, pair.summary, bound.summary, CASE WHEN job.unread_at > pair.queries_seen THEN job.unread_for END]
 }, COLLECT {
   UNWIND steps AS step
   WITH DISTINCT step[1] AS target

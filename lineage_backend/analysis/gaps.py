@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from lineage_backend.catalog.facets import load_facets
+from lineage_backend.model.run_sql import not_understood
 from lineage_backend.model.sql_columns import SqlColumns
 from lineage_backend.naming.names import DatasetName, column_identity, is_nested_with
 from lineage_backend.openlineage.facets import COLUMN_LINEAGE
@@ -36,6 +37,7 @@ def gaps_in(
         columns = None if reached is None else reached[edge.source_key]
         queries = edge.summary.query_times() if edge.summary else {}
         doubts = sorted(query.doubt for query in queries if query.doubt)
+        doubts += [not_understood(edge.later_fault)] if edge.later_fault else []
         if edge.source in edge.sql.doubts and not doubts:
             if reason := doubt_in(edge.sql, edge.source, columns):
                 gaps.append(Gap(edge, reason))

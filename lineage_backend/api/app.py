@@ -27,13 +27,13 @@ from .middleware.errors import Error, register_error_handlers
 from .middleware.other_sites import refuse_other_sites
 from .middleware.overload import shed_overload, spare_the_disk
 from .middleware.request_log import log_requests
-from .native import analysis, databuilder, events, graph, names, page
+from .native import analysis, databuilder, events, graph, names, page, sql
 from .questions import Questions
 from .schemas import schema_of
 from .service import EXTENSION, Service
 from .settings import AppSettings
 
-_NATIVE = (events, graph, analysis, names, databuilder)
+_NATIVE = (events, graph, analysis, sql, names, databuilder)
 _AMUNDSEN = (amundsen_lineage, tables, dashboards, features, edits, users, home, amundsen_search)
 _MARQUEZ = (namespaces, datasets, jobs, runs, lineage, search)
 _ADMIN = (replay, doctor, prune, purge, set_aside, backup, forwarding, health, metrics)

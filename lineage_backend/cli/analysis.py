@@ -18,7 +18,7 @@ from .reports import FORMATS, Report
 from .settings import several
 from .values import MOMENT, choice
 
-_GATE_CLOSED = 3
+GATE_CLOSED = 3
 _option = partial(click.option, show_default=True)
 _named = several(
     click.argument("name"),
@@ -34,14 +34,14 @@ _asked = several(
 @click.command()
 @_named
 @_option("--column", help="Follow one column, with its indirect uses.")
-@_option("--fail-if-any", is_flag=True, help=f"Exit with {_GATE_CLOSED} if anything is listed.")
+@_option("--fail-if-any", is_flag=True, help=f"Exit with {GATE_CLOSED} if anything is listed.")
 @_limit
 @_asked
 def impact(fail_if_any: bool, **given: Any) -> None:
     """List what breaks if NAME changes: datasets, columns, jobs and dashboards."""
     reply = _answer("impact", "affected", analysis_reports.impact, **given)
     if fail_if_any and (reply["affected"] or reply["truncated"]):
-        sys.exit(_GATE_CLOSED)
+        sys.exit(GATE_CLOSED)
 
 
 @click.command()

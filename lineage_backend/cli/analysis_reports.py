@@ -20,7 +20,7 @@ def impact(reply: Reply) -> Report:
     rows = [
         (
             each["kind"],
-            _title(each),
+            title(each),
             each["namespace"],
             "affected" if each["certain"] else "may be affected",
             str(each["distance"]),
@@ -43,7 +43,7 @@ def impact(reply: Reply) -> Report:
         "reason",
     )
     summary = " ".join(sentences) or "Nothing is known to depend on {}."
-    return Report(summary, _title(reply["root"]), header, rows)
+    return Report(summary, title(reply["root"]), header, rows)
 
 
 def why(reply: Reply) -> Report:
@@ -53,7 +53,7 @@ def why(reply: Reply) -> Report:
         (
             each["time"],
             each["kind"].replace("_", " "),
-            _title(each["dataset"]),
+            title(each["dataset"]),
             each["message"],
             *_job_and_run(each["run"]),
         )
@@ -61,7 +61,7 @@ def why(reply: Reply) -> Report:
     ]
     summary = f"{found}{',' if findings else ' was found'} in {checked} at or upstream of {{}}."
     header = ("time", "kind", "dataset", "finding", "job", "run")
-    return Report(summary, _title(reply["root"]), header, rows)
+    return Report(summary, title(reply["root"]), header, rows)
 
 
 def diff(reply: Reply) -> Report:
@@ -70,7 +70,7 @@ def diff(reply: Reply) -> Report:
             each["by"]["time"],
             each["change"],
             f"{'indirect ' * each['indirect']}{each['kind'].replace('_', ' ')}",
-            _arrows([_title(end) for end in (each["source"], each["target"]) if end]),
+            _arrows([title(end) for end in (each["source"], each["target"]) if end]),
             _arrows([kind for kind in (each["type_before"], each["type_after"]) if kind]),
             *_job_and_run(each["by"]),
         )
@@ -79,7 +79,7 @@ def diff(reply: Reply) -> Report:
     found = counted(len(rows), "change") if rows else "No change"
     summary = f"{found} around {{}} from {reply['start']} to {reply['end']}."
     header = ("time", "change", "kind", "what", "type", "job", "run")
-    return Report(summary, _title(reply["root"]), header, rows)
+    return Report(summary, title(reply["root"]), header, rows)
 
 
 def path(reply: Reply) -> Report:
@@ -87,18 +87,18 @@ def path(reply: Reply) -> Report:
     edges = reply["edges"]
     if any(a["target"] != b["source"] for a, b in pairwise(edges)):
         edges = edges[::-1]
-    ends = [(_title(nodes[edge["source"]]), _title(nodes[edge["target"]])) for edge in edges]
+    ends = [(title(nodes[edge["source"]]), title(nodes[edge["target"]])) for edge in edges]
     jobs = (", ".join(job["name"] for job in edge["jobs"]) for edge in edges)
     rows = [(*pair, names) for pair, names in zip(ends, jobs, strict=True)]
     found = f"A shortest way has {counted(len(rows), 'hop')}." if rows else "No way leads there"
     summary = found if rows else f"{found} from {{}}, or back."
-    return Report(summary, _title(nodes[reply["root"]]), ("source", "target", "jobs"), rows)
+    return Report(summary, title(nodes[reply["root"]]), ("source", "target", "jobs"), rows)
 
 
 def tagged(reply: Reply) -> Report:
     statuses = {"columns": "carries it", "masked": "masked", "unknown": "may carry it"}
     rows = [
-        (_title(each), each["namespace"], status, str(each["distance"]), _arrows(each["path"]))
+        (title(each), each["namespace"], status, str(each["distance"]), _arrows(each["path"]))
         for part, status in statuses.items()
         for each in reply[part]
     ]
@@ -106,7 +106,7 @@ def tagged(reply: Reply) -> Report:
     return Report(summary, reply["tag"], ("name", "namespace", "status", "distance", "path"), rows)
 
 
-def _title(named: Reply) -> str:
+def title(named: Reply) -> str:
     return " / ".join(part for part in (named["name"], named["column"]) if part is not None)
 
 

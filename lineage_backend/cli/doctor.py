@@ -14,6 +14,7 @@ from lineage_backend.naming.key_rules import parse_rules
 from lineage_backend.naming.settings import NameSettings, parse_settings
 from .connection import client_options
 from .settings import KEY_RULES, NAMES, flagless_setting, setting
+from .sql_reports import coverage_lines
 from .terminal import counted, printable
 
 _Finding = tuple[bool, str]
@@ -42,6 +43,8 @@ def doctor(client: Client, frontend_url: str | None, only_rules: bool) -> None:
     findings += _of_frontend(frontend_url) if frontend_url else []
     for is_fine, text in findings:
         click.echo(f"{'ok     ' if is_fine else 'PROBLEM'}  {printable(text)}")
+    for line in coverage_lines(report["coverage"]) if "coverage" in report else ():
+        click.echo(printable(line))
     if hints := [line for each in report["store"]["name_hints"] for line in _hint_as_toml(each)]:
         click.echo("\nOnly you can tell whether these belong in the --config file.")
         click.echo("`lineage-backend names dry-run` shows what they would change.")

@@ -11,6 +11,7 @@ from lineage_backend.core.passwords import without_passwords
 from . import (
     analysis,
     backup,
+    check,
     consume,
     doctor,
     forwarding,
@@ -45,7 +46,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[*_SERVERS, lineage.lineage, *_QUESTIONS, *_EVENTS, *_MAINTENANCE],
+    commands=[*_SERVERS, lineage.lineage, check.check, *_QUESTIONS, *_EVENTS, *_MAINTENANCE],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @config_option

@@ -12,18 +12,6 @@ from lineage_backend.core.errors import BadInput
 from .scanner import ScannedEvent, scan
 
 STANDARD_INPUT = Path("-")
-SUFFIXES = (".json", ".ndjson", ".jsonl")
-
-
-def files_in(folder: Path) -> tuple[list[Path], list[Path]]:
-    """Return a folder's event files and its other files. Hidden ones are neither."""
-    visible = sorted(
-        file
-        for file in folder.rglob("*")
-        if file.is_file() and not any(p.startswith(".") for p in file.relative_to(folder).parts)
-    )
-    others = [f for f in visible if not f.name.lower().removesuffix(".gz").endswith(SUFFIXES)]
-    return sorted(set(visible) - set(others)), others
 
 
 def read_events(file: Path, advance: Callable[[int], None]) -> Iterator[ScannedEvent]:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from lineage_backend.model import dataset_metadata, runs, terms
 from lineage_backend.model.dataset_metadata import DatasetMetadata, merged_metadata
 from lineage_backend.model.order import Order, Stamp
@@ -13,6 +15,7 @@ from lineage_backend.naming.rules import Rules
 from lineage_backend.openlineage import dbt
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.renaming import under_rules
+from lineage_backend.sql.plan import PARSED
 from .sql_parser import MOST_SECONDS, parsed_queries
 
 
@@ -50,7 +53,14 @@ class Batch:
         return statement
 
     def _add_to_catalog(self, event: Event, named: dataset_metadata.MetadataByDataset) -> None:
-        for term, seen in terms.terms_in(event, [*named, *self._places_in_sql(event)]):
+        job, places = event.job, []
+        if job and job.query:
+            parsed = PARSED.decode(self._parsed[job.query.digest])
+            places = places_named(parsed, job.query.defaults, self.rules)
+            fault = parsed.fault if self.rules.reads_sql and not job.is_dbt_statement else None
+            if fault != job.query.fault:
+                event = replace(event, job=replace(job, query=replace(job.query, fault=fault)))
+        for term, seen in terms.terms_in(event, [*named, *places]):
             self.terms[term] = terms.merged_term(self.terms.get(term), seen)
         for name, metadata in named.items():
             if not self.rules.may_be_claimed(name):
@@ -58,7 +68,3 @@ class Batch:
                 self.named[name] = merged_metadata(known, metadata) if known else metadata
         if event.job:
             self.job_events[event.job.name].append(event)
-
-    def _places_in_sql(self, event: Event) -> list[DatasetName]:
-        query = event.job and event.job.query
-        return places_named(self._parsed[query.digest], query.defaults, self.rules) if query else []

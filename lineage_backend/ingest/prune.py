@@ -11,6 +11,7 @@ from lineage_backend.core.errors import Conflict
 from lineage_backend.model.order import Stamp
 from lineage_backend.model.siblings import with_first_siblings
 from lineage_backend.model.statements import Revision, Statement
+from lineage_backend.openlineage import dbt
 from lineage_backend.openlineage.events import first_id_at
 from lineage_backend.openlineage.parse import parse_stored
 from lineage_backend.store import event_log, history, pruning, statements, summaries
@@ -44,30 +45,60 @@ def prune(waits: Backlog, before: int, *, dry_run: bool) -> Iterator[Pruned]:
     database = waits.database
     live, span = _unchanged(read_generations(database)), Span(before=first_id_at(before))
     done, repeats = Pruned(), Repeats(partial(event_log.text_of, database))
-    while ids := event_log.event_ids(database, span, _EVENTS_AT_ONCE, newest_first=True):
+    children = _Children()
+    while (
+        ids := event_log.event_ids(database, span, _EVENTS_AT_ONCE, newest_first=True)
+    ) or children.due:
         view = View(database, live)
-        _read(view, ids, repeats)
+        _read(view, ids, repeats, children)
         heartbeats, repeated = repeats.take()
+        repeated = children.free_among(repeated)
         if dry_run:
             gone = _removable(view, repeated)
         else:
             gone = yield from removing_turn(
                 waits, partial(_remove, live, heartbeats, repeated), done
             )
+        children.release(gone)
         events_gone = len(heartbeats) + sum(len(r.events) for r in repeated if r.statement in gone)
         runs_gone = sum(1 for statement in gone.values() if statement.state)
         done = Pruned(done.read + len(ids), done.events + events_gone, done.runs + runs_gone)
-        span = span._replace(before=ids[-1])
+        span = span._replace(before=ids[-1]) if ids else span
         yield done
 
 
-def _read(view: View, ids: list[str], repeats: Repeats) -> None:
+class _Children:
+    """A statement of dbt's that tells its parent run something goes only after that has."""
+
+    def __init__(self) -> None:
+        self.parents: dict[str, str] = {}
+        self._held: dict[str, list[Repeat]] = defaultdict(list)
+        self.due: list[Repeat] = []
+
+    def free_among(self, repeated: list[Repeat]) -> list[Repeat]:
+        free, self.due = self.due, []
+        for each in repeated:
+            parent = self.parents.pop(each.statement, None)
+            (self._held[parent] if parent else free).append(each)
+        return free
+
+    def release(self, gone: Iterable[str]) -> None:
+        self.due += (child for parent in gone for child in self._held.pop(parent, ()))
+
+
+def _read(view: View, ids: list[str], repeats: Repeats, children: _Children) -> None:
     for part in event_log.texts_in_parts(view.runner, ids):
         events = [parse_stored(text) for text in part.values()]
-        standing = pruning.status_of(view, events)
+        standing, id_of = pruning.status_of(view, events), view.ids.statement_of
+        parents = {id_of(e): id_of(note) for e in events if (note := dbt.note_for_parent(e))}
+        with_sql = (id_of(e) for e in events if e.job and (e.job.query or e.job.dbt_kind))
+        runs = summaries.read_runs(view, {*with_sql, *parents.values()})
+        children.parents |= {child: parent for child, parent in parents.items() if parent in runs}
         for event in (event for event in events if event.id in standing):
             is_owed, siblings = standing[event.id]
-            repeats.read(event, view.ids.statement_of(event), siblings, must_stay=is_owed)
+            run = runs.get(id_of(event))
+            sql = run and sorted(query.parsed for query in run.summary.queries)
+            repeats.read(event, id_of(event), siblings, sql, must_stay=is_owed)
 
 
 def _unchanged(state: Generations, known: Generation | None = None) -> Generation:

@@ -63,12 +63,17 @@ class Repeats:
         self._heartbeats: list[str] = []
         self._statements: list[Repeat] = []
 
-    def read(self, event: Event, statement: str, events: int, *, must_stay: bool) -> None:
-        """`events` counts the statement's. One with any that is never shown is no repeat."""
+    def read(
+        self, event: Event, statement: str, events: int, sql: object, *, must_stay: bool
+    ) -> None:
+        """`events` counts the statement's. One with any that is never shown is no repeat.
+
+        `sql` is what the rules keep of the statement's queries, and counts in place of their texts.
+        """
         reading = self._readings.setdefault(statement, _Reading(event.time, events))
         if reading.instant and reading.instant[0].time != event.time:
             self._heartbeats += reading.close_instant(self._text_of, is_first=False)
-        likeness = event.id.encode() if must_stay else _likeness(event)
+        likeness = event.id.encode() if must_stay else _likeness(event, sql)
         reading.instant.append(_Seen(event.id, event.time, event.type, likeness))
         reading.unread -= 1
         if reading.unread == 0:
@@ -84,10 +89,11 @@ class Repeats:
         return found
 
 
-def _likeness(event: Event) -> bytes:
+def _likeness(event: Event, sql: object) -> bytes:
+    job = event.job and (replace(event.job, query=None), bool(event.job.query), sql)
     run = event.run and replace(event.run, id="", parent_id=event.run.parent_id and "some")
     sides = [[replace(m, facet_digests={}) for m in side] for side in (event.inputs, event.outputs)]
-    return _digest(msgpack.encode([event.type, run, event.job, sides], order="deterministic"))
+    return _digest(msgpack.encode([event.type, run, job, sides], order="deterministic"))
 
 
 def _digest(data: bytes) -> bytes:

@@ -34,6 +34,8 @@ class JobSummary(Struct, frozen=True, array_like=True):
     # The names that it shares with other jobs, for the rules of edges.
     shared_names: frozenset[JobName] = frozenset()
     latest_labels: tuple[int, Labels] | None = None
+    # When its SQL was last not understood, and why. Nothing may tell which tables that wrote.
+    unread_sql: tuple[int, str] | None = None
 
     @property
     def labels(self) -> Labels:
@@ -59,6 +61,8 @@ def with_event(known: JobSummary | None, event: Event, rules: Rules) -> JobSumma
         latest_time=max(known.latest_time, event.time),
         facets=latest_locations(known.facets, locations_in(job.facets, event, "job")),
     )
+    if job.query and job.query.fault:
+        known = replace(known, unread_sql=greater(known.unread_sql, (event.time, job.query.fault)))
     if event.run:
         if labels := event.run.labels:
             return replace(known, latest_labels=greater(known.latest_labels, (event.time, labels)))

@@ -5,7 +5,7 @@ of events: so order and duplicates change nothing, and the millionth heartbeat c
 first did. A job event or a dataset event is summarised as a run of one event.
 """
 
-from collections.abc import Mapping, Set
+from collections.abc import Collection, Mapping, Set
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -89,6 +89,10 @@ class RunSummary(Struct, frozen=True, array_like=True):
         if self.job_type and self.job_type.value.snapshots:
             return self.snapshot.value if self.snapshot else Content()
         return self.union
+
+    @property
+    def queries(self) -> Collection[RunQuery]:
+        return [self.query.value] if self.query and self.query.value else self.queries_of_children
 
     @property
     def claimable(self) -> Set[DatasetName]:
@@ -205,13 +209,12 @@ def with_query(run: RunSummary, event: Event, parsed: Mapping[bytes, bytes]) -> 
 
 
 def with_sql(run: RunSummary, rules: Rules) -> RunSummary:
-    queries = [run.query.value] if run.query and run.query.value else run.queries_of_children
-    if not queries:
+    if not run.queries:
         return run
     content, other_names = run.content, {n: each.other_names for n, each in run.locations.items()}
     audit_tables = run.audit_tables if run.stores_failures else frozenset()
     outputs = audit_tables.union(content.outputs)
-    return replace(run, sql=run_sql(queries, content.inputs, outputs, other_names, rules))
+    return replace(run, sql=run_sql(run.queries, content.inputs, outputs, other_names, rules))
 
 
 def resolve(run: RunSummary, owners: Aliases) -> ResolvedRun:

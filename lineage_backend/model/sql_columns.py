@@ -59,7 +59,7 @@ class SqlColumns(Struct, frozen=True, array_like=True):
     # Of these a `*` uses every column, with whether those are all known.
     whole: dict[DatasetName, bool] = {}
     # Whether `filtered` are all the columns that the filters act on.
-    is_complete: bool = True
+    is_complete: bool = False
 
     def filter_edges(self, output: DatasetName) -> Iterator[SqlEdge]:
         for table, names in self.filters.items():

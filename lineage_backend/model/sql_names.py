@@ -13,7 +13,7 @@ from lineage_backend.naming.paths import is_path
 from lineage_backend.naming.rules import Resolved, Rules
 from lineage_backend.naming.tables import engine_of, is_stream, name_parts, plain_identifiers
 from lineage_backend.openlineage.facets import SqlDefaults
-from lineage_backend.sql.plan import PARSED, TableName
+from lineage_backend.sql.plan import ParsedSql, TableName
 
 # SQL may start a name with the engine's own catalog, which producers leave out.
 _OWN_CATALOGS = ("spark_catalog", "awsdatacatalog")
@@ -117,9 +117,11 @@ class SqlNames:
         return dataset_name(namespace, name)
 
 
-def places_named(parsed: bytes, defaults: SqlDefaults | None, rules: Rules) -> list[DatasetName]:
+def places_named(
+    parsed: ParsedSql, defaults: SqlDefaults | None, rules: Rules
+) -> list[DatasetName]:
     """Return a dataset in each namespace that the SQL brings, and its event may not have."""
-    tables = PARSED.decode(parsed).tables
+    tables = parsed.tables
     places = [_location(each.parts[0]) for each in tables if each.kind == "file"]
     if defaults:
         places += (dataset_name(defaults.namespace, ".".join(each.parts)) for each in tables)

@@ -36,7 +36,7 @@ from .rows import (
 )
 from .scope import Scope, Uses
 
-MOST_STEPS = 500_000
+MOST_STEPS = 300_000
 
 
 class TooComplex(Exception):

@@ -122,4 +122,4 @@ def used_as(origins: Iterable[Origin], use: Use) -> Iterator[Origin]:
 
 def without(unlisted: Iterable[Unlisted], names: Iterable[str]) -> tuple[Unlisted, ...]:
     hidden = {name.lower() for name in names}
-    return tuple(each._replace(hidden=each.hidden | hidden) for each in unlisted)
+    return tuple(Unlisted(*each[:2], each.hidden | hidden) for each in dict.fromkeys(unlisted))

@@ -94,8 +94,8 @@ class Scope:
     def __init__(self, outer: "Scope | None", uses: Uses, *, is_correlated: bool = True) -> None:
         self._outer, self.uses, self._is_correlated = outer, uses, is_correlated
         self._sources: list[tuple[tuple[str, ...], Rows]] = []
-        # What `*` gives.
-        self.rows = Rows()
+        # What `*` gives, and what only the conditions see.
+        self.rows = self._semi_joined = Rows()
         self.aliases: dict[str, Origins] = {}
 
     def join(self, source: Source, right: Rows) -> None:
@@ -117,6 +117,8 @@ class Scope:
             taken = {"RIGHT": sides[1], "FULL": sides[0] | sides[1]}.get(source.side, sides[0])
             keys.append(Column(name, taken))
         if source.side == "SEMI":
+            seen = self._semi_joined
+            self._semi_joined = Rows(seen.columns + right.columns, seen.unlisted + right.unlisted)
             self.rows = Rows(left.columns, left.unlisted, left.tables | right.tables)
             return
         hidden = {name.lower() for name in shared}
@@ -157,6 +159,7 @@ class Scope:
         if key in _NO_COLUMNS:
             return NOTHING
         unknown = self._unknown_with(name)
+        semi_joined = [] if is_selected else self._unknown_with(name, self._semi_joined)
         meant = self.aliases.get(key) if sees_aliases else None
         if meant is None and (row := self.source_named((name,))):
             meant = row.everything
@@ -165,16 +168,17 @@ class Scope:
             self.uses.named.update(used_as(_fields(unknown, name), Use.POSSIBLE))
             return meant
         # What a subquery selects is its own; a condition may be on the row outside it.
-        if unknown and (is_selected or not self._may_be_outside(name)):
+        is_elsewhere = semi_joined or key in self._semi_joined.by_name or self._may_be_outside(name)
+        if unknown and (is_selected or not is_elsewhere):
             return self.uses.claim(self.rows.that_may_have(name), name)
-        return self._outside(name, unknown)
+        return self._outside(name, unknown + semi_joined)
 
     def _outside(self, name: str, unknown: list[Unlisted]) -> Origins:
         key = name.lower()
         for scope in self._outwards():
-            known = scope.rows.by_name.get(key)
-            semi_joined = (rows.by_name[key] for _, rows in scope._sources if key in rows.by_name)
-            if (known := next(semi_joined, None) if known is None else known) is not None:
+            if (
+                known := scope.rows.by_name.get(key, scope._semi_joined.by_name.get(key))
+            ) is not None:
                 possible = used_as(_fields(unknown, name) | known, Use.POSSIBLE)
                 return frozenset(possible) if unknown else known
             unknown = unknown if scope is self else unknown + scope._unknown_with(name)
@@ -196,8 +200,10 @@ class Scope:
                 return True
         return False
 
-    def _unknown_with(self, name: str) -> list[Unlisted]:
-        return [e for e in self.rows.that_may_have(name) if e.chance is not Chance.KNOWN_TABLE]
+    def _unknown_with(self, name: str, rows: Rows | None = None) -> list[Unlisted]:
+        return [
+            e for e in (rows or self.rows).that_may_have(name) if e.chance is not Chance.KNOWN_TABLE
+        ]
 
     def _outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self

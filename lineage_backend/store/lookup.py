@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.naming.look_alikes import Usage
-from lineage_backend.naming.names import DatasetName
+from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.events import RunState
 from . import packing
 from .generations import View
@@ -61,6 +61,24 @@ def by_own_name(view: View, name_or_key: str) -> list[Match]:
 def by_second_name(view: View, name_or_key: str) -> list[Match]:
     rows = view.run("lookup/find_aliases", loose=view.ids.loose(name_or_key))
     return [Match(DatasetNode(*alias), DatasetNode(*dataset)) for alias, dataset in rows]
+
+
+class Endings(NamedTuple):
+    datasets: list[DatasetNode]
+    dropped: list[DatasetNode]
+    jobs: list[JobName]
+
+
+def by_last_part(view: View, names: Iterable[str]) -> Endings:
+    """Find all that end as one of these names does. It looks at every name."""
+    parts = {name.lower().replace("/", ".").rpartition(".")[2]: True for name in names}
+    wanted = {"prefix": view.ids.prefix, "parts": parts}
+    [[rows, jobs]] = view.run("lookup/find_by_last_part", wanted=wanted)
+    alive, dropped = (
+        sorted(DatasetNode(*row[:4]) for row in rows if (row[4] is None) is is_alive)
+        for is_alive in (True, False)
+    )
+    return Endings(alive, dropped, sorted(JobName(*job) for job in jobs))
 
 
 def find_column(view: View, dataset: DatasetNode, identity: str) -> str | None:

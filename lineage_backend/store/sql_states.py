@@ -17,7 +17,7 @@ from .summaries import spend_on
 
 Queries = Mapping[PairQuery, int | None]
 # This many steps of binding take as long as writing a row.
-_STEPS_A_ROW = 40
+_STEPS_A_ROW = 20
 
 
 class SqlStates:

@@ -24,6 +24,7 @@ class TableEdge(NamedTuple):
     sql: SqlColumns
     # Each as the key of the source table, and the target column.
     loaded: set[tuple[str, str]]
+    later_fault: str | None
 
     @property
     def job(self) -> JobName | None:
@@ -33,8 +34,9 @@ class TableEdge(NamedTuple):
 def table_edges(view: View, dataset_ids: Iterable[str], side: Side) -> list[TableEdge]:
     wanted = {"ids": list(dataset_ids), "side": side}
     [[edges, pairs, loaded]] = view.run("lineage/list_table_edges", wanted=wanted)
-    summaries = {pair: packing.PAIR.unpack(packed) for pair, packed, _ in pairs if packed}
-    sql = {pair: packing.SQL_PAIR.unpack(packed).columns for pair, _, packed in pairs if packed}
+    summaries = {pair: packing.PAIR.unpack(packed) for pair, packed, *_ in pairs if packed}
+    sql = {pair: packing.SQL_PAIR.unpack(packed).columns for pair, _, packed, _ in pairs if packed}
+    faults = {pair: fault for pair, *_, fault in pairs}
     into = defaultdict(set)
     for source, target, column in loaded:
         into[target].add((source, column_identity(column or "")))
@@ -48,6 +50,7 @@ def table_edges(view: View, dataset_ids: Iterable[str], side: Side) -> list[Tabl
             summaries.get(row[6]),
             sql.get(row[6]) or SqlColumns(),
             into[row[3]],
+            faults.get(row[6]),
         )
         # What a commit is adding or removing right now can read as nulls.
         for row in sorted(row for row in edges if None not in row)

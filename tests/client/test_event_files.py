@@ -3,7 +3,8 @@ import json
 
 import pytest
 
-from lineage_backend.client.event_files import files_in, read_events
+from lineage_backend.client.event_files import read_events
+from lineage_backend.client.sources import files_in
 from lineage_backend.core.errors import BadInput
 from tests.support.builders import flow
 

@@ -43,7 +43,7 @@ def test_a_password_is_taken_out(given, shown):
         "http://[::1]:80/a@b",
         "s3://lake/token=1/day=2026-03-01T10:00@x",
         "ada@example.com",
-        "SELECT 1 WHERE password = 'x'",
+        "SELECT password FROM users WHERE name = 'x'",
     ],
 )
 def test_other_text_stays(text):

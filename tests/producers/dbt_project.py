@@ -21,9 +21,11 @@ exposures:
     owner: {name: Bo}
     depends_on: ["ref('revenue')"]
 """
-_FILES = {
+PROJECT_FILES = {
     "dbt_project.yml": "name: shop\nversion: 1.0.0\nprofile: shop\n",
     "profiles.yml": "shop: {target: dev, outputs: {dev: {type: duckdb, path: shop.duckdb}}}\n",
+}
+_FILES = PROJECT_FILES | {
     "models/schema.yml": _SCHEMA,
     **{f"models/orders_{v}.sql": "select 'NL' as country, 20 as amount" for v in "abc"},
     "models/revenue.sql": "select * from {{ ref('paid') }}",
@@ -36,17 +38,22 @@ MODES = [
 ]
 
 
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def dbt_ol(tools, folder, url, *arguments, check=True):
+    env = {"OPENLINEAGE_URL": url, "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+    command = [tools / "dbt-ol", *arguments]
+    subprocess.run(command, cwd=folder, env=tool_environment(tools) | env, check=check)
+
+
 def run_dbt(tools, folder, url):
     """Yield after each mode."""
-    (folder / "models").mkdir(parents=True)
-    for name, text in _FILES.items():
-        (folder / name).write_text(text)
-    env = tool_environment(tools) | {
-        "OPENLINEAGE_URL": url,
-        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
-    }
     for arguments, source in MODES:
         paid = f"{{{{ config(materialized='ephemeral') }}}} select * from {{{{ ref('{source}') }}}}"
-        (folder / "models" / "paid.sql").write_text(paid)
-        subprocess.run([tools / "dbt-ol", *arguments], cwd=folder, env=env, check=True)
+        write_files(folder, _FILES | {"models/paid.sql": paid})
+        dbt_ol(tools, folder, url, *arguments)
         yield source

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.producers.dbt_project import DBT, DUCKDB, run_dbt
+from tests.producers import dbt_stars
+from tests.producers.dbt_project import DBT, DUCKDB, dbt_ol, run_dbt, write_files
 from tests.producers.expected import (
     assert_airflow_graph,
     assert_dbt_graph,
@@ -10,7 +11,7 @@ from tests.producers.expected import (
     assert_spark_graph,
 )
 from tests.producers.running import AIRFLOW, SPARK, airflow_running, run_spark
-from tests.support.programs import install, wait_until
+from tests.support.programs import command, install, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -18,6 +19,11 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
     return install(tmp_path_factory.mktemp("spark"), *SPARK)
+
+
+@pytest.fixture(scope="module")
+def dbt(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("dbt"), *DBT)
 
 
 def test_spark_creates_overwrites_renames_and_drops_beside_a_stream(spark, server, graph, tmp_path):
@@ -30,10 +36,27 @@ def test_sparks_partitions_and_globs_are_one_table(spark, server, graph, tmp_pat
     assert_one_partitioned_table(graph, tmp_path)
 
 
-def test_a_dbt_model_that_is_rewired_has_only_its_new_edges_in_each_mode(server, graph, tmp_path):
-    for source in run_dbt(install(tmp_path / "venv", *DBT), tmp_path / "shop", server.url):
+def test_a_dbt_model_that_is_rewired_has_only_its_new_edges_in_each_mode(
+    dbt, server, graph, tmp_path
+):
+    for source in run_dbt(dbt, tmp_path / "shop", server.url):
         assert graph.upstream("shop.main.revenue", namespace=DUCKDB) == {f"shop.main.{source}"}
     assert_dbt_graph(graph)
+
+
+def test_dbts_events_and_its_target_folder_give_every_column_edge(
+    dbt, server, graph, empty_store, tmp_path
+):
+    write_files(tmp_path, dbt_stars.FILES)
+    for mode in (["build"], ["--consume-structured-logs", "build"]):
+        dbt_ol(dbt, tmp_path, server.url, *mode)
+        dbt_stars.assert_as_a_person_would_draw(graph)
+        empty_store()
+    assert (
+        command("load", tmp_path / "target", "--namespace", DUCKDB, "--url", server.url).returncode
+        == 0
+    )
+    dbt_stars.assert_as_a_person_would_draw(graph)
 
 
 def test_an_airflow_dag_stands_over_its_tasks_and_their_spark_jobs(spark, server, graph, tmp_path):

@@ -121,6 +121,17 @@ def run(job, reads=(), writes=(), **more):
     return Run(job, reads, writes, **more)
 
 
+def query(job, text, reads=(), writes=(), *, dialect=None, facets=None, **more):
+    """A run with SQL."""
+    return Run(
+        job, reads, writes, {"sql": {"query": text, "dialect": dialect}, **(facets or {})}, **more
+    )
+
+
+def having(name, columns):
+    return table(name, schema=schema(*columns.split()))
+
+
 def drop(name, *, at):
     return run(f"drop {name}", writes=[changed(name, "DROP")]).completed(at)
 

@@ -83,6 +83,20 @@ class GraphClient:
     def downstream(self, name, **query):
         return {target for _, target in self.edges(name, direction="downstream", **query)}
 
+    def formulas(self, name, namespace=NAMESPACE, **query):
+        """Map each direct column edge into a table to its expression."""
+        asked = {"namespace": namespace, "name": name}
+        columns = self.client.get("/api/v1/graph/dataset", query_string=asked).json["columns"]
+        found = (
+            self.edges(**asked, column=each, direction="upstream", **query) for each in columns
+        )
+        return {ends: edge.get("expression") for edges in found for ends, edge in edges.items()}
+
+    def verdicts(self, name, column, kind="dataset"):
+        """Map what a column affects to True, or to why it may be affected."""
+        affected = self.answer("impact", name, column=column)["affected"]
+        return {row["name"]: row["reason"] or True for row in affected if row["kind"] == kind}
+
     def exported(self):
         return self.client.get("/api/v1/events/export").text.split("\n")[:-1]
 

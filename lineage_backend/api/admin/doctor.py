@@ -7,6 +7,7 @@ from msgspec import Struct
 from werkzeug.exceptions import BadGateway
 
 from lineage_backend.analysis.doctor import StoreReport, store_report
+from lineage_backend.analysis.sql_coverage import Coverage, coverage_of
 from lineage_backend.analysis.write_path import WritePathReport, write_path_report
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.store.disk import DiskState
@@ -16,6 +17,7 @@ from ..service import service
 routes = Routes("Doctor", "What needs mending.")
 
 _PATIENCE_S = 5
+_JOBS_COVERED = 2000
 
 
 class ServiceReport(Struct):
@@ -28,6 +30,7 @@ class DoctorReport(Struct):
     own_service: ServiceReport | None
     write_path: WritePathReport
     disk: DiskState | None
+    coverage: Coverage
 
 
 @routes.endpoint("/api/v1/doctor")
@@ -39,7 +42,8 @@ def get_report() -> DoctorReport:
     with suppress(Unavailable):
         service().backlog.await_acknowledged(_PATIENCE_S)
     write_path, disk = write_path_report(service().database), service().disk
-    return DoctorReport(*_tables(), write_path, disk.state() if disk else None)
+    coverage = service().ask_as_it_stands(coverage_of, None, _JOBS_COVERED)
+    return DoctorReport(*_tables(), write_path, disk.state() if disk else None, coverage)
 
 
 def _tables() -> tuple[StoreReport, ServiceReport | None]:

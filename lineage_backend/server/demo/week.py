@@ -57,7 +57,9 @@ def _event(
 ) -> _Json:
     sources = [source for column in job.columns.values() for source in column]
     inputs = dict.fromkeys(table for table, _ in [*sources, *job.filters])
-    output = _dataset(job.output, columnLineage=_column_lineage(job))
+    # dbt sends only its SQL, and the server finds the columns in that.
+    lineage = {} if job.engine == "dbt" else {"columnLineage": _column_lineage(job)}
+    output = _dataset(job.output, **lineage)
     if rows is not None:
         output["outputFacets"] = {"outputStatistics": _facet(rowCount=rows)}
     processing = "STREAMING" if job is shop.STREAM else "BATCH"

@@ -132,6 +132,8 @@ def set_job(changes: Changes, old: JobSummary | None, new: JobSummary) -> None:
         properties |= new.name._asdict()
     if new.shared_names:
         properties["shared_names"] = sorted(map(changes.ids.job, new.shared_names))
+    if new.unread_sql:
+        properties["unread_at"], properties["unread_for"] = new.unread_sql
     if new.deleted_until is not None:
         properties["deleted_until"] = new.deleted_until
     if more := (not new.deleted) - (old is not None and not old.deleted):

@@ -1,0 +1,78 @@
+"""How many jobs have full column lineage, and what is missing from the others."""
+
+from collections import defaultdict
+from typing import Literal
+
+from more_itertools import chunked
+from msgspec import Struct
+
+from lineage_backend.core.pages import Page
+from lineage_backend.model.statements import Statement
+from lineage_backend.naming.names import JobName
+from lineage_backend.store import catalog
+from lineage_backend.store.generations import View
+from lineage_backend.store.past import Past, Period
+from lineage_backend.store.table_edges import table_edges
+from .gaps import gaps_in
+from .references import JobReference
+
+DEFAULT_LIMIT = 10_000
+_JOBS_AT_ONCE = 1000
+
+
+class JobGap(Struct, frozen=True):
+    """The SQL of one that is `incomplete` is understood, if it has any."""
+
+    job: JobReference
+    kind: Literal["not_understood", "incomplete"]
+    reason: str
+
+
+class Coverage(Struct, frozen=True):
+    """`jobs` are those with edges, or with SQL that was not understood. `share` is of them."""
+
+    jobs: int
+    complete: int
+    share: float | None
+    with_sql: int
+    not_understood: int
+    gaps: list[JobGap]
+    truncated: bool
+
+
+def coverage_of(view: View, namespace: str | None, limit: int) -> Coverage:
+    """It looks at the `limit` jobs that reported last."""
+    terms = catalog.terms_named(view, "namespace", [namespace]) if namespace else [None]
+    listed, total = catalog.jobs(view, terms[0], Page(limit)) if terms else ([], 0)
+    gaps, counted, with_sql = list[JobGap](), 0, 0
+    for some in chunked(listed, _JOBS_AT_ONCE):
+        recent = Past(view).of_jobs((each.name for each in some), Period(), 1)
+        with_edges, reasons = _reasons(view, {job: each[-1] for job, each in recent.items()})
+        for summary in some:
+            job, latest = summary.name, next(reversed(recent[summary.name]), None)
+            sql = latest.sql if latest and view.ids.rules.reads_sql else None
+            fault = sql.fault if sql else None
+            if summary.unread_sql and not (latest and latest.stamp.time >= summary.unread_sql[0]):
+                fault = summary.unread_sql[1]
+            if fault or job in with_edges:
+                counted, with_sql = counted + 1, with_sql + bool(sql or fault)
+            if fault:
+                gaps.append(JobGap(JobReference(*job), "not_understood", fault))
+            elif reasons[job]:
+                gaps.append(JobGap(JobReference(*job), "incomplete", min(reasons[job])))
+    gaps.sort(key=lambda gap: (gap.kind != "not_understood", gap.job.namespace, gap.job.name))
+    complete, unread = counted - len(gaps), sum(gap.kind == "not_understood" for gap in gaps)
+    share = complete / counted if counted else None
+    return Coverage(counted, complete, share, with_sql, unread, gaps, total > len(listed))
+
+
+def _reasons(
+    view: View, latest: dict[JobName, Statement]
+) -> tuple[set[JobName | None], dict[JobName | None, set[str]]]:
+    """Return the jobs that have edges, and why those of each are not complete."""
+    outputs = {view.ids.dataset(name) for each in latest.values() for name in each.writes}
+    edges = [edge for edge in table_edges(view, outputs, "upstream") if edge.job in latest]
+    reasons = defaultdict(set)
+    for gap in gaps_in(view, edges):
+        reasons[gap.edge.job].add(gap.reason)
+    return {edge.job for edge in edges}, reasons

@@ -1,0 +1,43 @@
+"""How much column lineage there is, and what changed SQL would break."""
+
+from marshmallow import Schema
+
+from lineage_backend.analysis.sql_check import SqlCheck, check_sql
+from lineage_backend.analysis.sql_coverage import DEFAULT_LIMIT, Coverage, coverage_of
+from lineage_backend.core.errors import TooLarge
+from lineage_backend.core.limits import set_by
+from lineage_backend.core.roles import Role
+from lineage_backend.openlineage.documents import array_documents
+from lineage_backend.openlineage.events import Event
+from lineage_backend.openlineage.parse import parse_event
+from ..arguments import filled_text, limit_field
+from ..body import received_body
+from ..middleware.access import needs
+from ..routes import Routes
+from ..service import service
+
+routes = Routes("SQL", "docs/guides/sql.md", "/api/v1/sql")
+
+
+class CoverageArguments(Schema):
+    namespace = filled_text("Only the jobs of this namespace.")
+    limit = limit_field(DEFAULT_LIMIT)
+
+
+@routes.endpoint("/coverage", query=CoverageArguments)
+def get_coverage(limit: int, namespace: str | None = None) -> Coverage:
+    """Count the jobs with full column lineage, and list what is missing from the others."""
+    return service().ask(coverage_of, namespace, limit)
+
+
+@routes.endpoint("/check", methods=["POST"])
+@needs(Role.READ)
+def check() -> SqlCheck:
+    """Take an array of events with SQL, and list what it would remove and break. Store nothing."""
+    limits, events = service().limits, list[Event]()
+    with received_body() as body:
+        for document in array_documents(body):
+            if len(events) == (most := limits.batch_events):
+                raise TooLarge(f"body: more than {most:,} events; {set_by('batch_events')}")
+            events.append(parse_event(document, limits))
+    return service().ask(check_sql, events)

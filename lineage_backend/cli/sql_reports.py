@@ -1,0 +1,59 @@
+"""Puts the coverage of column lineage, and the result of `check`, into words."""
+
+from collections.abc import Iterator
+
+from .analysis_reports import Reply, title
+from .reports import Report
+from .terminal import counted
+
+_SHOWN = 10
+
+
+def coverage_lines(coverage: Reply) -> Iterator[str]:
+    if not (jobs := coverage["jobs"]):
+        return
+    among = " that reported last" if coverage["truncated"] else ""
+    share = f"{coverage['complete']:,} of {counted(jobs, 'job')}{among} ({coverage['share']:.0%})"
+    yield ""
+    yield f"Column lineage is complete for {share}."
+    for gap in coverage["gaps"][:_SHOWN]:
+        kind = "SQL not understood: " if gap["kind"] == "not_understood" else ""
+        yield f"  {gap['job']['name']}: {kind}{gap['reason']}"
+    if more := coverage["gaps"][_SHOWN:]:
+        yield f"  and {len(more):,} more, which /api/v1/sql/coverage lists"
+
+
+def check(reply: Reply) -> Report:
+    rows = [
+        (each["name"], "", "not understood", "", "", "may break anything", "", each["reason"])
+        for each in reply["not_understood"]
+    ]
+    for removal in reply["removed"]:
+        what = removal["by"], title(removal["target"]), removal["change"].replace("_", " ")
+        rows += [
+            (
+                *what,
+                each["kind"],
+                title(each),
+                "breaks" if each["certain"] else "may break",
+                ", ".join(each["owners"]),
+                each["reason"] or "",
+            )
+            for each in removal["affected"]
+        ] or [(*what, "", "", "nothing is known to use it", "", "")]
+    header = ("file", "column", "change", "kind", "used by", "status", "owners", "reason")
+    return Report(" ".join(_sentences(reply)), ", ".join(reply["new"][:_SHOWN]), header, rows)
+
+
+def _sentences(reply: Reply) -> Iterator[str]:
+    removed, compared = reply["removed"], counted(reply["compared"], "table")
+    columns = sum(each["target"]["column"] is not None for each in removed)
+    counts = ((columns, "column"), (len(removed) - columns, "table"))
+    if gone := " and ".join(counted(*each) for each in counts if each[0]):
+        yield f"{gone} would go; {sum(bool(each['affected']) for each in removed):,} still in use."
+    else:
+        yield f"No column would go from the {compared} compared."
+    if unread := len(reply["not_understood"]):
+        yield f"The SQL of {counted(unread, 'file')} is not understood."
+    if new := len(reply["new"]):
+        yield f"Not in the graph, and so not compared: {{}}{' and more' * (new > _SHOWN)}."

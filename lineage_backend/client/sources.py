@@ -1,0 +1,107 @@
+"""Tells what kind of file each is, and reads it as events."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from lineage_backend.core.decoding import as_text, decoding_fault
+from lineage_backend.core.errors import BadInput
+from lineage_backend.core.times import now
+from . import sql_events
+from .dbt_target import MANIFEST, DbtTarget, is_manifest
+from .event_files import STANDARD_INPUT, opened, read_events
+from .scanner import ScannedEvent
+from .sql_events import Json, SqlOrigin
+
+SUFFIXES = (".json", ".ndjson", ".jsonl", ".sql")
+Advance = Callable[[int], None]
+
+
+def files_in(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Return a folder's files to load and its other files. Hidden ones are neither.
+
+    A dbt project, or its `target/`, is its manifest alone.
+    """
+    for manifest in (folder / MANIFEST, folder / "target" / MANIFEST):
+        if is_manifest(manifest):
+            return [manifest], []
+    if (folder / "dbt_project.yml").exists():
+        raise BadInput(f"{folder} is a dbt project with no target/; run `dbt docs generate` first.")
+    visible = sorted(
+        file
+        for file in folder.rglob("*")
+        if file.is_file() and not any(p.startswith(".") for p in file.relative_to(folder).parts)
+    )
+    others = [file for file in visible if suffix_of(file) not in SUFFIXES]
+    return sorted(set(visible) - set(others)), others
+
+
+def suffix_of(file: Path) -> str:
+    return Path(file.name.lower().removesuffix(".gz")).suffix
+
+
+class Sources:
+    """`origin_of` is given a dbt adapter or None, and is asked only if there is SQL to place."""
+
+    def __init__(
+        self, origin_of: Callable[[str | None], SqlOrigin], warn: Callable[[str], None]
+    ) -> None:
+        self._origin_of, self._warn = origin_of, warn
+        # The namespaces of the jobs that were made of SQL.
+        self.job_namespaces: set[str] = set()
+        self.uncompiled: list[str] = []
+
+    def read(self, file: Path, advance: Advance) -> Iterator[ScannedEvent]:
+        if is_manifest(file):
+            return self._of_dbt(file, advance)
+        if suffix_of(file) in (".sql", ".csv", ".tsv"):
+            return self._of_text(file, advance)
+        return self._of_json(file, advance)
+
+    def _origin(self, adapter: str | None = None) -> SqlOrigin:
+        origin = self._origin_of(adapter)
+        self.job_namespaces.add(origin.job_namespace or ("dbt" if adapter else "sql"))
+        return origin
+
+    def _of_dbt(self, manifest: Path, advance: Advance) -> Iterator[ScannedEvent]:
+        target = DbtTarget(manifest)
+        if names := target.uncompiled:
+            self.uncompiled += names
+            self._warn(
+                f"{manifest}: warning: no compiled SQL for {len(names):,} of its models, such as "
+                f"{names[0]}, and so no column lineage; run `dbt docs generate` or `dbt compile`"
+            )
+        yield from target.events(self._origin(target.adapter or "dbt"))
+        advance(manifest.stat().st_size)
+
+    def _of_text(self, file: Path, advance: Advance) -> Iterator[ScannedEvent]:
+        origin = self._origin()
+        try:
+            with opened(file, advance) as data, as_text(data) as text:
+                if suffix_of(file) == ".sql":
+                    yield from sql_events.of_sql_file(file, text.read(), origin)
+                    return
+                for number, (line, row) in enumerate(sql_events.rows_of_csv(text), start=1):
+                    yield from self._logged(ScannedEvent(number, line, ""), row, file)
+        except UnicodeDecodeError as error:
+            raise BadInput(decoding_fault(error)) from None
+        except BadInput:
+            raise
+        except Exception as error:
+            raise BadInput(f"cannot be read to its end: {error}") from None
+
+    def _of_json(self, file: Path, advance: Advance) -> Iterator[ScannedEvent]:
+        for found in read_events(file, advance):
+            row = None if found.fault or '"eventTime"' in found.text else json.loads(found.text)
+            if row and sql_events.is_logged_query(row):
+                yield from self._logged(found, row, file)
+            else:
+                yield found
+
+    def _logged(self, found: ScannedEvent, row: Json, file: Path) -> Iterator[ScannedEvent]:
+        time = now() if file == STANDARD_INPUT else sql_events.time_of(file)
+        try:
+            if text := sql_events.of_logged_query(row, self._origin(), time):
+                yield found._replace(text=text)
+        except BadInput as error:
+            yield found._replace(fault=str(error))
