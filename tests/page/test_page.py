@@ -59,6 +59,7 @@ def test_from_search_to_a_columns_path_to_impact_and_a_past_date(page, visit, gr
     expect(lit).to_have_count(8)
     expect(drawn(page, "shop.public.orders / total")).to_have_class("column lit")
     expect(drawn(page, f"{HOSTILE} / <img src=x>")).to_have_class("column lit")
+    expect(page.locator("aside code").first).to_contain_text("revenue_eur = SUM(")
     page.reload()
     expect(lit).to_have_count(8)
     expect(drawn(page, "dwh.mart.conversion")).to_have_count(1)

@@ -1,11 +1,15 @@
 """Edges from the SQL in events."""
 
+import json
 import random
 
 import pytest
 
+from lineage_backend.ingest import replay
 from lineage_backend.naming.rules import Rules
 from lineage_backend.naming.settings import NameSettings, Selector
+from lineage_backend.store.migrations import migrate
+from tests.support.amundsen import loaded_table
 from tests.support.builders import (
     LAKE,
     dataset_event,
@@ -177,6 +181,48 @@ def test_with_the_setting_off_sql_makes_no_edge_and_clears_nothing(graph, databa
     finish_replay(database, Rules(reads_sql=False))
     assert graph.upstream(STAGE) == {"shop.raw.orders"}
     assert "switched off" in graph.verdicts("shop.raw.orders", "status")[STAGE]
+
+
+def test_a_star_takes_the_columns_that_databuilder_loads(graph, amundsen):
+    graph.send(query("copy", "select * from raw.users", [], [STAGE]).completed(at=1))
+    amundsen.load(loaded_table(graph.dataset("shop.raw.users")["key"], "id", "email"))
+    assert {target for _, target in graph.formulas(STAGE)} == {f"{STAGE}.id", f"{STAGE}.email"}
+
+
+def test_prune_takes_runs_that_differ_in_a_filters_date_and_keeps_the_lineage(graph, database):
+    texts = [f"select total from raw.orders where day = '2026-03-0{n}'" for n in range(1, 5)]
+    texts.insert(2, "select id as total from raw.orders")
+    graph.send(*(query("job", t, [], [MART]).completed(at=at) for at, t in enumerate(texts)))
+    before = graph.formulas(MART)
+    graph.client.post("/api/v1/prune", query_string={"before": instant(9)}).get_data()
+    kept = [json.loads(text)["job"]["facets"]["sql"]["query"] for text in graph.exported()]
+    finish_replay(database)
+    assert (kept, graph.formulas(MART)) == ([texts[2], texts[4]], before)
+
+
+def test_a_store_of_format_8_gets_lineage_from_its_sql_while_it_answers(graph, database):
+    finish_replay(database, Rules(reads_sql=False))
+    graph.send(query("job", "select total from raw.orders", [ORDERS], [MART]).completed(at=1))
+    assert graph.formulas(MART) == {}
+    database.run("MATCH (store:LineageStore) SET store.format = 8 REMOVE store.live_rules")
+    migrate(database)
+    assert replay.is_needed(database)
+    replay.start(database, Rules()), replay.step(database, lambda *_: True)
+    graph.send(query("more", "select total from mart.revenue", [MART], [STAGE]).completed(at=2))
+    assert (graph.upstream(STAGE, depth=0), graph.formulas(STAGE)) == ({MART, ORDERS["name"]}, {})
+    finish_replay(database, Rules())
+    assert graph.upstream(STAGE, column="total", depth=0) == {
+        f"{MART}.total",
+        "shop.raw.orders.total",
+    }
+
+
+def test_a_new_schema_reaches_more_stars_than_one_short_turn_could_bind(graph):
+    copies = [f"shop.stage.copy_{n}" for n in range(60)]
+    graph.send_batch(query(c, "select * from raw.wide", [], [c]).completed(at=1) for c in copies)
+    columns = " ".join(f"c{n}" for n in range(200))
+    graph.send(dataset_event(having("shop.raw.wide", columns), at=2))
+    assert graph.downstream("shop.raw.wide", column="c199") == {f"{c}.c199" for c in copies}
 
 
 def random_history(rng):
