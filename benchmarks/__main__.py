@@ -5,9 +5,9 @@ from collections.abc import Callable
 import click
 import psutil
 
-from benchmarks.against_floor import ingest, queries
+from benchmarks.against_floor import ingest, platform_questions, queries
 from benchmarks.figures import Size
-from benchmarks.flatness import shapes
+from benchmarks.flatness import long_histories, shapes
 from benchmarks.growth import growth
 from benchmarks.sql.accuracy import sql_accuracy
 from benchmarks.sql.speed import sql_speed
@@ -18,7 +18,19 @@ from lineage_backend.server.neo4j.jars import NEO4J_VERSION
 
 _PARTS: dict[str, Callable[[Size], None]] = {
     part.__name__: part
-    for part in (ingest, queries, stalls, growth, shapes, start, storage, sql_accuracy, sql_speed)
+    for part in (
+        ingest,
+        queries,
+        platform_questions,
+        stalls,
+        growth,
+        shapes,
+        long_histories,
+        start,
+        storage,
+        sql_accuracy,
+        sql_speed,
+    )
 }
 
 

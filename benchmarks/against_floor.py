@@ -68,6 +68,27 @@ def queries(size: Size) -> None:
         _under_ingest(server, namespace, roots, lines[len(bare) :])
 
 
+def platform_questions(size: Size) -> None:
+    """`status` and `unused`, each beside table lineage at depth 5."""
+    with warm_server(size.tables) as server:
+        namespace = server.new_namespace()
+        server.empty()
+        client.ingest_rate(server.port, warehouse.lines(size.tables, NIGHTS * 2, namespace))
+        server.await_search()
+        paths = [graph_path(namespace, n, 5) for n in warehouse.roots(size.tables, size.of(100))]
+        columns = "Question", "Table lineage, ms", "Service, ms", "Ratio", "Target"
+        table = Table("Questions about the whole platform", *columns)
+        for title, route, target in (
+            ("`status`", "status", Target(20)),
+            ("`unused`", "unused?since=2026-01-03", None),
+        ):
+            asked = [*paths, *[f"/api/v1/graph/{route}"] * 5]
+            rounds = [client.ask(server.port, asked) for _ in range(1 + size.rounds)][1:]
+            lineage = [median(reply.ms for reply in each[: len(paths)]) for each in rounds]
+            answers = [median(reply.ms for reply in each[len(paths) :]) for each in rounds]
+            table.compare(title, lineage, answers, target)
+
+
 def _at_rest(floor: Floor, server: Server, namespace: str, roots: list[str], size: Size) -> None:
     def one_round(depth: int, *routes: str) -> dict[str, float]:
         columns = zip(roots, cycle(warehouse.COLUMNS))

@@ -6,16 +6,22 @@ from statistics import median
 from benchmarks import client
 from benchmarks.figures import Size, Table, Target, ratios, spread
 from benchmarks.programs import Server, warm_server
-from benchmarks.shapes import SHAPES, Probe, Shape, Site
+from benchmarks.shapes import LONG_HISTORIES, SHAPES, Builders, Probe, Shape, Site
 from benchmarks.warehouse import encoded
-
-_SLACK = 1.5
 
 
 def shapes(size: Size) -> None:
+    _measure(SHAPES, size)
+
+
+def long_histories(size: Size) -> None:
+    _measure(LONG_HISTORIES, size)
+
+
+def _measure(builders: Builders, size: Size) -> None:
     with warm_server(size.tables) as server:
         table = Table("Shapes", "Shape", "Work", "At N, ms", "At 10 N, ms", "Ratio", "Target")
-        for title, (build, full) in SHAPES.items():
+        for title, (build, full) in builders.items():
             small = size.of(full)
             both = [build(Site(server.new_namespace()), count) for count in (small, small * 10)]
             for shape in both:
@@ -24,14 +30,14 @@ def shapes(size: Size) -> None:
             for index, probe in enumerate(both[0].probes):
                 early, late = _rounds(server, both, index, size)
                 each = ratios(late, early)
-                verdict = Target(_SLACK * (10 if probe.grows else 1)).verdict(median(each))
+                verdict = Target(probe.most).verdict(median(each))
                 name = "" if index else f"{small:,} and {small * 10:,} {title}"
                 table.row(name, probe.work, spread(early), spread(late), spread(each), verdict)
 
 
 def _rounds(server: Server, both: list[Shape], index: int, size: Size) -> list[list[float]]:
     """Take the two sizes in turn. The first round warms up."""
-    tries = size.of(10 if both[0].probes[index].grows else 40)
+    tries = size.of(round(60 / both[0].probes[index].most))
     found: list[list[float]] = [[], []]
     with closing(client.Client(server.port)) as asker:
         for turn in range(1 + size.rounds):

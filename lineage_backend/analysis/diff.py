@@ -76,7 +76,7 @@ def diff_of(view: View, query: LineageQuery, period: Period) -> Diff:
     names = _Names(past, datasets)
     changes = [
         *_datasets(past, datasets, period, names),
-        *_columns(past, inner["upstream"] | inner["downstream"], period, names),
+        *_columns(past, datasets, period, names),
         *_edges(past, inner, period, names),
     ]
     changes.sort(key=_in_order)
@@ -118,7 +118,7 @@ def _columns(
 ) -> Iterator[DiffEntry]:
     earlier = observations(past, datasets, Period(period.since), _EARLIER_RUNS)
     for name, later in observations(past, datasets, period, _RUNS_IN_PERIOD).items():
-        seen = with_schemas(earlier[name] + later)
+        seen = with_schemas(past, name, earlier[name] + later)
         first = next((each for each in reversed(seen) if each.time <= period.since), None)
         if within := [each for each in seen if each.time > period.since]:
             yield from _net_changes(first, within, name, names)

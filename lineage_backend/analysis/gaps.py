@@ -29,9 +29,11 @@ class Gap(NamedTuple):
 
 
 def gaps_in(
-    view: View, edges: Iterable[TableEdge], reached: Mapping[str, Collection[str]] | None = None
+    view: View,
+    edges: Iterable[TableEdge],
+    reached: Mapping[str, Collection[str] | None] | None = None,
 ) -> list[Gap]:
-    """`reached` has the columns in question, by their table's key. Without it, all are."""
+    """`reached` has the columns in question, by their table's key. None stands for all."""
     gaps, to_producer = [], []
     for edge in edges:
         columns = None if reached is None else reached[edge.source_key]

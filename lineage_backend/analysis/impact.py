@@ -1,4 +1,4 @@
-"""What breaks if a table or a column changes."""
+"""What breaks if one table or one column changes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,23 +11,21 @@ from lineage_backend.catalog.dashboards import dashboards_with_keys
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.catalog.jobs import brief_jobs
-from lineage_backend.catalog.lookup import DatasetReference, Root, find_root
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.times import SECOND, IsoTime, format_optional_time
-from lineage_backend.lineage.graph import Graph
+from lineage_backend.lineage.graph import Graph, GraphNode
 from lineage_backend.lineage.paths import NodePath, paths_from_roots, titles
-from lineage_backend.model.run_sql import not_understood
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.keys import split_key
-from lineage_backend.naming.names import DatasetName, JobName, column_identity
+from lineage_backend.naming.names import JobName, column_identity
 from lineage_backend.openlineage.facets import OWNERSHIP
 from lineage_backend.store import lookup
 from lineage_backend.store.generations import View
-from lineage_backend.store.past import Past, Period
-from lineage_backend.store.sql_states import SqlStates
-from lineage_backend.store.summaries import read_summaries
+from lineage_backend.store.lookup import DatasetNode
+from lineage_backend.store.past import Past
 from . import reach
-from .gaps import doubt_in, uses
+from .observations import is_test
+from .readers import Readers
 from .references import NodeReference
 
 Kind = Literal["dataset", "column", "job", "dashboard"]
@@ -39,7 +37,8 @@ _LAST_SECOND = 253_402_300_799
 class Affected(Struct, frozen=True):
     """It is not `certain` past a gap in column lineage, which `reason` names.
 
-    `columns` are of a dataset.
+    `columns` are of a dataset. A `test` checks one table alone, or holds the rows that fail that.
+    What is `dormant` has stopped running.
     """
 
     kind: Kind
@@ -54,9 +53,16 @@ class Affected(Struct, frozen=True):
     path: list[str]
     columns: list[str] = []
     reason: str | None = None
+    test: bool = False
+    dormant: bool = False
+
+    @property
+    def rank(self) -> tuple[bool, int, int, str, str]:
+        kind = _KINDS.index(self.kind)
+        return not self.certain, self.distance, kind, self.key or self.name, self.namespace
 
 
-class Impact(Struct, frozen=True):
+class Affects(NamedTuple):
     root: NodeReference
     affected: list[Affected]
     truncated: bool
@@ -88,33 +94,42 @@ class _Reach(NamedTuple):
     doubts: Mapping[str, str] = {}
 
 
-def impact_of(view: View, reference: DatasetReference, limit: int) -> Impact:
-    return impact_from(view, find_root(view, reference), reach.Walking(limit))
-
-
-def impact_from(view: View, root: Root, walking: reach.Walking) -> Impact:
-    is_column = root.id != root.dataset.id
-    found = (_of_column if is_column else _of_table)(view, root, walking)
-    if root.dataset.key not in found.tables:
+def affected_by(
+    view: View, root: DatasetNode, column: str | None, walking: reach.Walking
+) -> Affects:
+    found = (
+        _of_table(view, root, walking)
+        if column is None
+        else _of_column(view, root, column, walking)
+    )
+    if root.key not in found.tables:
         raise UnknownName("name: the dataset was removed while the question was answered.")
-    start = found.tables[root.dataset.key].path.node
-    own = root.dataset.key
-    alive = {k: hit for k, hit in found.tables.items() if k == own or not hit.path.node.deleted}
+    start, is_column = found.tables[root.key].path.node, column is not None
+    alive = {
+        k: hit for k, hit in found.tables.items() if k == root.key or not hit.path.node.deleted
+    }
     tables = {table.key: table for table in datasets_with_keys(view, alive, only=[OWNERSHIP])}
-    readers = _readers(view, [table.name for table in tables.values()])
+    readers = Readers(Past(view), [table.name for table in tables.values()])
     affected = [
         *_data(found, alive, tables, readers, start.key, is_column),
-        *_jobs(view, [*found.jobs, *_dead_ends(view, found, alive, readers, is_column)]),
+        *_jobs(view, [*found.jobs, *_last_readers(found, alive, readers, is_column)]),
         *_dashboards(view, alive, tables, is_column),
     ]
-    affected.sort(key=lambda a: (a.key or a.name, a.namespace))
-    affected.sort(key=lambda a: (not a.certain, a.distance, _KINDS.index(a.kind)))
-    return Impact(NodeReference.of(start), affected, found.truncated)
+    tests = [
+        each for table in tables.values() for each in readers.of[table.name] if _is_own_test(each)
+    ]
+    marked = {name for each in tests for name in (each.job, *each.writes)}
+    affected = [replace(a, test=True) if (a.namespace, a.name) in marked else a for a in affected]
+    return Affects(NodeReference.of(start), sorted(affected, key=lambda a: a.rank), found.truncated)
 
 
-def _of_table(view: View, root: Root, walking: reach.Walking) -> _Reach:
+def _is_own_test(statement: Statement) -> bool:
+    return len(statement.reads) == 1 and is_test(statement)
+
+
+def _of_table(view: View, root: DatasetNode, walking: reach.Walking) -> _Reach:
     graph = reach.downstream(view, [root.id], walking, columns=False)
-    names = lookup.column_names(view, root.dataset)
+    names = lookup.column_names(view, root)
     ids = [view.ids.column_of(root.id, column_identity(name)) for name in names]
     columns = reach.downstream(view, ids, walking, columns=True, indirect=True)
     tables = {key: _Hit(path) for key, path in paths_from_roots(graph).items()}
@@ -122,11 +137,9 @@ def _of_table(view: View, root: Root, walking: reach.Walking) -> _Reach:
     return _Reach(tables, paths_from_roots(columns), list(_on_edges(graph, tables)), truncated)
 
 
-def _of_column(view: View, root: Root, walking: reach.Walking) -> _Reach:
-    graph = reach.downstream(view, [root.id], walking, columns=True, indirect=True)
-    columns = paths_from_roots(graph)
-    tables = reach.by_table(columns.values())
-    beyond = reach.possibly_affected(view, list(columns.values()), walking, with_filters=True)
+def _of_column(view: View, root: DatasetNode, column: str, walking: reach.Walking) -> _Reach:
+    table = GraphNode(root.key, root.namespace, root.name, None, None, 0, False)
+    graph, columns, tables, beyond = reach.of_column(view, table, column, walking)
     reasons = beyond.reasons()
     unsure = {key: _Hit(path, reasons[key]) for key, path in beyond.paths.items()}
     jobs = [*_on_edges(graph, {key: _Hit(path) for key, path in columns.items()})]
@@ -137,8 +150,8 @@ def _of_column(view: View, root: Root, walking: reach.Walking) -> _Reach:
         jobs += [(edge.job, _Hit(tables[edge.source_key], doubt))] if edge.job else []
         if gap.is_filter and edge.target_key in unsure:
             sure.setdefault(edge.target_key, _Hit(unsure[edge.target_key].path))
-    if root.dataset.key in sure:
-        sure[root.dataset.key] = _Hit(columns[graph.nodes[0].key])
+    if root.key in sure:
+        sure[root.key] = _Hit(columns[graph.nodes[0].key])
     return _Reach(unsure | sure, columns, jobs, graph.truncated or beyond.graph.truncated, reasons)
 
 
@@ -154,59 +167,23 @@ def _on_edges(graph: Graph, hits: dict[str, _Hit]) -> Iterator[tuple[JobName, _H
             )
 
 
-def _readers(view: View, datasets: list[DatasetName]) -> dict[DatasetName, list[Statement]]:
-    """Return the latest statements of the jobs that still read each."""
-    past, found = Past(view), defaultdict(list)
-    jobs = sorted({job for users in past.users(datasets).values() for job in users.readers})
-    known, latest = read_summaries(view, jobs=jobs).jobs, past.of_jobs(jobs, Period(), 1)
-    for job in (job for job in jobs if job in known and not known[job].deleted):
-        for statement in latest[job]:
-            for dataset in statement.reads:
-                found[dataset].append(statement)
-    return found
-
-
-def _dead_ends(
-    view: View,
-    found: _Reach,
-    tables: dict[str, _Hit],
-    readers: dict[DatasetName, list[Statement]],
-    is_column: bool,
+def _last_readers(
+    found: _Reach, tables: dict[str, _Hit], readers: Readers, is_column: bool
 ) -> Iterator[tuple[JobName, _Hit]]:
-    """Yield the jobs that read a table and make no edge of it, such as tests and exports."""
-    states, columns = SqlStates(view), reach.columns_by_table(found.columns.values())
+    columns = reach.columns_by_table(found.columns.values())
     for key, hit in tables.items():
-        dataset = hit.path.node.dataset
-        for statement in (each for each in readers[dataset] if each.settled):
-            job, sql = statement.job, statement.sql
-            queries = (
-                [q for q in sql.other_queries if dataset in dict(q.tables).values()] if sql else []
-            )
-            has_edge = any(dataset in each.sources for each in statement.lineage.values())
-            if not job or (has_edge and not queries):
-                continue
+        for reader in readers.without_edges(hit.path.node.dataset):
             if not is_column:
-                yield job, hit
-            elif key in found.doubts:
-                yield job, hit._replace(doubt=found.doubts[key])
-            elif not (sql and queries) or sql.fault or sql.is_from_engine:
-                doubt = (
-                    not_understood(sql.fault)
-                    if sql and sql.fault
-                    else "nothing says which columns it reads"
-                )
-                yield job, hit._replace(doubt=f"{job.name}: {doubt}")
-            elif uses(bound := states.bound(dict.fromkeys(queries), None), dataset, columns[key]):
-                yield job, hit
-            elif reason := doubt_in(bound, dataset, columns[key]):
-                yield job, hit._replace(doubt=f"{job.name}: {reason}")
+                yield reader.job, hit
+            elif use := found.doubts.get(key) or readers.use_of(reader, columns[key] or ()):
+                yield reader.job, hit if use is True else hit._replace(doubt=use)
 
 
 def _data(
     found: _Reach,
     alive: dict[str, _Hit],
     tables: dict[str, Dataset],
-    readers: dict[DatasetName, list[Statement]],
+    readers: Readers,
     root: str,
     is_column: bool,
 ) -> Iterator[Affected]:
@@ -216,7 +193,8 @@ def _data(
             columns[split_key(key)[0]].append(path)
     for key, table in tables.items():
         owners = sorted(table.annotations.owners)
-        used = max((statement.stamp.time for statement in readers[table.name]), default=None)
+        uses = (each.stamp.time for each in readers.of[table.name] if not _is_own_test(each))
+        used = max(uses, default=None)
         if alive[key].path.node.key != root:
             row = _affected("dataset", key, table.name, alive[key], owners, used)
             yield replace(row, columns=[path.node.column or "" for path in columns[key]])

@@ -1,27 +1,28 @@
 """The schemas, row counts and checks that recent statements reported for some datasets."""
 
-import math
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from lineage_backend.catalog.facets import FacetLoader
 from lineage_backend.model.facet_locations import latest_locations
-from lineage_backend.model.statements import Statement
+from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName, column_identity
 from lineage_backend.openlineage.facets import (
     ASSERTIONS,
     COLUMN_METRICS,
     COUNTS,
+    JOB_TYPE,
     SCHEMA,
     SCHEMA_FIELDS,
+    TESTS,
     Facets,
     SchemaField,
     SomeFacets,
-    counts_of,
+    row_count_of,
 )
 from lineage_backend.store.past import Past, Period
 
-_FACETS: SomeFacets = [SCHEMA, ASSERTIONS, *COUNTS]
+_FACETS: SomeFacets = [SCHEMA, ASSERTIONS, TESTS, JOB_TYPE, *COUNTS]
 # A job may report these only on what it reads, as tests do.
 _CHECKS = (ASSERTIONS.name, COLUMN_METRICS.name)
 
@@ -29,25 +30,32 @@ SchemaFields = dict[str, SchemaField]
 
 
 class Observation(NamedTuple):
-    """What one statement reported about one dataset that it read or wrote."""
+    """What one statement reported about one dataset that it read or wrote.
+
+    `defined` are the columns that its SQL gives the dataset, where those stand for its schema.
+    """
 
     statement: Statement
     is_write: bool
     facets: Facets
+    defined: tuple[str, ...] = ()
 
     @property
     def time(self) -> int:
         return self.statement.stamp.time
 
     @property
+    def fields(self) -> list[SchemaField]:
+        return list(map(SchemaField, self.defined)) if self.defined else self.facets[SCHEMA_FIELDS]
+
+    @property
     def schema(self) -> SchemaFields:
         """By identity; empty if the statement gave none."""
-        return {column_identity(field.name): field for field in self.facets[SCHEMA_FIELDS]}
+        return {column_identity(field.name): field for field in self.fields}
 
     @property
     def rows(self) -> float | None:
-        count = counts_of(self.facets).rows
-        return count if count is not None and abs(count) < 2**63 and math.isfinite(count) else None
+        return row_count_of(self.facets)
 
 
 class ColumnChange(NamedTuple):
@@ -64,7 +72,10 @@ def observations(
     users, today = past.users(datasets), past.summaries(datasets)
     jobs = {name: set(users[name].writers) for name in datasets}
     for name, summary in today.items():
-        is_checked = summary.metadata and not summary.metadata.facets.keys().isdisjoint(_CHECKS)
+        known = summary.metadata
+        is_checked = known and (
+            known.signs.failed_at or not known.facets.keys().isdisjoint(_CHECKS)
+        )
         if is_checked or not users[name].writers:
             jobs[name] |= users[name].readers
     own = past.of_datasets(datasets, period, limit)
@@ -81,27 +92,52 @@ def observations(
     return found
 
 
-def with_schemas(seen: list[Observation]) -> list[Observation]:
+def with_schemas(past: Past, name: DatasetName, seen: list[Observation]) -> list[Observation]:
     """A writer knows a table better than a reader, who may list only what it reads."""
     written = [each for each in seen if each.is_write and each.statement.settled]
     read = (each for each in seen if not each.is_write)
-    return list(filter(_has_schema, written)) or list(filter(_has_schema, read))
+    return (
+        _defined_by_sql(past, name, written)
+        or [each for each in written if each.fields]
+        or [each for each in read if each.fields]
+    )
 
 
-def _has_schema(seen: Observation) -> bool:
-    return bool(seen.facets[SCHEMA_FIELDS])
+def _defined_by_sql(past: Past, name: DatasetName, written: list[Observation]) -> list[Observation]:
+    """dbt lists only the documented columns, so changed SQL tells more than its schemas."""
+    lineages = [
+        each.statement.lineage.get(Pair(each.statement.shared_job, name)) for each in written
+    ]
+    queries = [lineage.queries if lineage else frozenset() for lineage in lineages]
+    known = past.summaries([name]).get(name) if len(set(filter(None, queries))) > 1 else None
+    if not known or known.declared_columns.is_firm:
+        return []
+    bound = (past.sql.bound(dict.fromkeys(each), name) for each in queries)
+    return [
+        each._replace(defined=columns.filtered)
+        for each, columns in zip(written, bound, strict=True)
+        if columns.is_complete and (sql := each.statement.sql) and sql.outputs[name].is_defined
+    ]
 
 
 def column_changes(before: Observation | None, after: Observation) -> Iterator[ColumnChange]:
     """Types are compared only within one job, since engines spell them differently."""
-    if before and before.facets[SCHEMA_FIELDS] == after.facets[SCHEMA_FIELDS]:
+    if before and before.fields == after.fields:
         return
     old, new = before.schema if before else {}, after.schema
-    is_same_job = before is not None and before.statement.job == after.statement.job
+    is_same_job = before is not None and before.statement.shared_job == after.statement.shared_job
     for identity in sorted(old.keys() | new.keys()):
         was, now = old.get(identity), new.get(identity)
         if not (was and now) or (is_same_job and was.type and now.type and was.type != now.type):
             yield ColumnChange(was, now)
+
+
+def is_test(statement: Statement) -> bool:
+    """Tell whether it only checks tables. It may keep the rows that fail."""
+    summary = statement.run.summary
+    details, writes = summary.details, statement.writes - summary.audit_tables
+    checked = (not facets.keys().isdisjoint(_CHECKS) for facets in details.input_facets.values())
+    return not writes and (TESTS.name in details.run_facets or any(checked))
 
 
 def _observation(
@@ -113,4 +149,10 @@ def _observation(
     locations = latest_locations(
         statement.run.input_facets().get(name, {}), statement.run.output_facets().get(name, {})
     )
+    details = statement.run.summary.details
+    # A run's tests are of what it writes, or else of what it reads.
+    if (tests := details.run_facets.get(TESTS.name)) and (is_write or is_test(statement)):
+        locations = locations | {TESTS.name: tests}
+    if (tests or ASSERTIONS.name in locations) and (kind := details.job_facets.get(JOB_TYPE.name)):
+        locations = locations | {JOB_TYPE.name: kind}
     return Observation(statement, is_write, loader.add(locations, only=_FACETS))

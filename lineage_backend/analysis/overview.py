@@ -70,7 +70,7 @@ def overview_of(view: View, reference: DatasetReference, as_of: int | None) -> O
         description=table.annotations.description,
         owners=sorted(table.annotations.owners),
         tags=sorted(table.annotations.shown_tags),
-        columns=_columns(table, [] if as_of is None else with_schemas(seen)),
+        columns=_columns(table, [] if as_of is None else with_schemas(past, name, seen)),
         versions=[
             _version(each, name) for each in reversed(seen) if name in each.statement.versions
         ][:_SHOWN],

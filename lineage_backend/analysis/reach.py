@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lineage_backend.lineage.graph import Graph, graph_around
-from lineage_backend.lineage.paths import NodePath, extended, shortest_paths
-from lineage_backend.naming.keys import split_key
+from msgspec.structs import replace
+
+from lineage_backend.lineage.graph import Graph, GraphNode, graph_around
+from lineage_backend.lineage.paths import NodePath, extended, paths_from_roots, shortest_paths
+from lineage_backend.naming.keys import column_key, split_key
 from lineage_backend.naming.names import column_identity
 from lineage_backend.store.generations import View
 from lineage_backend.store.graph import EdgeFilter
@@ -41,6 +43,29 @@ class PossiblyAffected(NamedTuple):
         return dict(crossed)
 
 
+class ColumnReach(NamedTuple):
+    """`columns` and `tables` are reached for certain, and hold the starts too."""
+
+    graph: Graph
+    columns: dict[str, NodePath]
+    tables: dict[str, NodePath]
+    beyond: PossiblyAffected
+
+
+def of_column(view: View, table: GraphNode, column: str, walking: Walking) -> ColumnReach:
+    """Follow every use of a column, which need not be known."""
+    start = view.ids.column_of(view.ids.key(table.key), column_identity(column))
+    graph = downstream(view, [start], walking, columns=True, indirect=True)
+    graph = graph._replace(nodes=graph.nodes or [column_node(table, column)])
+    columns = paths_from_roots(graph)
+    beyond = possibly_affected(view, list(columns.values()), walking, with_filters=True)
+    return ColumnReach(graph, columns, by_table(columns.values()), beyond)
+
+
+def column_node(table: GraphNode, column: str) -> GraphNode:
+    return replace(table, key=column_key(table.key, column), column=column, downstream_level=0)
+
+
 def explained(gap: Gap) -> str:
     edge = gap.edge
     return f"{edge.job.name if edge.job else edge.target.name}: {gap.reason}"
@@ -62,11 +87,15 @@ def by_table(columns: Iterable[NodePath]) -> dict[str, NodePath]:
     return tables
 
 
-def columns_by_table(columns: Iterable[NodePath]) -> dict[str, set[str]]:
-    found = defaultdict(set)
-    for path in columns:
-        found[split_key(path.node.key)[0]].add(column_identity(path.node.column or ""))
-    return found
+def columns_by_table(paths: Iterable[NodePath]) -> dict[str, set[str] | None]:
+    """A path to a table stands for all its columns, which is None."""
+    found, whole = defaultdict(set), []
+    for node in (path.node for path in paths):
+        if node.column is None:
+            whole.append(node.key)
+        else:
+            found[split_key(node.key)[0]].add(column_identity(node.column))
+    return {**found, **dict.fromkeys(whole)}
 
 
 def possibly_affected(

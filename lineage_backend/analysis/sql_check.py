@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from lineage_backend.catalog.lookup import Root
 from lineage_backend.ingest.batch import Batch
 from lineage_backend.ingest.sql_updates import SqlUpdates
 from lineage_backend.model.columns import SchemaColumns
@@ -28,7 +27,7 @@ from lineage_backend.store.generations import View
 from lineage_backend.store.sql_states import SqlStates, tables_of
 from lineage_backend.store.summaries import read_pairs_of
 from .gaps import doubt_in, uses
-from .impact import Affected, impact_from
+from .impact import Affected, affected_by
 from .reach import DEFAULT_LIMIT, Walking
 from .references import NodeReference
 
@@ -172,10 +171,8 @@ class _Comparison:
         return sql_columns(dict.fromkeys(queries), output, known)[0]
 
     def _broken(self, node: lookup.DatasetNode, column: str | None) -> list[Affected]:
-        root = lookup.find_column(self._view, node, column_identity(column)) if column else node.id
-        impact = impact_from(self._view, Root(root, node), self._walking) if root else None
-        affected = impact.affected if impact else []
-        self.truncated |= bool(impact and impact.truncated)
+        _, affected, truncated = affected_by(self._view, node, column, self._walking)
+        self.truncated |= truncated
         reached: dict[DatasetName, list[str]] = defaultdict(list)
         for table, name in [
             (node.full_name, column),

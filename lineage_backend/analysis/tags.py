@@ -1,110 +1,172 @@
-"""Where the values of tagged columns go."""
+"""Where the values of tagged tables and columns go."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from lineage_backend.catalog.datasets import datasets_with_keys
-from lineage_backend.catalog.facets import load_facets
 from lineage_backend.core.errors import UnknownName
-from lineage_backend.core.times import END_OF_TIME
-from lineage_backend.lineage.graph import Graph, GraphEdge
-from lineage_backend.lineage.paths import NodePath, extended, paths_from_roots, titles
-from lineage_backend.naming.names import DatasetName, column_identity
-from lineage_backend.openlineage.facets import COLUMN_MASKING, LINEAGE_MASKING, ColumnEdge
-from lineage_backend.store import search_index
+from lineage_backend.core.walk import Path
+from lineage_backend.lineage.graph import GraphNode
+from lineage_backend.lineage.paths import NodePath, titles
+from lineage_backend.model.run_sql import not_understood
+from lineage_backend.naming.keys import split_key
+from lineage_backend.store import health, lookup, search_index
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past
-from lineage_backend.store.sql_states import tables_of
 from . import reach
-from .references import NodeReference
+from .observations import is_test
+from .readers import Readers
+from .references import JobReference, NodeReference
+from .values import Spread, spread_of
 
-_MASKING = (COLUMN_MASKING, LINEAGE_MASKING)
 _SUGGESTED = 20
+_BLIND_SPOTS = 100
+_DENIALS = ("false", "no", "none", "off", "0")
 
 
 class TaggedNode(NodeReference, frozen=True):
+    """`tags` are those at the start of its path, each with its value."""
+
     distance: int
     path: list[str]
+    tags: list[str]
+    reason: str | None
+
+
+class Export(JobReference, frozen=True):
+    """A job that reads tagged values and names no output. With a `reason`, it only may."""
+
+    path: list[str]
+    tags: list[str]
+    reason: str | None
+
+
+class BlindSpot(Struct, frozen=True):
+    kind: Literal["dataset", "job"]
+    key: str | None
+    namespace: str
+    name: str
+    reason: str
 
 
 class Tagged(Struct, frozen=True):
-    """`masked` are where the values stop, and `unknown` the tables past missing column lineage."""
+    """`tables` are tagged as a whole, the values stop at `masked`, and `unknown` may carry them.
+
+    `blind_spots` has the first few of `blind_spot_count`.
+    """
 
     tag: str
+    tables: list[TaggedNode]
     columns: list[TaggedNode]
     masked: list[TaggedNode]
     unknown: list[TaggedNode]
+    exports: list[Export]
+    blind_spots: list[BlindSpot]
+    blind_spot_count: int
     truncated: bool
 
 
+class _Origins(NamedTuple):
+    nodes: list[GraphNode]
+    tags: dict[str, list[str]]
+
+    def tags_of(self, path: NodePath) -> list[str]:
+        return self.tags[path.nodes[0].key]
+
+
 def trace_tag(view: View, tag: str, limit: int) -> Tagged:
-    walking = reach.Walking(limit)
-    graph = reach.downstream(view, _tagged_columns(view, tag), walking, columns=True)
-    masks, nodes = _masking(view, graph), {node.key: node for node in graph.nodes}
-    open_edges = [edge for edge in graph.edges if (edge.source, edge.target) not in masks]
-    paths = paths_from_roots(graph._replace(edges=open_edges))
-    stops = {
-        t: extended(paths[s], nodes[t]) for s, t in sorted(masks) if s in paths and t not in paths
-    }
-    beyond = reach.possibly_affected(view, list(paths.values()), walking, with_filters=False)
-    columns, masked, unknown = (_listed(each.values()) for each in (paths, stops, beyond.paths))
-    return Tagged(tag, columns, masked, unknown, graph.truncated or beyond.graph.truncated)
+    past, origins = Past(view), _tagged(view, tag)
+    spread = spread_of(past, [Path(node) for node in origins.nodes], reach.Walking(limit))
 
+    def listed(paths: Iterable[NodePath]) -> list[TaggedNode]:
+        return [
+            TaggedNode(
+                *(node.key, node.namespace, node.name, node.column, path.distance, titles(path)),
+                tags=origins.tags_of(path),
+                reason=spread.reasons.get(node.key),
+            )
+            for path in sorted(paths, key=lambda path: (path.distance, path.node.key))
+            if not (node := path.node).deleted
+        ]
 
-def _tagged_columns(view: View, tag: str) -> list[str]:
-    """`PII` also finds `pii=email` and `class=PII`."""
-    known, wanted = sorted({name for name, _ in search_index.badges(view)}), tag.strip().casefold()
-    names = [n for n in known if wanted in (n.casefold(), *n.casefold().partition("=")[::2])]
-    columns = [
-        view.ids.column_of(table.id, column_identity(column.name))
-        for table in datasets_with_keys(view, search_index.tables_with_badges(view, names))
-        for column in table.columns
-        if not column.annotations.badges.keys().isdisjoint(names)
-    ]
-    if not columns:
-        others = [name for name in known if name not in names][:_SUGGESTED]
-        raise UnknownName(f"tag: no column has the tag {tag!r}.", others)
-    return columns
-
-
-def _masking(view: View, graph: Graph) -> set[tuple[str, str]]:
-    """Return the edges that every standing statement of every job marks as masking, or hashes."""
-    nodes, past = {node.key: node for node in graph.nodes}, Past(view)
-    outputs = {view.ids.dataset(nodes[edge.target].dataset) for edge in graph.edges}
-    by_pair = past.standing(past.pairs("upstream", outputs), END_OF_TIME)
-    standing = [(pair, statement) for pair, listed in by_pair.items() for statement in listed]
-    past.sql.read(
-        n for pair, s in standing for n in tables_of(s.lineage[pair].queries, pair.output)
+    carriers = listed(spread.carriers.values())
+    blind_spots, count = _blind_spots(view, [split_key(node.key)[0] for node in origins.nodes])
+    return Tagged(
+        tag=tag,
+        tables=[each for each in carriers if each.column is None],
+        columns=[each for each in carriers if each.column is not None],
+        masked=listed(spread.masked.values()),
+        unknown=listed(spread.unknown.values()),
+        exports=_exports(past, spread, origins),
+        blind_spots=blind_spots,
+        blind_spot_count=count,
+        truncated=spread.truncated,
     )
-    locations = (each.run.output_facets().get(pair.output, {}) for pair, each in standing)
-    verdicts: dict[tuple[DatasetName, ColumnEdge], set[bool]] = defaultdict(set)
-    for (pair, statement), facets in zip(
-        standing, load_facets(view, locations, _MASKING), strict=True
-    ):
-        marked = [each for facet in _MASKING for each in facets[facet]]
-        masked = {
-            edge._replace(source=statement.run.meant_by(view.ids.rules.meant_by(edge.source)))
-            for edge in {edge for edge, _ in marked} - {edge for edge, masks in marked if not masks}
-        }
-        queries = dict.fromkeys(statement.lineage[pair].queries)
-        from_sql = past.sql.column_edges(queries, pair.output, with_filters=False)
-        masked.update(edge for edge, each in from_sql.items() if each.masks)
-        for edge in (*statement.lineage[pair].columns, *from_sql):
-            verdicts[pair.output, edge].add(edge in masked)
-
-    def is_masked(edge: GraphEdge) -> bool:
-        source, target = nodes[edge.source], nodes[edge.target]
-        columns = column_identity(source.column or ""), column_identity(target.column or "")
-        return verdicts[target.dataset, ColumnEdge(source.dataset, *columns, False)] == {True}
-
-    return {(edge.source, edge.target) for edge in graph.edges if is_masked(edge)}
 
 
-def _listed(paths: Iterable[NodePath]) -> list[TaggedNode]:
-    return [
-        TaggedNode(node.key, node.namespace, node.name, node.column, path.distance, titles(path))
-        for path in sorted(paths, key=lambda path: (path.distance, path.node.key))
-        if not (node := path.node).deleted
-    ]
+def _is_meant(name: str, wanted: str) -> bool:
+    """`PII` also finds `pii=email` and `class=PII`, and not `PII=false`."""
+    key, _, value = (part.strip() for part in name.casefold().partition("="))
+    return wanted in (name.casefold(), value) or (wanted == key and value not in _DENIALS)
+
+
+def _tagged(view: View, tag: str) -> _Origins:
+    """Every column of a tagged table has the tag, unless its own says otherwise."""
+    known = sorted(
+        {*(name for name, _ in search_index.badges(view)), *search_index.tag_counts(view)}
+    )
+    wanted, found = tag.strip().casefold(), _Origins([], {})
+    names = [name for name in known if wanted and _is_meant(name, wanted)]
+
+    def add(node: GraphNode, tags: list[str]) -> None:
+        found.nodes.extend([node] * bool(tags))
+        found.tags[node.key] = tags
+
+    for table in datasets_with_keys(view, search_index.tables_with_tags(view, names)):
+        node = GraphNode(table.key, *table.name, None, None, 0, table.hidden_since is not None)
+        whole = [
+            name for name in names if name in table.annotations.tags | table.annotations.badges
+        ]
+        add(node, whole)
+        badges = {column.name.lower(): column.annotations.badges for column in table.columns}
+        for column in lookup.column_names(
+            view, lookup.DatasetNode(table.id, table.key, *table.name)
+        ):
+            own = badges.get(column.lower(), {})
+            is_denied = any(name.casefold().partition("=")[0] == wanted for name in own)
+            tags = [name for name in names if name in own]
+            add(reach.column_node(node, column), tags or ([] if is_denied else whole))
+    if not found.nodes:
+        others = [name for name in known if name not in names][:_SUGGESTED]
+        raise UnknownName(f"tag: no table or column has the tag {tag!r}.", others)
+    return found
+
+
+def _exports(past: Past, spread: Spread, origins: _Origins) -> list[Export]:
+    tables = spread.unknown | reach.by_table(spread.carriers.values())
+    columns = reach.columns_by_table(spread.carriers.values())
+    readers, found = Readers(past, [path.node.dataset for path in tables.values()]), []
+    for key, path in tables.items():
+        for reader in readers.without_edges(path.node.dataset):
+            own = columns.get(key, set())
+            use = own is None or (own and readers.use_of(reader, own)) or spread.reasons.get(key)
+            if use and not (
+                path.node.deleted or reader.statement.writes or is_test(reader.statement)
+            ):
+                way, doubt = [*titles(path), reader.job.name], None if use is True else use
+                found.append(Export(*reader.job, way, origins.tags_of(path), doubt))
+    found.sort(key=lambda each: (each.reason is not None, len(each.path), each.name, each.path))
+    return list({(each.namespace, each.name): each for each in reversed(found)}.values())[::-1]
+
+
+def _blind_spots(view: View, tagged: list[str]) -> tuple[list[BlindSpot], int]:
+    def of_jobs() -> Iterator[BlindSpot]:
+        for job, fault in health.with_unknown_outputs(view):
+            yield BlindSpot("job", None, *job, f"it names no output, and {not_understood(fault)}")
+
+    count, sources = health.without_writers(view, sorted(set(tagged)), _BLIND_SPOTS)
+    reason, jobs = "it has no known writer, so nothing says what is in it", list(of_jobs())
+    tables = (BlindSpot("dataset", key, *name, reason) for key, name in sources)
+    return [*jobs, *tables][:_BLIND_SPOTS], count + len(jobs)

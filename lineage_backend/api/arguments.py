@@ -10,6 +10,7 @@ from lineage_backend.core.times import parse_time
 from lineage_backend.lineage.graph import DEFAULT_LIMIT, LineageQuery
 from lineage_backend.store.graph import SIDES
 
+FOUND_BY = "A key, a name, a unique end of a name, or a job's name."
 _SPACED_OFFSET = re.compile(r"(T[\d:.]+) ")
 
 
@@ -29,6 +30,10 @@ def described(description: str) -> dict[str, str]:
 def filled_text(description: str, *, required: bool = False) -> fields.String:
     filled = validate.Regexp(r"\s*\S", error="Must not be empty.")
     return fields.String(required=required, validate=filled, metadata=described(description))
+
+
+def filled_texts(description: str) -> fields.List:
+    return fields.List(filled_text(""), metadata=described(f"{description} It may be repeated."))
 
 
 def limit_field(default: int, most: int = 2**31 - 1) -> fields.Integer:
@@ -68,17 +73,17 @@ class WalkArguments(Schema):
 
 
 class DatasetArguments(Schema):
-    namespace = filled_text("With `name`.")
+    namespace = filled_text("With `name`, or with `find`.")
     name = filled_text("With `namespace`.")
     key = filled_text("An Amundsen key, of a table or of a column.")
-    find = filled_text("A key, or a name that only one namespace has.")
+    find = filled_text(FOUND_BY)
 
     @validates_schema
     def _names_one_dataset(self, given: dict[str, Any], **_: object) -> None:
         given_as = [name for name in ("name", "key", "find") if name in given]
         if len(given_as) > 1:
             raise ValidationError(f"Give either this or `{given_as[0]}`.", given_as[1])
-        if ("name" in given) != ("namespace" in given) or not given_as:
+        if (("name" in given) != ("namespace" in given) and "find" not in given) or not given_as:
             missing = "namespace" if "name" in given else "name"
             raise ValidationError("Missing; give `namespace` and `name`, or `key` alone.", missing)
 

@@ -7,22 +7,35 @@ from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
-from flask import Response
+from flask import Response, request
 from flask_smorest import Blueprint
 from marshmallow import EXCLUDE, Schema
 
 from lineage_backend.catalog.spool import Spooled
+from lineage_backend.naming.near_matches import near_matches
 from .schemas import schema_of
 
 _View = Callable[..., Any]
 # JSON escapes this byte wherever it stands in a text.
 _MARK = b"\0"
+_MOST_WARNINGS = 50
 _IN_QUERY_STRING = {"location": "query", "as_kwargs": True, "error_status_code": 400}
 
 
 class Routes(Blueprint):  # type: ignore[misc]
-    def __init__(self, name: str, description: str, prefix: str = "", *, sort_keys: bool = False):
+    """If it `warns`, a reply to an unknown query parameter has `warnings`."""
+
+    def __init__(
+        self,
+        name: str,
+        description: str,
+        prefix: str = "",
+        *,
+        sort_keys: bool = False,
+        warns: bool = False,
+    ):
         super().__init__(name, __name__, url_prefix=prefix or None, description=description)
+        self._warns = warns
         self._order: Literal["sorted"] | None = "sorted" if sort_keys else None
 
     def endpoint(
@@ -44,12 +57,17 @@ class Routes(Blueprint):  # type: ignore[misc]
                 name = view.__name__.title().replace("_", "")
                 returned = msgspec.defstruct(f"{name}Reply", [(under, returned)])
 
+            known = [f.data_key or name for name, f in query().fields.items()] if query else []
+
             @wraps(view)
             def respond(**arguments: Any) -> Response:
                 result = view(**arguments)
                 if isinstance(result, Response | None):
                     return result or Response(status=204)
-                return json_reply(returned(result) if under else result, order=self._order)
+                body = returned(result) if under else result
+                if self._warns and (warnings := _unknown_parameters(known)):
+                    body = msgspec.to_builtins(body) | {"warnings": warnings}
+                return json_reply(body, order=self._order)
 
             route = self._documented(respond, returned)
             if query:
@@ -70,6 +88,14 @@ class Routes(Blueprint):  # type: ignore[misc]
             elif kind is not Response:
                 route = self.response(200, schema_of(kind))(route)
         return route
+
+
+def _unknown_parameters(known: list[str]) -> list[str]:
+    def warning(name: str) -> str:
+        near = near_matches(name, [(each, each) for each in known])
+        return f"{name}: unknown, and ignored.{f' Did you mean `{near[0]}`?' if near else ''}"
+
+    return [warning(name) for name in list(request.args)[:_MOST_WARNINGS] if name not in known]
 
 
 def json_reply(body: object, status: int = 200, order: Literal["sorted"] | None = None) -> Response:

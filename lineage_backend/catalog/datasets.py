@@ -4,7 +4,7 @@ Amundsen's keys lead to all that is known of a dataset. Marquez's routes show ev
 the functions that take a namespace or names leave out loads and edits.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from lineage_backend.amundsen.resources import Resource, standing_nodes
@@ -58,11 +58,7 @@ def datasets_with_keys(
     for dataset, (node, _) in zip(datasets, stored, strict=True):
         # Databuilder may spell the key otherwise.
         dataset.key = node.key
-    parts = loaded.lineage(view.runner, (dataset.loaded_id for dataset in datasets))
-    links = loaded.links(view.runner, (node.id for listed in parts.values() for node, _ in listed))
-    for dataset in datasets:
-        dataset.nodes, dataset.links_by_node = standing_nodes(parts[dataset.loaded_id]), links
-    add_edits(view, datasets)
+    _add_loads_and_edits(view, datasets)
     return datasets
 
 
@@ -74,13 +70,16 @@ def dataset_named(view: View, namespace: str, name: str) -> Dataset:
 
 
 def datasets_named(view: View, names: Iterable[DatasetName]) -> dict[DatasetName, Dataset]:
-    return _from_events(view, read_summaries(view, datasets=names).datasets.values())
+    datasets = _from_events(view, read_summaries(view, datasets=names).datasets.values())
+    _add_loads_and_edits(view, list(datasets.values()))
+    return datasets
 
 
 def datasets_in(view: View, namespace: str, page: Page) -> Listing[Dataset]:
     term = find_namespace(view, namespace, of_datasets=True)
-    datasets = _from_events(view, catalog.datasets(view, term.name, page))
-    return Listing(list(datasets.values()), term.datasets)
+    datasets = list(_from_events(view, catalog.datasets(view, term.name, page)).values())
+    _add_loads_and_edits(view, datasets)
+    return Listing(datasets, term.datasets)
 
 
 def usage_of(view: View, reference: DatasetReference) -> DatasetUsage:
@@ -104,6 +103,14 @@ def schema_descriptions(view: View, datasets: Iterable[Dataset]) -> dict[str, st
     }
     nodes = loaded.nodes(view.runner, ids.values())
     return {key: nodes[i].properties.text("description") for key, i in ids.items() if i in nodes}
+
+
+def _add_loads_and_edits(view: View, datasets: Sequence[Dataset]) -> None:
+    parts = loaded.lineage(view.runner, (dataset.loaded_id for dataset in datasets))
+    links = loaded.links(view.runner, (node.id for listed in parts.values() for node, _ in listed))
+    for dataset in datasets:
+        dataset.nodes, dataset.links_by_node = standing_nodes(parts[dataset.loaded_id]), links
+    add_edits(view, datasets)
 
 
 def _from_events(

@@ -1,8 +1,8 @@
 """Finds the dataset or the column that a name or a key means."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -10,18 +10,22 @@ from lineage_backend.core.errors import BadInput, UnknownDataset, UnknownName
 from lineage_backend.core.pages import Page
 from lineage_backend.naming.explaining import NameMeaning, NameStep, meaning_of
 from lineage_backend.naming.keys import split_key, unescaped
-from lineage_backend.naming.names import DatasetName, column_identity, dataset_name
+from lineage_backend.naming.names import DatasetName, JobName, column_identity, dataset_name
 from lineage_backend.naming.near_matches import near_matches
-from lineage_backend.store import catalog, lookup
+from lineage_backend.store import catalog, lookup, statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import Ids
 from lineage_backend.store.lookup import DatasetNode, Match
 
 _MOST_NAMESPACES = 1000
+_MOST_LISTED = 20
+# A DAG, its tasks, their Spark applications, and those' actions.
+_MOST_LEVELS, _CHILDREN = 4, Page(1000)
+_Known = TypeVar("_Known", DatasetNode, JobName)
 
 
 class DatasetReference(NamedTuple):
-    """A namespace and a name, or a key, or `find`: a key or a name that one namespace has."""
+    """A namespace and a name, a key, or `find`: a key, a name, its end, or a job's name."""
 
     namespace: str | None = None
     name: str | None = None
@@ -33,6 +37,14 @@ class DatasetReference(NamedTuple):
 class Root(NamedTuple):
     id: str
     dataset: DatasetNode
+
+
+class Named(NamedTuple):
+    """What a reference means. Only a job's name can mean several datasets."""
+
+    datasets: list[DatasetNode]
+    column: str | None = None
+    job: JobName | None = None
 
 
 class RootIds(NamedTuple):
@@ -54,39 +66,89 @@ def likely_root(ids: Ids, reference: DatasetReference) -> RootIds | None:
     else:
         key, in_key = split_key((reference.key or reference.find or "").strip())
         column = column or (in_key and unescaped(in_key))
-    if "://" not in key:
+    if "://" not in key or (reference.find and reference.namespace):
         return None
     dataset = ids.key(key)
     return RootIds(ids.column_of(dataset, column_identity(column)) if column else dataset, dataset)
 
 
 def find_root(view: View, reference: DatasetReference) -> Root:
-    dataset, column = _find_dataset(view, reference)
-    column = reference.column or column
+    datasets, column, job = find_datasets(view, reference)
+    if job and datasets[1:]:
+        raise BadInput(
+            f"find: the job {job.name!r} has several datasets; name one: {_listed(datasets)}"
+        )
     if column is None:
-        return Root(dataset.id, dataset)
+        return Root(datasets[0].id, datasets[0])
     for spelling in dict.fromkeys([column, unescaped(column)]):
-        if found := lookup.find_column(view, dataset, column_identity(spelling)):
-            return Root(found, dataset)
-    names = lookup.column_names(view, dataset)
-    near = near_matches(column, [(name, name) for name in names])
-    raise UnknownName(f"column: {dataset.key} has no column {column!r}.", near)
+        if found := lookup.find_column(view, datasets[0], column_identity(spelling)):
+            return Root(found, datasets[0])
+    raise unknown_column(view, datasets[0], column)
 
 
-def _find_dataset(view: View, reference: DatasetReference) -> tuple[DatasetNode, str | None]:
-    """Return the dataset, and the column too if a column's key was given."""
-    if reference.namespace and reference.name:
-        return by_name(view, reference.namespace, reference.name), None
+def unknown_column(view: View, dataset: DatasetNode, column: str) -> UnknownName:
+    near = near_matches(column, [(name, name) for name in lookup.column_names(view, dataset)])
+    return UnknownName(f"column: {dataset.name} has no column {column!r}.", near)
+
+
+def find_datasets(view: View, reference: DatasetReference) -> Named:
+    namespace, name, column = reference.namespace, reference.name, reference.column
+    if namespace and name:
+        return Named([by_name(view, namespace, name)], column)
     text = (reference.key or reference.find or "").strip()
-    key, column = split_key(text)
-    if dataset := by_key(view, key):
-        return dataset, None if column is None else unescaped(column)
-    if reference.find and (dataset := _by_name_alone(view, text)):
-        return dataset, None
-    field, asked = ("key", "key") if reference.key else ("find", "key or name")
-    raise UnknownDataset(
-        f"{field}: no dataset has the {asked} {text!r}.", text, is_key="://" in text
+    key, in_key = split_key(text)
+    if not namespace and (dataset := by_key(view, key)):
+        return Named([dataset], column or (in_key and unescaped(in_key)))
+    if reference.find:
+        exact = named(view, namespace, text) if namespace else _by_name_alone(view, text)
+        if found := Named([exact]) if exact else _by_job_or_ending(view, text, namespace):
+            return found._replace(column=column)
+    field, asked = (
+        ("key", "dataset has the key") if reference.key else ("find", "dataset or job is named")
     )
+    where = f" in the namespace {namespace!r}" if namespace else ""
+    raise UnknownDataset(f"{field}: no {asked} {text!r}{where}.", text, is_key="://" in text)
+
+
+def _by_job_or_ending(view: View, text: str, namespace: str | None) -> Named | None:
+    """A job's whole name goes before the end of a dataset's, and that before the end of a job's."""
+    found, wanted = lookup.by_last_part(view, [text]), text.lower()
+    spellings = {namespace, view.ids.rules.namespace(namespace)} if namespace else None
+
+    def ending_so(listed: list[_Known]) -> list[_Known]:
+        ends = f".{wanted}", f"/{wanted}"
+        own = (each for each in listed if spellings is None or each.namespace in spellings)
+        return [each for each in own if f".{each.name.lower()}".endswith(ends)]
+
+    jobs = ending_so(found.jobs)
+    whole = [j for j in jobs if j.name == text] or [j for j in jobs if j.name.lower() == wanted]
+    if not whole and (datasets := ending_so(found.datasets) or ending_so(found.dropped)):
+        return Named([_single("find", text, [Match(each, each) for each in datasets])])
+    if (jobs := whole or jobs)[1:]:
+        raise BadInput(f"find: {len(jobs)} jobs are named {text!r}; name one: {_listed(jobs)}")
+    return Named(_datasets_of(view, jobs[0]), job=jobs[0]) if jobs else None
+
+
+def _datasets_of(view: View, job: JobName) -> list[DatasetNode]:
+    """Return what it writes, else what the runs under its last one write, else what they read."""
+
+    [runs], read = statements.runs_of(view, [job], Page(1)), list[DatasetNode]()
+    jobs = {job}
+    for _ in range(_MOST_LEVELS):
+        inputs, outputs = lookup.datasets_of_jobs(view, jobs)
+        if outputs:
+            return sorted(outputs, key=lambda each: each.key)
+        runs = [
+            c for run in runs for c in statements.children_of(view, run.stamp.run_id, _CHILDREN)
+        ]
+        read, jobs = read or inputs, {run.job for run in runs if run.job}
+    if not read:
+        raise UnknownName(f"find: the job {job.name!r} has named no dataset.")
+    return sorted(read, key=lambda each: each.key)
+
+
+def _listed(named: Sequence[DatasetNode | JobName]) -> str:
+    return ", ".join(f"{each.name} ({each.namespace})" for each in named[:_MOST_LISTED])
 
 
 def by_name(view: View, namespace: str, name: str) -> DatasetNode:
@@ -160,9 +222,13 @@ def _by_name_alone(view: View, name: str) -> DatasetNode | None:
 def _single(field: str, name: str, matches: list[Match]) -> DatasetNode:
     found = list(dict.fromkeys(match.dataset for match in matches))
     if len(found) > 1:
-        keys = ", ".join(dataset.key for dataset in found[:20])
-        hint = "give a namespace, or a key" if field == "find" else "give the key of one"
-        raise BadInput(f"{field}: {len(found)} datasets are named {name!r}; {hint}: {keys}")
+        if field != "find":
+            keys = ", ".join(dataset.key for dataset in found[:_MOST_LISTED])
+            raise BadInput(
+                f"{field}: {len(found)} datasets are named {name!r}; give the key of one: {keys}"
+            )
+        hint = "give a namespace, or more of the name"
+        raise BadInput(f"find: {len(found)} datasets are named {name!r}; {hint}: {_listed(found)}")
     return found[0]
 
 

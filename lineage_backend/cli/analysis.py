@@ -1,4 +1,4 @@
-"""`impact`, `why`, `diff`, `path` and `tagged`.
+"""The commands that ask questions of the graph, such as `impact` and `why`.
 
 Their options are no settings: a `limit` that was saved for `lineage` must not cut a gate short.
 """
@@ -7,12 +7,15 @@ import json
 import sys
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 
 from lineage_backend.client.connection import Client
-from . import analysis_reports
+from lineage_backend.core.decoding import read_text
+from lineage_backend.core.errors import BadInput, LineageError
+from . import analysis_reports, health_reports
 from .connection import client_options
 from .reports import FORMATS, Report
 from .settings import several
@@ -20,10 +23,8 @@ from .values import MOMENT, choice
 
 GATE_CLOSED = 3
 _option = partial(click.option, show_default=True)
-_named = several(
-    click.argument("name"),
-    _option("--namespace", help="Needed only if several namespaces have NAME."),
-)
+_namespace = _option("--namespace", help="Needed only if several namespaces have NAME.")
+_named = several(click.argument("find", metavar="NAME"), _namespace)
 _limit = _option("--limit", type=click.IntRange(min=1), help="The most nodes to walk.")
 _as_of = _option("--as-of", type=MOMENT, help="As it was then: a time, or an age such as 7d.")
 _asked = several(
@@ -31,17 +32,47 @@ _asked = several(
 )
 
 
+def _gate(condition: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return _option("--fail-if-any", is_flag=True, help=f"Exit with {GATE_CLOSED} if {condition}.")
+
+
 @click.command()
-@_named
+@click.argument("names", metavar="NAME...", nargs=-1)
+@_option(
+    "--names-from",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file with a name on each line.",
+)
+@_namespace
 @_option("--column", help="Follow one column, with its indirect uses.")
-@_option("--fail-if-any", is_flag=True, help=f"Exit with {GATE_CLOSED} if anything is listed.")
+@_option("--kind", type=choice("dataset", "column", "job", "dashboard"), multiple=True)
+@_option("--depth", type=click.IntRange(min=0), default=0, help="Hops; 0 is no limit.")
+@_option("--pattern", multiple=True, help="Only the names that match, such as '*.mart.*'.")
+@_option("--since", type=MOMENT, help="Only what has been used or written since then.")
+@_gate("anything but a table's own test is listed")
 @_limit
 @_asked
-def impact(fail_if_any: bool, **given: Any) -> None:
+def impact(
+    names: tuple[str, ...], names_from: Path | None, fail_if_any: bool, **given: Any
+) -> None:
     """List what breaks if NAME changes: datasets, columns, jobs and dashboards."""
-    reply = _answer("impact", "affected", analysis_reports.impact, **given)
-    if fail_if_any and (reply["affected"] or reply["truncated"]):
+    if not (found := [*names, *(_names_in(names_from) if names_from else ())]):
+        raise click.UsageError("Give a NAME, or a file with some in --names-from.")
+    reply = _answer("impact", "affected", analysis_reports.impact, find=found, **given)
+    if fail_if_any and (would_break(reply) or reply["truncated"]):
         sys.exit(GATE_CLOSED)
+
+
+def would_break(reply: analysis_reports.Reply) -> bool:
+    return any(not each.get("test") for each in reply["affected"])
+
+
+def _names_in(file: Path) -> list[str]:
+    try:
+        lines = [line.strip(" \t\ufeff\x1a") for line in read_text(file).splitlines()]
+    except BadInput as error:
+        raise LineageError(f"{file}: {error}") from None
+    return [line for line in lines if line and not line.startswith("#")]
 
 
 @click.command()
@@ -49,11 +80,48 @@ def impact(fail_if_any: bool, **given: Any) -> None:
 @_as_of
 @_option("--since", type=MOMENT, help="Changes count from then on.")
 @_option("--depth", type=click.IntRange(min=0), default=0, help="Hops; 0 is no limit.")
+@_gate("anything is broken or not known")
 @_limit
 @_asked
-def why(**given: Any) -> None:
-    """List what could explain bad or late data in NAME, the earliest first."""
-    _answer("why", "findings", analysis_reports.why, **given)
+def why(fail_if_any: bool, **given: Any) -> None:
+    """List what could explain bad or late data in NAME, by root cause."""
+    reply = _answer("why", "findings", health_reports.why, **given)
+    if fail_if_any and _is_unwell(reply, "findings"):
+        sys.exit(GATE_CLOSED)
+
+
+@click.command()
+@_as_of
+@_gate("anything is broken or not known")
+@_asked
+def status(fail_if_any: bool, **given: Any) -> None:
+    """List what is broken on the whole platform, by root cause."""
+    reply = _answer("status", "causes", health_reports.status, **given)
+    if fail_if_any and (_is_unwell(reply, "causes") or not reply["last_event"]):
+        sys.exit(GATE_CLOSED)
+
+
+def _is_unwell(reply: analysis_reports.Reply, field: str) -> bool:
+    return reply["truncated"] or any(
+        each["state"] in ("broken", "unknown") for each in reply[field]
+    )
+
+
+@click.command()
+@_named
+@_as_of
+@_asked
+def checks(**given: Any) -> None:
+    """List the checks on NAME, each with its state and its last results."""
+    _answer("checks", "checks", health_reports.checks, **given)
+
+
+@click.command()
+@_option("--since", type=MOMENT, help="By default, 30 days before the latest event.")
+@_asked
+def unused(**given: Any) -> None:
+    """List the tables that are written and not read, and the jobs that have stopped."""
+    _answer("unused", "tables", health_reports.unused, **given)
 
 
 @click.command()
@@ -87,7 +155,7 @@ def path(**given: Any) -> None:
 @_limit
 @_asked
 def tagged(**given: Any) -> None:
-    """List the columns that have TAG, and those that their values reach unmasked."""
+    """List the tables and columns that have TAG, and where their values go unmasked."""
     _answer("tagged", "columns", analysis_reports.tagged, **given)
 
 
@@ -100,14 +168,12 @@ def _answer(
     style: str,
     **query: object,
 ) -> analysis_reports.Reply:
-    if "name" in query and not query["namespace"]:
-        query |= {"find": query["name"], "name": None, "namespace": None}
     reply = client.json(client.call("GET", f"/api/v1/graph/{route}", params=query), field)
     if style == "json":
         click.echo(json.dumps(reply, indent=2))
     else:
         click.echo(FORMATS[style](report(reply)), nl=False)
-    if reply["truncated"]:
-        remedy = "raise --limit" if "limit" in query else "lower --depth"
-        click.echo(f"The walk was cut short, so there may be more; {remedy}.", err=True)
+    if reply.get("truncated"):
+        remedy = "; raise --limit" if "limit" in query else "; lower --depth" * ("depth" in query)
+        click.echo(f"The walk was cut short, so there may be more{remedy}.", err=True)
     return reply

@@ -8,11 +8,16 @@ from .reports import Report
 from .terminal import counted
 
 Reply = dict[str, Any]
+_COLUMN_STATES = {
+    "gone": "already gone from the schema",
+    "not_known": "not known: no event names it, and the schema is partial",
+}
 
 
 def impact(reply: Reply) -> Report:
-    affected = reply["affected"]
-    sure, unsure = ([a for a in affected if a["certain"] is each] for each in (True, False))
+    affected, tests = reply["affected"], [each for each in reply["affected"] if each["test"]]
+    others = [each for each in affected if not each["test"]]
+    sure, unsure = ([a for a in others if a["certain"] is each] for each in (True, False))
     sentences = [f"A change to {{}} affects {_kinds(sure)}."] if sure else []
     if unsure:
         subject = "It" if sure else "A change to {}"
@@ -22,7 +27,7 @@ def impact(reply: Reply) -> Report:
             each["kind"],
             title(each),
             each["namespace"],
-            "affected" if each["certain"] else "may be affected",
+            _status(each),
             str(each["distance"]),
             ", ".join(each["owners"]),
             each["last_used"] or "",
@@ -42,26 +47,24 @@ def impact(reply: Reply) -> Report:
         "path",
         "reason",
     )
-    summary = " ".join(sentences) or "Nothing is known to depend on {}."
-    return Report(summary, title(reply["root"]), header, rows)
-
-
-def why(reply: Reply) -> Report:
-    findings, checked = reply["findings"], counted(reply["checked"], "dataset")
-    found = f"{counted(len(findings), 'finding')}, the earliest first" if findings else "Nothing"
-    rows = [
-        (
-            each["time"],
-            each["kind"].replace("_", " "),
-            title(each["dataset"]),
-            each["message"],
-            *_job_and_run(each["run"]),
+    if not others:
+        sentences.append(
+            f"Nothing{' else' * bool(tests or reply['left_out'])} is known to depend on {{}}."
         )
-        for each in findings
-    ]
-    summary = f"{found}{',' if findings else ' was found'} in {checked} at or upstream of {{}}."
-    header = ("time", "kind", "dataset", "finding", "job", "run")
-    return Report(summary, title(reply["root"]), header, rows)
+    if tests:
+        sentences.append("The rows marked as tests are tables' own, and fail no gate.")
+    if reply["left_out"]:
+        sentences.append(f"The filters leave out {counted(reply['left_out'], 'row')}.")
+    for state, words in _COLUMN_STATES.items():
+        if count := sum(each["column_state"] == state for each in reply["roots"]):
+            which = f"Of these, {counted(count, 'column')}" if reply["roots"][1:] else "The column"
+            sentences.append(f"{which} {'are' if count > 1 else 'is'} {words}.")
+    return Report(" ".join(sentences), ", ".join(map(title, reply["roots"])), header, rows)
+
+
+def _status(row: Reply) -> str:
+    marks = [mark for mark in ("test", "dormant") if row[mark]]
+    return ", ".join(["affected" if row["certain"] else "may be affected", *marks])
 
 
 def diff(reply: Reply) -> Report:
@@ -72,7 +75,7 @@ def diff(reply: Reply) -> Report:
             f"{'indirect ' * each['indirect']}{each['kind'].replace('_', ' ')}",
             _arrows([title(end) for end in (each["source"], each["target"]) if end]),
             _arrows([kind for kind in (each["type_before"], each["type_after"]) if kind]),
-            *_job_and_run(each["by"]),
+            *job_and_run(each["by"]),
         )
         for each in reply["changes"]
     ]
@@ -96,14 +99,30 @@ def path(reply: Reply) -> Report:
 
 
 def tagged(reply: Reply) -> Report:
-    statuses = {"columns": "carries it", "masked": "masked", "unknown": "may carry it"}
-    rows = [
-        (title(each), each["namespace"], status, str(each["distance"]), _arrows(each["path"]))
-        for part, status in statuses.items()
-        for each in reply[part]
-    ]
-    summary = f"{{}} is in {counted(len(reply['columns']), 'column')}."
-    return Report(summary, reply["tag"], ("name", "namespace", "status", "distance", "path"), rows)
+    statuses = {
+        "tables": "tagged",
+        "columns": "carries it",
+        "masked": "masked",
+        "unknown": "may carry it",
+    }
+
+    def row(each: Reply, status: str) -> tuple[str, ...]:
+        way, tags = _arrows(each.get("path", [])), ", ".join(each.get("tags", []))
+        where = title({"column": None} | each), each["namespace"]
+        return *where, status, str(each.get("distance", "")), way, tags, each["reason"] or ""
+
+    rows = [row(each, status) for part, status in statuses.items() for each in reply[part]]
+    rows += (row(e, "may export it" if e["reason"] else "exports it") for e in reply["exports"])
+    rows += (row(each, "blind spot") for each in reply["blind_spots"])
+    whole = f"{counted(len(reply['tables']), 'whole table')} and " * bool(reply["tables"])
+    summary = f"{{}} is in {whole}{counted(len(reply['columns']), 'column')}."
+    if count := reply["blind_spot_count"]:
+        more = f", of which {len(reply['blind_spots'])} are listed" * (
+            count > len(reply["blind_spots"])
+        )
+        summary += f" The answer has {counted(count, 'blind spot')}{more}."
+    header = "name", "namespace", "status", "distance", "path", "tags", "reason"
+    return Report(summary, reply["tag"], header, rows)
 
 
 def title(named: Reply) -> str:
@@ -120,5 +139,5 @@ def _kinds(affected: list[Reply]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _job_and_run(run: Reply) -> tuple[str, str]:
+def job_and_run(run: Reply) -> tuple[str, str]:
     return run["job"]["name"] if run["job"] else "", run["run_id"] or ""

@@ -13,7 +13,7 @@ from lineage_backend.client.connection import Client
 from lineage_backend.client.sources import Sources
 from lineage_backend.core.errors import BadInput, LineageError
 from . import sql_reports
-from .analysis import GATE_CLOSED
+from .analysis import GATE_CLOSED, would_break
 from .connection import client_options
 from .reports import FORMATS
 from .sql_options import files_among, sources_for, sql_options
@@ -48,7 +48,7 @@ def check(
     else:
         click.echo(FORMATS[style](sql_reports.check(reply)), nl=False)
     is_unsure = reply["not_understood"] or reply["truncated"]
-    if fail_if_any and (is_unsure or any(each["affected"] for each in reply["removed"])):
+    if fail_if_any and (is_unsure or any(would_break(each) for each in reply["removed"])):
         sys.exit(GATE_CLOSED)
 
 

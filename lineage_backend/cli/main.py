@@ -29,6 +29,7 @@ from .terminal import printable
 
 _SERVERS = serve.serve, serve.neo4j, consume.consume
 _QUESTIONS = analysis.impact, analysis.why, analysis.diff, analysis.path, analysis.tagged
+_HEALTH = analysis.status, analysis.checks, analysis.unused
 _EVENTS = load.load, load.export, replay.replay, prune.prune, purge.purge, set_aside.set_aside
 _MAINTENANCE = backup.backup, backup.restore, forwarding.forwarding, doctor.doctor, names.naming
 
@@ -46,7 +47,15 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[*_SERVERS, lineage.lineage, check.check, *_QUESTIONS, *_EVENTS, *_MAINTENANCE],
+    commands=[
+        *_SERVERS,
+        lineage.lineage,
+        check.check,
+        *_QUESTIONS,
+        *_HEALTH,
+        *_EVENTS,
+        *_MAINTENANCE,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @config_option
@@ -55,7 +64,7 @@ def main() -> None:
     """OpenLineage events in, table and column lineage out.
 
     An option is also an environment variable and a key of the --config file, in that order of
-    precedence: --data-dir, LINEAGE_DATA_DIR, data_dir. Of impact, why, diff, path and tagged,
+    precedence: --data-dir, LINEAGE_DATA_DIR, data_dir. Of the questions, such as impact and why,
     only --url is.
     """
     if isinstance(sys.stdout, io.TextIOWrapper):

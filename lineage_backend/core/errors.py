@@ -20,12 +20,14 @@ class Conflict(LineageError):
 
 
 class UnknownName(LineageError):
-    """No such dataset, column, job or other resource."""
+    """No such dataset, column, job or the like. `near_names` spell `near_matches` for people."""
 
-    def __init__(self, message: str, near_matches: Sequence[str] = ()) -> None:
-        hint = f" Near matches: {', '.join(near_matches)}" if near_matches else ""
+    def __init__(
+        self, message: str, near_matches: Sequence[str] = (), near_names: Sequence[str] = ()
+    ) -> None:
+        self.near_matches, self.near_names = list(near_matches), list(near_names or near_matches)
+        hint = f" Near matches: {', '.join(self.near_names)}" if near_matches else ""
         super().__init__(message + hint)
-        self.near_matches = list(near_matches)
 
 
 class UnknownDataset(UnknownName):

@@ -6,6 +6,8 @@
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
 from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
@@ -68,3 +70,16 @@ def walk(
                     reached.append(longer)
         frontier, level = reached, level + 1
     return Walk(paths, followed, truncated=False)
+
+
+def sources_first(edges: Iterable[tuple[Node, Node]]) -> dict[Node, int]:
+    """Number the nodes so that each comes after its sources. Those in or below a cycle get none."""
+    sorter, places = TopologicalSorter[Node](), dict[Node, int]()
+    for source, target in edges:
+        sorter.add(target, *{source} - {target})
+    with suppress(CycleError):
+        sorter.prepare()
+    while ready := sorter.get_ready():
+        places |= dict.fromkeys(ready, len(places))
+        sorter.done(*ready)
+    return places

@@ -92,7 +92,10 @@ class Repeats:
 def _likeness(event: Event, sql: object) -> bytes:
     job = event.job and (replace(event.job, query=None), bool(event.job.query), sql)
     run = event.run and replace(event.run, id="", parent_id=event.run.parent_id and "some")
-    sides = [[replace(m, facet_digests={}) for m in side] for side in (event.inputs, event.outputs)]
+    sides = [
+        [replace(each, facet_digests={}, rows=None) for each in side]
+        for side in (event.inputs, event.outputs)
+    ]
     return _digest(msgpack.encode([event.type, run, job, sides], order="deterministic"))
 
 

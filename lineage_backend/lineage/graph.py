@@ -111,9 +111,19 @@ def lineage_of(view: View, query: LineageQuery, *, unless_behind: bool = False) 
 
 
 def graph_around(
-    view: View, roots: list[str], sides: Sequence[Side], depth: int, edge_filter: EdgeFilter
+    view: View,
+    roots: list[str],
+    sides: Sequence[Side],
+    depth: int,
+    edge_filter: EdgeFilter,
+    until: int = END_OF_TIME,
 ) -> Graph:
-    near = subgraph_for(view, edge_filter)
+    is_past = until < END_OF_TIME
+    near = (
+        PastSubgraph(view, edge_filter, until, False)
+        if is_past
+        else subgraph_for(view, edge_filter)
+    )
     near.fetch(sides, roots, depth)
     return _graph(near, roots, sides, depth)
 

@@ -20,6 +20,7 @@ from lineage_backend.openlineage.parts import SEARCHED
 from .columns import ColumnSpellings, SchemaColumns, columns_of, merged_columns, spellings_in
 from .facet_locations import FacetLocation, FacetLocations, latest_locations, locations_in
 from .order import greater, merged_by_key
+from .warning_signs import NO_SIGNS, WarningSigns, signs_in
 
 
 class DatasetMetadata(Struct, frozen=True, array_like=True):
@@ -39,6 +40,7 @@ class DatasetMetadata(Struct, frozen=True, array_like=True):
     latest_exposures: tuple[int, tuple[Exposure, ...]] | None = None
     written_columns: SchemaColumns | None = None
     read_columns: SchemaColumns | None = None
+    signs: WarningSigns = NO_SIGNS
 
     @property
     def declared_columns(self) -> SchemaColumns:
@@ -98,6 +100,7 @@ def merged_metadata(a: DatasetMetadata, b: DatasetMetadata) -> DatasetMetadata:
         greater(a.latest_exposures, b.latest_exposures),
         greater(a.written_columns, b.written_columns),
         greater(a.read_columns, b.read_columns),
+        a.signs if b.signs is NO_SIGNS else a.signs.plus(b.signs),
     )
 
 
@@ -136,6 +139,7 @@ def _described(given: EventDataset, event: Event, io_section: str | None) -> Dat
         latest_exposures=None if given.exposures is None else (event.time, given.exposures),
         written_columns=None if io_section else listed,
         read_columns=listed if io_section else None,
+        signs=signs_in(event, given, is_output=io_section is None),
     )
 
 

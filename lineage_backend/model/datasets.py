@@ -24,6 +24,8 @@ class DatasetSummary(Struct, frozen=True, array_like=True):
     # The columns that only SQL names, and those that it shows the table to have beyond its schema.
     named_by_sql: tuple[str, ...] = ()
     listed_by_sql: TableColumns = UNKNOWN
+    # Whether some query reads a column that it is known not to have.
+    lacks_columns: bool = False
 
     @property
     def metadata(self) -> DatasetMetadata | None:

@@ -7,12 +7,11 @@ can leave a column behind.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
+from lineage_backend.core.walk import sources_first
 from lineage_backend.naming.names import DatasetName, by_identity
 from lineage_backend.sql.plan import PLANS
 from lineage_backend.sql.rows import TableColumns
@@ -189,12 +188,5 @@ class Schemas:
 
 def _sources_first(copies: set[Copy]) -> list[Copy]:
     """Those in or below a cycle come last."""
-    sorter, places = TopologicalSorter[DatasetName](), dict[DatasetName, int]()
-    for copy in copies:
-        sorter.add(copy.output, *(copy.copied - {copy.output}))
-    with suppress(CycleError):
-        sorter.prepare()
-    while ready := sorter.get_ready():
-        places |= dict.fromkeys(ready, len(places))
-        sorter.done(*ready)
+    places = sources_first((source, each.output) for each in copies for source in each.copied)
     return sorted(copies, key=lambda each: (places.get(each.output, len(places)), *each[:2]))

@@ -10,7 +10,7 @@ from .facets import Labels
 
 EPHEMERAL = "ephemeral"
 _INLINED = re.compile(r"__dbt__cte__(\w+)")
-_AUDIT_SCHEMA = "dbt_test__audit"
+AUDIT_SCHEMA = "dbt_test__audit"
 _PART = r"""(?:"[^"]{1,300}+"|`[^`]{1,300}+`|\[[^\]]{1,300}+\]|[\w$]{1,300}+)"""
 # dbt writes out each table that a model refers to in full, so no parser is needed to find them.
 _TABLE_OR_NOISE = re.compile(
@@ -22,7 +22,7 @@ _TABLE_OR_NOISE = re.compile(
 )
 _QUOTES = re.compile(r'["`\[\]]')
 _FILLS_AUDIT_TABLE = re.compile(
-    rf"\bcreate\s[\w\s]{{0,60}}?\b(?:table|view)\s++\S{{0,600}}?{_AUDIT_SCHEMA}", re.IGNORECASE
+    rf"\bcreate\s[\w\s]{{0,60}}?\b(?:table|view)\s++\S{{0,600}}?{AUDIT_SCHEMA}", re.IGNORECASE
 )
 _BUILDS = [re.compile(rf"\b(?:{words})\b", re.IGNORECASE) for words in ("select", "create|into")]
 
@@ -112,4 +112,4 @@ def note_for_parent(event: Event) -> Event | None:
 
 
 def _is_audit_table(output: EventDataset) -> bool:
-    return output.materialized == "test" or _AUDIT_SCHEMA in output.dataset.name.lower()
+    return output.materialized == "test" or AUDIT_SCHEMA in output.dataset.name.lower()

@@ -68,6 +68,8 @@ class EventDataset(Struct, frozen=True, omit_defaults=True):
     exposures: tuple[Exposure, ...] | None = None
     model_owners: tuple[str, ...] = ()
     labels: Labels | None = None
+    rows: float | None = None
+    has_unpassed_check: bool = False
     # The rest is set by `under_rules`. `parts` are the partitions or the like that were named.
     parts: tuple[DatasetName, ...] = ()
     earlier_names: frozenset[DatasetName] = frozenset()
@@ -126,6 +128,7 @@ class EventRun(Struct, frozen=True, omit_defaults=True):
     parent_job: JobName | None = None
     has_extraction_error: bool = False
     labels: Labels | None = None
+    has_unpassed_check: bool = False
 
 
 class Event(Struct, frozen=True):

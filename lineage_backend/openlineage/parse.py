@@ -15,7 +15,7 @@ from lineage_backend.naming.names import JobName, dataset_name
 from .documents import JsonDocument, canonical_text
 from .events import Event, EventDataset, EventJob, EventRun, EventType, first_id_at
 from .facets import SQL, Facets, Query, query_of, read_facets
-from .parts import event_dataset, event_job, event_run
+from .parts import event_dataset, event_job, event_run, with_io_facets
 from .size import is_deeper, shared_column_edges
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -171,7 +171,7 @@ def _dataset(value: object, path: str, position: int, warnings: list[str]) -> Ev
         dataset_name(namespace, name), dataset.get("facets"), f"{path}.facets", warnings
     )
     io_facets = read_facets(dataset.get(section), f"{path}.{section}", "io", warnings)
-    return replace(found, position=position, io_facets=tuple(io_facets.raw))
+    return with_io_facets(found, position, io_facets)
 
 
 def _object(value: object, path: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from itertools import chain
 import msgspec
 from cachetools import LRUCache
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from lineage_backend.naming.names import DatasetName, JobName
 from . import dbt
@@ -33,6 +34,7 @@ from .facets import (
     Malformed,
     dbt_kind_of,
     has_extraction_error,
+    has_unpassed_check,
     identity_of,
     job_lineage,
     labels_of_run,
@@ -40,6 +42,7 @@ from .facets import (
     owner_names,
     parent_of,
     read_facets,
+    row_count_of,
 )
 
 # Every event of a run, and every reader of a table, describes it with the same facets. The size is
@@ -65,6 +68,7 @@ def event_run(run_id: str, given: object, warnings: list[str]) -> EventRun:
         parent_job=parent.job_name,
         has_extraction_error=has_extraction_error(facets),
         labels=labels_of_run(facets),
+        has_unpassed_check=has_unpassed_check(facets),
     )
 
 
@@ -94,7 +98,7 @@ def event_job(name: JobName, given: object, warnings: list[str]) -> EventJob:
 
 
 def event_dataset(name: DatasetName, given: object, path: str, warnings: list[str]) -> EventDataset:
-    """The caller fills in `position` and `io_facets`, which differ from event to event."""
+    """`with_io_facets` adds what differs from event to event."""
     try:
         packed = msgpack.encode(given)
     except OverflowError:
@@ -109,6 +113,18 @@ def event_dataset(name: DatasetName, given: object, path: str, warnings: list[st
         with _recent_lock:
             _recent[key] = dataset, size
     return dataset
+
+
+def with_io_facets(dataset: EventDataset, position: int, facets: Facets) -> EventDataset:
+    if not facets.raw:
+        return replace(dataset, position=position)
+    return replace(
+        dataset,
+        position=position,
+        io_facets=tuple(facets.raw),
+        rows=dataset.rows if (rows := row_count_of(facets)) is None else rows,
+        has_unpassed_check=dataset.has_unpassed_check or has_unpassed_check(facets),
+    )
 
 
 def _dataset(name: DatasetName, facets: Facets) -> EventDataset:
@@ -135,6 +151,8 @@ def _dataset(name: DatasetName, facets: Facets) -> EventDataset:
         materialized=model.materialized,
         exposures=facets[DBT_EXPOSURES],
         model_owners=tuple(names_in(model.owner)),
+        rows=row_count_of(facets),
+        has_unpassed_check=has_unpassed_check(facets),
     )
 
 

@@ -1,8 +1,10 @@
 """What to offer someone who is typing a dataset's name, or has mistyped one."""
 
+from collections import Counter
+
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import datasets_with_keys
-from lineage_backend.core.errors import UnknownDataset
+from lineage_backend.core.errors import UnknownDataset, UnknownName
 from lineage_backend.core.pages import Page
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.naming.near_matches import near_matches
@@ -30,12 +32,15 @@ def suggestions_for(
     return [(each, _closest_column(each, text)) for each in datasets_with_keys(view, keys)]
 
 
-def datasets_near(view: View, unknown: UnknownDataset) -> list[str]:
-    """Return the keys of the datasets that may have been meant."""
+def datasets_near(view: View, unknown: UnknownDataset) -> UnknownName:
+    """Add the datasets that may have been meant. A shared name comes with its namespace."""
     hits = find(view, SearchQuery(unknown.asked, "Table", Page(_CANDIDATES)), Matching.SIMILAR_NAME)
-    return near_matches(
-        unknown.asked, [(h.key if unknown.is_key else h.name, h.key) for h in hits.items]
-    )
+    by_key = {hit.key: hit for hit in hits.items}
+    compared = [(key if unknown.is_key else hit.name, key) for key, hit in by_key.items()]
+    near = [by_key[key] for key in near_matches(unknown.asked, compared)]
+    counts = Counter(hit.name for hit in near)
+    names = [h.name if counts[h.name] == 1 else f"{h.name} ({h.namespace})" for h in near]
+    return UnknownName(str(unknown), [hit.key for hit in near], names)
 
 
 def _closest_column(dataset: Dataset, text: str) -> str | None:

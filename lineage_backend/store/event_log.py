@@ -94,6 +94,7 @@ def count_events(runner: Runner) -> int:
     return int(runner.run(cypher("events/count"))[0][0])
 
 
-def latest_time(runner: Runner, before: int) -> int | None:
-    ids = event_ids(runner, Span(before=first_id_at(before)), 1, newest_first=True)
+def latest_time(runner: Runner, before: int, namespace: str | None = None) -> int | None:
+    span = Span(before=first_id_at(before), namespace=namespace)
+    ids = event_ids(runner, span, 1, newest_first=True)
     return time_of_id(ids[0]) if ids else None

@@ -81,6 +81,15 @@ def by_last_part(view: View, names: Iterable[str]) -> Endings:
     return Endings(alive, dropped, sorted(JobName(*job) for job in jobs))
 
 
+def datasets_of_jobs(
+    view: View, jobs: Iterable[JobName]
+) -> tuple[list[DatasetNode], list[DatasetNode]]:
+    """Return those that they have read, and those that they have written."""
+    rows = view.run("lookup/list_datasets_of_jobs", ids=list(map(view.ids.job, jobs)))
+    uses = sorted((DatasetNode(*node), reads) for reads, *node in rows if None not in node)
+    return [n for n, reads in uses if reads], [n for n, reads in uses if not reads]
+
+
 def find_column(view: View, dataset: DatasetNode, identity: str) -> str | None:
     """Return the column's id."""
     column = view.ids.column_of(dataset.id, identity)

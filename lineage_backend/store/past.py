@@ -87,6 +87,12 @@ class Past:
         names = {self.view.ids.dataset(name): name for name in datasets}
         return self._listed("list_of_datasets", names, period, limit)
 
+    def last_reads(self, datasets: Iterable[DatasetName]) -> dict[DatasetName, list[Statement]]:
+        """Return each reader's latest statement that read it. This costs all its reads."""
+        names = {self.view.ids.dataset(name): name for name in datasets}
+        rows = self.view.collected("health/list_last_reads", ids=list(names)) if names else []
+        return self._grouped(names, rows)
+
     def users(self, datasets: Collection[DatasetName]) -> dict[DatasetName, Users]:
         unread = {self.view.ids.dataset(name): name for name in datasets if name not in self._users}
         rows = self.view.collected("past/list_users", ids=list(unread)) if unread else []

@@ -129,7 +129,7 @@ def badges(view: View) -> list[list[str]]:
     return view.run("search/list_badges", listings=_listings(view))
 
 
-def tables_with_badges(view: View, names: list[str]) -> list[str]:
+def tables_with_tags(view: View, names: list[str]) -> list[str]:
     rows = view.run("search/list_badged", listing=view.ids.search_listing("Table"), badges=names)
     return sorted(key for (key,) in rows)
 

@@ -1,7 +1,7 @@
-"""`impact`, `path`, and tags that follow columns."""
+"""`impact` and `path`."""
 
 from tests.support import amundsen as rows
-from tests.support.builders import derived, drop, field, flow, instant, run, schema, table
+from tests.support.builders import derived, drop, flow, instant, run, table
 from tests.support.graph import label
 
 
@@ -92,31 +92,3 @@ def test_a_path_between_columns(graph):
     graph.send(run("j", writes=[derived("b", y=["a.x"]), derived("c", z=["b.y"])]).completed(at=1))
     assert path(graph, "a", "c", from_column="x", to_column="z") == ["a.x", "b.y", "c.z"]
     assert graph.client.get("/api/v1/graph/path?from=a&to=c&to_column=z").status_code == 400
-
-
-def carriers(graph, tag):
-    reply = graph.answer("tagged", tag=tag)
-    return [[label(each) for each in reply[part]] for part in ("columns", "masked", "unknown")]
-
-
-def test_a_tag_follows_values_and_stops_at_masking(graph):
-    tags = {"tags": [{"key": "PII", "value": "email", "field": "email"}]}
-    hashed = field("b.mail") | {"transformations": [{"type": "DIRECT", "masking": True}]}
-    source = table("a", schema=schema("email", "id"), tags=tags)
-    graph.send(
-        run("copy", [source], [derived("b", mail=["a.email"], id=["a.id"])]).completed(at=1),
-        run("hash", ["b"], [derived("c", filters=["b.mail"], hash=[hashed])]).completed(at=1),
-        run("onward", ["c"], [derived("d", hash=["c.hash"])]).completed(at=1),
-        flow("b", "opaque"),
-    )
-    assert carriers(graph, "pii") == [["a.email", "b.mail"], ["c.hash"], ["opaque"]]
-    graph.send(run("leak", ["b"], [derived("c", hash=["b.mail"])]).completed(at=2))
-    assert carriers(graph, "pii") == [["a.email", "b.mail", "c.hash", "d.hash"], [], ["opaque"]]
-    assert graph.client.get("/api/v1/graph/tagged?tag=secret").status_code == 404
-
-
-def test_a_badge_set_in_amundsen_is_a_tag_too(graph, amundsen):
-    source = table("s.a", schema=schema("x"))
-    graph.send(run("copy", [source], [derived("s.b", y=["s.a.x"])]).completed(at=1))
-    amundsen.put(f"/table/{rows.key('a')}/column/x/badge/pii", category="column")
-    assert carriers(graph, "PII") == [["s.a.x", "s.b.y"], [], []]

@@ -36,7 +36,9 @@ def guarded(app_with):
 def needed(method, path):
     if ADMINS.match(path):
         return Role.ADMIN
-    return Role.READ if method == "GET" or path == "/v2/search" else Role.WRITE
+    return (
+        Role.READ if method == "GET" or path in ("/v2/search", "/api/v1/sql/check") else Role.WRITE
+    )
 
 
 def test_every_route_takes_its_role_and_no_lesser_one(guarded, database, empty_store):

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.support.builders import NAMESPACE, derived, flow, instant, run, schema, table
+from tests.support.builders import NAMESPACE, checking, derived, flow, instant, run, schema, table
 from tests.support.programs import command
 
 pytestmark = pytest.mark.extended
@@ -108,7 +108,7 @@ def test_an_unknown_name_fails_with_near_matches(cli, graph):
     graph.send(flow("a", "shop.revenue"))
     done = cli("lineage", "shop.revenu")
     assert done.returncode == 1
-    assert f"Near matches: {NAMESPACE}.shop/revenue" in done.stderr
+    assert "Near matches: shop.revenue" in done.stderr
 
 
 @pytest.mark.parametrize("arguments", [("lineage", "a"), ("export",), ("load", "-")])
@@ -174,10 +174,33 @@ def test_the_other_questions_have_commands(cli, graph):
         run("load", ["old"], ["b"]).completed(at=1),
         run("load", [source], [derived("b", y=["a.x"])], run_id="second").completed(at=9),
     )
-    assert cli("why", "b").stdout == "Nothing was found in 2 datasets at or upstream of b.\n"
+    healthy = cli("why", "b", "--as-of", instant(10), "--fail-if-any")
+    assert healthy.returncode == 0
+    assert healthy.stdout.startswith("Nothing was found in 2 datasets at or upstream of b.")
     changes = cli("diff", "b", "--from", instant(5), "--to", instant(10), "--format", "csv").stdout
     assert f"{instant(9)},removed,edge,old → b,,load,second" in changes.splitlines()
     assert cli("path", "b", "a").stdout.splitlines()[-1].split() == ["a", "b", "load"]
     assert "a / x → b / y" in cli("tagged", "pii").stdout
     assert "old  [load]" in cli("lineage", "b", "--as-of", instant(5)).stdout
     assert "old  [load, retired]" in cli("lineage", "b", "--include-retired").stdout
+
+
+def test_impact_takes_a_file_of_names_and_a_tables_own_test_fails_no_gate(cli, graph, tmp_path):
+    test = checking("test_b", "shop.b", {"assertion": "unique", "success": True})
+    graph.send(flow("shop.a", "shop.b"), flow("x", "y"), test.completed(at=2))
+    (names := tmp_path / "changed.txt").write_text("# changed\r\nb\r\n\r\ny\r\n", "utf-16")
+    assert cli("impact", "--names-from", names, "--fail-if-any").returncode == 0
+    assert cli("impact", "a", "--names-from", names, "--fail-if-any").returncode == 3
+    assert cli("impact", "a", "--pattern", "mart.*", "--fail-if-any").returncode == 0
+
+
+def test_why_and_status_are_gates_and_checks_and_unused_are_listed(cli, graph):
+    assert cli("status", "--fail-if-any").returncode == 3
+    failing = checking("test_b", "b", {"assertion": "unique", "success": False})
+    graph.send(flow("a", "b"), failing.completed(at=5))
+    for question in (["status"], ["why", "test_b"]):
+        assert cli(*question, "--as-of", instant(2), "--fail-if-any").returncode == 0
+        broken = cli(*question, "--as-of", instant(6), "--fail-if-any")
+        assert (broken.returncode, "unique fails" in broken.stdout) == (3, True)
+    assert "failing" in cli("checks", "b").stdout
+    assert "unread table,b," in cli("unused", "--since", instant(3), "--format", "csv").stdout

@@ -118,3 +118,16 @@ def test_the_overview_of_a_past_date_has_the_schema_and_runs_of_then(graph):
         "second",
         "first",
     ]
+
+
+def test_diff_shows_a_column_that_a_direct_input_lost_or_retyped(graph):
+    def source(at, **types):
+        fields = [{"name": name, "type": kind} for name, kind in types.items()]
+        return run("fill", writes=[table("a", schema={"fields": fields})], run_id=f"at {at}")
+
+    graph.send(source(1, id="int", total="int").completed(at=1), flow("a", "b", at=2))
+    graph.send(source(20, id="text").completed(at=20))
+    assert changes(graph, "b", 10, 30) == [
+        ("retyped", None, "a.id", "at 20"),
+        ("removed", None, "a.total", "at 20"),
+    ]

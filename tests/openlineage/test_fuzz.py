@@ -73,7 +73,7 @@ def work_through(event):
         statement_of(run, batch.order)
     assert parse_stored(event.text).id == event.id
     json.dumps(shown_value(event.text), ensure_ascii=False).encode()
-    Repeats(text_of).read(event, "statement", 1, must_stay=False)
+    Repeats(text_of).read(event, "statement", 1, None, must_stay=False)
 
 
 def test_mutated_events_never_crash_the_parser_or_the_rules():

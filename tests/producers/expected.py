@@ -1,6 +1,10 @@
 """What a person would draw of the jobs in `jobs/`, when they have run in `folder`."""
 
+import re
+
+from lineage_backend.core.times import DAY, format_time, parse_time
 from tests.producers.dbt_project import DUCKDB
+from tests.producers.nights import FIRST_NIGHT
 from tests.support.amundsen import Amundsen
 from tests.support.catalog import Catalog
 
@@ -129,3 +133,36 @@ def assert_dbt_graph(graph):
     page = amundsen.get(f"/dashboard/{dashboard}")
     assert (page["url"], page["tables"][0]["name"]) == ("https://bi.example.com/weekly", "revenue")
     assert amundsen.found("weekly", "dashboard") == ["weekly_sales"]
+
+
+# The first finding on each night that has one: its kind, its state and the end of its table's name.
+DBT_FINDINGS = {
+    5: ("failed_check", "broken", "stg_orders"),
+    6: ("failed_check", "broken", "stg_orders"),
+    8: ("failed_run", "broken", "stg_orders"),
+    10: ("check_warning", "warning", "stg_orders"),
+    11: ("schema_change", "broken", "stg_orders"),
+}
+SPARK_FINDINGS = {
+    **dict.fromkeys([6, 7, 8], ("row_count", "broken", "orders")),
+    10: ("silent_run", "broken", "orders"),
+}
+
+
+def assert_each_nights_first_finding(graph, events, root, expected):
+    """Play one night at a time, and ask `why` and `status` the next morning."""
+    found, on_the_platform = {}, {}
+    for night in range(1, 14):
+        morning = FIRST_NIGHT + (night - 1) * DAY + DAY // 4
+        graph.send_batch(e for e in events if 0 < morning - parse_time(e["eventTime"]) < DAY)
+        findings = graph.answer("why", root, as_of=format_time(morning))["findings"]
+        found[night] = [_brief(each) for each in findings if each["state"] != "recovered"]
+        causes = graph.answer("status")["causes"]
+        on_the_platform[night] = [c["message"] for c in causes if c["kind"] != "no_events"]
+    assert found == {night: [expected[night]] if night in expected else [] for night in found}
+    counts = {night: len(causes) for night, causes in on_the_platform.items() if causes}
+    assert counts == dict.fromkeys(expected, 1), on_the_platform
+
+
+def _brief(finding):
+    return finding["kind"], finding["state"], re.split("[./]", finding["dataset"]["name"])[-1]

@@ -5,11 +5,15 @@ import random
 from pathlib import Path
 
 import pytest
+from xopen import xopen
 
 from lineage_backend.core.times import format_time, parse_time
 from tests.producers.expected import (
+    DBT_FINDINGS,
+    SPARK_FINDINGS,
     assert_airflow_graph,
     assert_dbt_graph,
+    assert_each_nights_first_finding,
     assert_one_partitioned_table,
     assert_spark_graph,
 )
@@ -18,8 +22,9 @@ from tests.support.histories import redelivered
 
 
 def captured(name):
-    lines = Path(__file__).with_name("events").joinpath(f"{name}.ndjson").read_text()
-    return [json.loads(line) for line in lines.splitlines()]
+    [file] = Path(__file__).with_name("events").glob(f"{name}.ndjson*")
+    with xopen(file) as lines:
+        return list(map(json.loads, lines))
 
 
 @pytest.mark.parametrize("shuffled", [False, True])
@@ -46,3 +51,11 @@ def test_dbts_modes_are_one_history_and_an_exposure_goes_with_the_next_success(g
     del last["outputs"][0]["facets"]["dbt_exposures"]
     graph.send(last | {"eventTime": format_time(parse_time(last["eventTime"]) + 1)})
     assert amundsen.found("weekly", "dashboard") == []
+
+
+@pytest.mark.parametrize(
+    ("producer", "root", "expected"),
+    [("dbt", "revenue", DBT_FINDINGS), ("spark", "lake/totals", SPARK_FINDINGS)],
+)
+def test_each_broken_night_has_its_one_cause_and_the_others_none(graph, producer, root, expected):
+    assert_each_nights_first_finding(graph, captured(f"{producer}_nights"), root, expected)

@@ -5,11 +5,15 @@ import pytest
 from tests.producers import dbt_stars
 from tests.producers.dbt_project import DBT, DUCKDB, dbt_ol, run_dbt, write_files
 from tests.producers.expected import (
+    DBT_FINDINGS,
+    SPARK_FINDINGS,
     assert_airflow_graph,
     assert_dbt_graph,
+    assert_each_nights_first_finding,
     assert_one_partitioned_table,
     assert_spark_graph,
 )
+from tests.producers.nights import run_dbt_nights, run_spark_nights
 from tests.producers.running import AIRFLOW, SPARK, airflow_running, run_spark
 from tests.support.programs import command, install, wait_until
 
@@ -67,3 +71,12 @@ def test_an_airflow_dag_stands_over_its_tasks_and_their_spark_jobs(spark, server
     with airflow_running(install(tmp_path / "venv", *AIRFLOW), spark, tmp_path, server.url):
         wait_until(lambda: ended("nightly") and ended("nightly.check"), seconds=600)
     assert_airflow_graph(graph, tmp_path)
+
+
+def test_each_broken_night_of_dbt_has_its_one_cause(dbt, graph, tmp_path):
+    assert_each_nights_first_finding(graph, run_dbt_nights(dbt, tmp_path), "revenue", DBT_FINDINGS)
+
+
+def test_each_broken_night_of_spark_has_its_one_cause(spark, graph, tmp_path):
+    events = run_spark_nights(spark, tmp_path)
+    assert_each_nights_first_finding(graph, events, "lake/totals", SPARK_FINDINGS)

@@ -3,7 +3,7 @@
 import pytest
 
 from lineage_backend.analysis.diff import diff_of
-from lineage_backend.analysis.impact import impact_of
+from lineage_backend.analysis.gate import Filters, impact_of
 from lineage_backend.analysis.why.findings import why
 from lineage_backend.api.marquez.datasets import dataset_page, one_dataset
 from lineage_backend.catalog import jobs, runs, versions
@@ -166,7 +166,7 @@ def test_a_question_costs_the_same_after_ten_times_the_history(graph, profile):
         "as of": asking(lineage_of, LineageQuery(root, as_of=early)),
         "diff": asking(diff_of, LineageQuery(root), Period(early + 9 * SECOND, early)),
         "why": asking(why, LineageQuery(root, depth=0)),
-        "impact": asking(impact_of, DatasetReference(NAMESPACE, "a"), 100),
+        "impact": asking(impact_of, [DatasetReference(NAMESPACE, "a")], 100, Filters()),
     }
     graph.send_batch(event for n in range(100) for event in night(n))
     before = {name: profile(question).hits for name, question in questions.items()}

@@ -21,7 +21,14 @@ def every_statement():
     typed = {"with_columns": False, "except": ["id"], "outputs": ["id"], "jobs": ["id"]}
     typed |= dict.fromkeys(["pair", "job", "dataset", "listing", "parent", "prefix"], "id")
     typed |= {"name": "Table", "tag": "1", "ids": ["id"], "listings": ["id"], "badges": ["id"]}
-    typed |= {"namespace": "id", "after": "id", "wanted": {}, "asked": {}}
+    typed |= {
+        "namespace": "id",
+        "after": "id",
+        "wanted": {},
+        "asked": {},
+        "all": True,
+        "audit": "id",
+    }
     typed |= dict.fromkeys(["since", "until", "limit", "offset", "sent"], 1)
     files = set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*"))
     names = {f"{file.parent.name}/{file.stem}" for file in files}

@@ -139,3 +139,13 @@ def drop(name, *, at):
 def flow(source, target, at=1):
     """One completed run that copies a table."""
     return run(f"{source}>{target}", [source], [target]).completed(at)
+
+
+def owned(*names):
+    return {"ownership": {"owners": [{"name": name} for name in names]}}
+
+
+def checking(job, name, *assertions):
+    """A run that only checks a table."""
+    stated = {"dataQualityAssertions": {"assertions": list(assertions)}}
+    return run(job, [table(name) | {"inputFacets": stated}])

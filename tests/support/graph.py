@@ -4,10 +4,13 @@ import msgspec
 from prometheus_client.parser import text_string_to_metric_families
 
 from lineage_backend.analysis.diff import Diff
-from lineage_backend.analysis.impact import Impact
+from lineage_backend.analysis.gate import Impact
 from lineage_backend.analysis.overview import Overview
+from lineage_backend.analysis.quality import Checks
 from lineage_backend.analysis.references import NodeReference
+from lineage_backend.analysis.status import Status
 from lineage_backend.analysis.tags import Tagged
+from lineage_backend.analysis.unused import Unused
 from lineage_backend.analysis.why.findings import Explanation
 from lineage_backend.api.native.graph import DatasetReply
 from lineage_backend.api.schemas import schema_of
@@ -20,6 +23,9 @@ Matches = msgspec.defstruct("Matches", [("datasets", list[NodeReference])])
 _CONTRACTS = {
     "impact": Impact,
     "why": Explanation,
+    "checks": Checks,
+    "status": Status,
+    "unused": Unused,
     "diff": Diff,
     "path": GraphReply,
     "tagged": Tagged,

@@ -1,141 +1,134 @@
-"""Walks upstream, runs the checks on each dataset, and puts the earliest finding first."""
+"""Walks upstream of a dataset, and lists what could explain bad or late data in it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, islice
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from lineage_backend.catalog.runs import Run, brief_runs
-from lineage_backend.core.times import DAY, IsoTime, format_time, now, parse_time
+from lineage_backend.catalog.lookup import DatasetReference, find_datasets
+from lineage_backend.core.times import DAY, IsoTime, format_time, parse_time
 from lineage_backend.core.walk import Path
 from lineage_backend.lineage.graph import Graph, LineageQuery, lineage_of
 from lineage_backend.lineage.paths import shortest_paths, titles
-from lineage_backend.model.datasets import is_passed_through
-from lineage_backend.model.edges import Retirement
-from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.openlineage.facets import ERROR_MESSAGE
-from lineage_backend.store import event_log
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
-from ..observations import observations
-from ..references import NodeReference, RunReference
-from . import data_checks, run_checks, timing_checks
-from .checks import FindingKind, ReferenceTimes, Symptom, UpstreamDataset
+from ..references import NodeReference
+from .causes import Located, root_causes
+from .examining import count_erratic, recent_pasts, reference_times, runs_of_jobs, symptoms_of
+from .run_faults import bad_run
+from .symptoms import RecentPast, ReferenceTimes, Symptom
+from .timing_faults import silence
+from .wording import Described, described
 
 DEFAULT_LIMIT = 1000
-_RUNS_COMPARED = 10
 _EARLIEST = parse_time("0001-01-01")
 
 
-class Finding(Struct, frozen=True):
-    """`path` leads from the dataset to the root."""
+class Effect(Described, frozen=True):
+    """`path` leads from the dataset to the root. What is of no one dataset is given the root."""
 
-    kind: FindingKind
-    time: IsoTime
-    message: str
     dataset: NodeReference
     distance: int
-    run: RunReference
     path: list[str]
 
 
+class Finding(Effect, frozen=True):
+    """`effects` are the findings that this one explains."""
+
+    effects: list[Effect]
+
+
 class Explanation(Struct, frozen=True):
+    """`roots` has several for a job's name. Nothing is known of who writes those `unwatched`."""
+
     root: NodeReference
+    roots: list[NodeReference]
     findings: list[Finding]
     checked: int
+    unwatched: list[NodeReference]
     since: IsoTime
     truncated: bool
 
 
 def why(view: View, query: LineageQuery) -> Explanation:
     """`query.since` bounds the changes that count, and not the edges."""
-    asked = query._replace(direction="upstream", include_deleted=True, since=None)
-    graph = lineage_of(view, asked)
-    upstream, root = _upstream_datasets(Past(view), graph, Period(query.until)), graph.nodes[0]
-    times = _reference_times(view, query, upstream[root.key])
-    paths = shortest_paths([Path(root)], graph, "upstream")
-    symptoms = [
-        (symptom, path)
-        for key, path in paths.items()
-        for symptom in _symptoms(upstream[key], times, key == root.key)
+    past, period, named = Past(view), Period(query.until), find_datasets(view, query.root)
+    graph = _upstream(view, query, [each.key for each in named.datasets])
+    datasets = recent_pasts(past, graph, period)
+    roots = {node.key: datasets[node.key] for node in graph.nodes if node.upstream_level == 0}
+    first = next(iter(roots.values()))
+    times, erratic = _reference_times(view, query, first), count_erratic(datasets.values())
+    found = [
+        Located(symptom, dataset)
+        for key, dataset in datasets.items()
+        for symptom in symptoms_of(past, dataset, times, erratic, is_root=key in roots)
     ]
-    symptoms.sort(
-        key=lambda each: (each[0].time, -each[1].distance, each[1].node.key, each[0].message)
-    )
-    findings = []
-    for (kind, time, statement, message), path in symptoms:
-        where = NodeReference.of(path.node), path.distance, RunReference.of(statement)
-        findings.append(Finding(kind, format_time(time), message, *where, titles(path)[::-1]))
+    found += (Located(s, root) for root in roots.values() for s in _unknowns(past, root, times))
+    of_job = runs_of_jobs(past, [named.job], period).values() if named.job else ()
+    shown = {each.symptom.statement.stamp for each in found if each.symptom.statement}
+    others = [bad_run(runs, times) for runs in of_job if runs and runs[-1].stamp not in shown]
+    others += [silence((d.schedule for d in datasets.values() if d.schedule), times)]
+    found += (Located(symptom, None) for symptom in others if symptom)
+
+    causes = root_causes(view, found, graph, roots, times)
+    paths = shortest_paths((Path(root.node) for root in roots.values()), graph, "upstream")
+    words = described(view, (each for cause in causes for each in cause.with_effects))
+
+    def effect(each: Located) -> Effect:
+        path = paths[each.key or first.node.key]
+        return Effect(
+            **asdict(words[id(each)]),
+            dataset=NodeReference.of(path.node),
+            distance=path.distance,
+            path=titles(path)[::-1],
+        )
+
     return Explanation(
-        NodeReference.of(root), findings, len(upstream), format_time(times.since), graph.truncated
+        root=NodeReference.of(first.node),
+        roots=[NodeReference.of(root.node) for root in roots.values()],
+        findings=[
+            Finding(**asdict(effect(c)), effects=list(map(effect, c.effects))) for c in causes
+        ],
+        checked=len(datasets),
+        unwatched=[NodeReference.of(d.node) for d in datasets.values() if _is_unwatched(d)],
+        since=format_time(times.since),
+        truncated=graph.truncated,
     )
 
 
-def _symptoms(dataset: UpstreamDataset, times: ReferenceTimes, is_root: bool) -> Iterator[Symptom]:
-    bad_runs = list(run_checks.bad_runs(dataset, times))
-    yield from (*bad_runs, *run_checks.drop(dataset, is_root=is_root))
-    yield from data_checks.failed_checks(dataset)
-    yield from data_checks.schema_changes(dataset, times)
-    yield from data_checks.odd_counts(dataset, times)
-    # A failure explains staleness, and staleness explains lateness, so only the first is given.
-    if not (bad_runs or dataset.deleted):
-        late = chain(
-            timing_checks.staleness(dataset, times), timing_checks.lateness(dataset, times)
-        )
-        yield from islice(late, 1)
+def _upstream(view: View, query: LineageQuery, keys: list[str]) -> Graph:
+    asked = query._replace(direction="upstream", include_deleted=True, since=None)
+    graphs: list[Graph] = []
+    for key in keys:
+        graphs.append(lineage_of(view, asked._replace(root=DatasetReference(key=key))))
+        if sum(len(each.nodes) for each in graphs) > query.limit and keys[len(graphs) :]:
+            graphs[-1] = graphs[-1]._replace(truncated=True)
+            break
+    nodes = [*(n for g in graphs for n in g.nodes[1:]), *(g.nodes[0] for g in graphs)]
+    nearest = sorted({n.key: n for n in nodes}.values(), key=lambda n: (n.upstream_level, n.key))
+    edges = {(edge.source, edge.target): edge for each in graphs for edge in each.edges}
+    truncated = any(each.truncated for each in graphs)
+    return graphs[0]._replace(nodes=nearest, edges=list(edges.values()), truncated=truncated)
 
 
-def _upstream_datasets(past: Past, graph: Graph, period: Period) -> dict[str, UpstreamDataset]:
-    names = {node.dataset for node in graph.nodes}
-    seen, users = observations(past, names, period, _RUNS_COMPARED), past.users(names)
-    writers = past.jobs({job for each in users.values() for job in each.writers}, period.until)
-    recent = defaultdict(list)
-    statements = []
-    for job, listed in past.of_jobs(writers, period, _RUNS_COMPARED).items():
-        deletion = Retirement(job_deleted=writers[job].deleted_until)
-        statements += [each for each in listed if each.state and not deletion.covers(each.stamp)]
-    for run in brief_runs(past.view, statements, only=[ERROR_MESSAGE]):
-        recent[run.statement.job].append(run)
-    today = past.summaries(names)
-
-    def runs_of(jobs: set[JobName]) -> list[list[Run]]:
-        """A job's success mends a failure that it had under another name."""
-        by_job = defaultdict(list)
-        for run in (run for job in sorted(jobs) for run in recent.get(job, ())):
-            by_job[run.statement.shared_job].append(run)
-        return [sorted(runs, key=lambda run: run.statement.stamp) for runs in by_job.values()]
-
-    def never_existed(name: DatasetName) -> bool:
-        known = today.get(name)
-        return bool(known and known.metadata and is_passed_through(known.metadata, known.lifecycle))
-
-    upstream = {
-        node.key: UpstreamDataset(
-            name=node.dataset,
-            seen=seen[node.dataset],
-            runs=runs_of(users[node.dataset].writers),
-            deleted=node.deleted,
-            is_passed_through=never_existed(node.dataset),
-            inputs=[],
-            read_at=[],
-        )
-        for node in graph.nodes
-    }
-    for edge in graph.edges:
-        if edge.source != edge.target:
-            upstream[edge.target].inputs.append(upstream[edge.source])
-            upstream[edge.source].read_at.append(edge.details.last_seen)
-    return upstream
+def _is_unwatched(dataset: RecentPast) -> bool:
+    return not (any(dataset.runs) or dataset.node.deleted)
 
 
-def _reference_times(view: View, query: LineageQuery, root: UpstreamDataset) -> ReferenceTimes:
+def _unknowns(past: Past, root: RecentPast, times: ReferenceTimes) -> Iterator[Symptom]:
+    known = past.summaries([root.name]).get(root.name)
+    if known and known.metadata and (first := known.metadata.first_time) > times.now:
+        message = f"No event had named it by then. The first is of {format_time(first)}."
+        yield Symptom("did_not_exist", times.now, None, message, "unknown")
+    elif _is_unwatched(root):
+        who = "No run of its job is known" if root.has_writers else "No job is known to write it"
+        message = f"{who}, so a fault in writing it would not show."
+        since = known.metadata.first_time if known and known.metadata else times.latest
+        yield Symptom("no_writer", since, None, message, "unknown")
+
+
+def _reference_times(view: View, query: LineageQuery, root: RecentPast) -> ReferenceTimes:
     """By default, changes count since the root's last write but one, and for at least a day."""
-    wall = latest = min(now(), query.until)
-    if query.as_of is None:
-        last = event_log.latest_time(view.runner, before=wall)
-        latest = wall if last is None else last
-    writes = [each.stamp.time for each in root.writes]
-    since = max(min([*writes[-2:-1], (writes or [latest])[-1] - DAY]), _EARLIEST)
-    since = since if query.since is None else query.since
-    return ReferenceTimes(wall, latest, since, view.retention.silent_before(wall))
+    times, writes = reference_times(view, query.until), root.write_times
+    since = max(min([*writes[-2:-1], (writes or [times.latest])[-1] - DAY]), _EARLIEST)
+    return times._replace(since=since if query.since is None else query.since)

@@ -164,7 +164,7 @@ def dataset_data(dataset: Dataset) -> DatasetData:
         current_version=dataset.version,
         deleted=dataset.lifecycle.deleted,
         key=dataset.key,
-        owners=owners_of(dataset.facets, dataset.labels.owners),
+        owners=owners_of(dataset.facets, dataset.annotations.owners),
         other_names=[Name(*name) for name in sorted(dataset.metadata.other_names)],
     )
 

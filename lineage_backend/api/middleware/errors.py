@@ -31,6 +31,7 @@ _NAMED = ("/api/v1/namespaces/", "/api/v1/sources/", "/api/v1/jobs/runs/")
 class Error(Struct):
     message: str
     near_matches: Annotated[list[str], Meta(description="With a 404.")] | UnsetType = UNSET
+    near_names: Annotated[list[str], Meta(description="Those, for people.")] | UnsetType = UNSET
 
 
 def register_error_handlers(app: Flask) -> None:
@@ -73,8 +74,8 @@ def _unknown_name(error: UnknownName) -> Response:
     if isinstance(error, UnknownDataset):
         # The name is unknown whether or not the search for near matches succeeds.
         with suppress(LineageError):
-            error = UnknownName(str(error), service().ask(datasets_near, error))
-    return json_reply(Error(message_of(error), error.near_matches), 404)
+            error = service().ask(datasets_near, error)
+    return json_reply(Error(message_of(error), error.near_matches, error.near_names), 404)
 
 
 def _http_error(error: HTTPException) -> Response:

@@ -1,16 +1,20 @@
-"""The routes of impact, why, diff, path and tags, and those that only the page uses."""
+"""The routes that answer questions about the graph, and those that only the page uses."""
 
-from typing import Any
+from typing import Any, get_args
 
-from marshmallow import Schema, fields
+from marshmallow import Schema, fields, validate
 
 from lineage_backend.analysis import reach
 from lineage_backend.analysis.diff import Diff, diff_of
-from lineage_backend.analysis.impact import Impact, impact_of
+from lineage_backend.analysis.gate import Filters, Impact, impact_of
+from lineage_backend.analysis.impact import Kind
 from lineage_backend.analysis.overview import Overview, overview_of
 from lineage_backend.analysis.path import path_between
+from lineage_backend.analysis.quality import Checks, checks_of
 from lineage_backend.analysis.references import NodeReference
+from lineage_backend.analysis.status import Status, status_of
 from lineage_backend.analysis.tags import Tagged, trace_tag
+from lineage_backend.analysis.unused import Unused, unused_of
 from lineage_backend.analysis.why import findings
 from lineage_backend.analysis.why.findings import Explanation
 from lineage_backend.catalog.lookup import DatasetReference
@@ -19,12 +23,14 @@ from lineage_backend.core.times import now
 from lineage_backend.search.suggestions import suggestions_for
 from lineage_backend.store.past import Period
 from ..arguments import (
+    FOUND_BY,
     DatasetArguments,
     Instant,
     WalkArguments,
     as_of,
     depth_field,
     filled_text,
+    filled_texts,
     flag,
     limit_field,
     query_in,
@@ -35,10 +41,17 @@ from ..routes import Routes
 from ..service import service
 from .graph import graph_reply
 
-routes = Routes("Questions", "docs/guides/analysis.md", "/api/v1/graph")
+routes = Routes("Questions", "docs/guides/analysis.md", "/api/v1/graph", warns=True)
 
 
 class ImpactArguments(DatasetArguments):
+    name = filled_texts("With `namespace`.")  # type: ignore[assignment]
+    key = filled_texts("An Amundsen key, of a table or of a column.")  # type: ignore[assignment]
+    find = filled_texts(FOUND_BY)  # type: ignore[assignment]
+    kind = fields.List(fields.String(validate=validate.OneOf(get_args(Kind))), load_default=[])
+    depth = depth_field(0)
+    pattern = filled_texts("Only the names that match, where `*` stands for any text.")
+    since = time_field("Leave out what has been neither used nor written since then.")
     column = filled_text("Follow one column, with its indirect uses.")
     limit = limit_field(reach.DEFAULT_LIMIT)
 
@@ -48,6 +61,14 @@ class WhyArguments(DatasetArguments):
     limit = limit_field(findings.DEFAULT_LIMIT)
     as_of = as_of()
     since = time_field("Changes count from then on.")
+
+
+class StatusArguments(Schema):
+    as_of = as_of()
+
+
+class UnusedArguments(Schema):
+    since = time_field("By default, 30 days before the latest event.")
 
 
 class DiffArguments(DatasetArguments):
@@ -61,7 +82,7 @@ class PathArguments(WalkArguments):
     class Meta:
         exclude = ("direction", "depth")
 
-    start = filled_text("A key, or a name that only one namespace has.", required=True)
+    start = filled_text(FOUND_BY, required=True)
     start.data_key = "from"
     to = filled_text("As `from`.", required=True)
     from_column = filled_text("With `to_column`.")
@@ -84,15 +105,36 @@ class MatchArguments(Schema):
 
 
 @routes.endpoint("/impact", query=ImpactArguments)
-def get_impact(limit: int, **root: str) -> Impact:
-    """List the datasets, columns, jobs and dashboards downstream of a dataset or a column."""
-    return service().ask(impact_of, reference_in(root), limit)
+def get_impact(limit: int, **given: Any) -> Impact:
+    """List the datasets, columns, jobs and dashboards downstream of some datasets or columns."""
+    [field] = (each for each in ("name", "key", "find") if each in given)
+    roots = [reference_in(given | {field: each}) for each in given[field]]
+    filters = Filters(given["kind"], given["depth"], given.get("pattern", ()), given["since"])
+    return service().ask(impact_of, roots, limit, filters)
 
 
 @routes.endpoint("/why", query=WhyArguments)
 def get_why(**arguments: Any) -> Explanation:
-    """List what could explain bad or late data in a dataset, the earliest first."""
+    """List what could explain bad or late data in a dataset, by root cause."""
     return service().ask(findings.why, query_in(arguments))
+
+
+@routes.endpoint("/checks", query=OverviewArguments)
+def get_checks(as_of: int | None, **root: str) -> Checks:
+    """Give the state and the history of each check on a dataset."""
+    return service().ask(checks_of, reference_in(root), as_of)
+
+
+@routes.endpoint("/status", query=StatusArguments)
+def get_status(as_of: int | None) -> Status:
+    """List what is broken on the whole platform, by root cause."""
+    return service().ask(status_of, as_of)
+
+
+@routes.endpoint("/unused", query=UnusedArguments)
+def get_unused(since: int | None) -> Unused:
+    """List the tables that are written and not read, and the jobs that have stopped."""
+    return service().ask(unused_of, since)
 
 
 @routes.endpoint("/diff", query=DiffArguments)
@@ -113,7 +155,7 @@ def get_path(start: str, to: str, **arguments: Any) -> GraphReply:
 
 @routes.endpoint("/tagged", query=TaggedArguments)
 def get_tagged(tag: str, limit: int) -> Tagged:
-    """List the columns with a tag, and those that their values reach unmasked."""
+    """List the tables and columns with a tag, and where their values go unmasked."""
     return service().indexed().ask(trace_tag, tag, limit)
 
 

@@ -15,7 +15,7 @@ from ..arguments import DatasetArguments, WalkArguments, filled_text, query_in, 
 from ..routes import Routes
 from ..service import service
 
-routes = Routes("Graph", "Table and column lineage.", "/api/v1/graph")
+routes = Routes("Graph", "Table and column lineage.", "/api/v1/graph", warns=True)
 
 
 class LineageArguments(DatasetArguments, WalkArguments):

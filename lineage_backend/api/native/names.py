@@ -20,7 +20,7 @@ from ..routes import Routes, streamed_lines
 from ..schemas import schema_of
 from ..service import service
 
-routes = Routes("Names", "docs/reference/names.md", "/api/v1/names")
+routes = Routes("Names", "docs/reference/names.md", "/api/v1/names", warns=True)
 
 
 class NameArguments(Schema):

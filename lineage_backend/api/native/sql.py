@@ -16,7 +16,7 @@ from ..middleware.access import needs
 from ..routes import Routes
 from ..service import service
 
-routes = Routes("SQL", "docs/guides/sql.md", "/api/v1/sql")
+routes = Routes("SQL", "docs/guides/sql.md", "/api/v1/sql", warns=True)
 
 
 class CoverageArguments(Schema):

@@ -1,6 +1,7 @@
 """A module for each facet that the service reads. Importing one here puts it to use."""
 
 from .catalog import CATALOG, Catalog
+from .checks import ASSERTED, ASSERTIONS, TESTS, Assertion, CheckResult, Outcome, has_unpassed_check
 from .column_lineage import (
     COLUMN_LINEAGE,
     COLUMN_MASKING,
@@ -9,10 +10,9 @@ from .column_lineage import (
     ColumnTransformation,
     transformation_of,
 )
-from .data_quality_assertions import ASSERTIONS, Assertion
 from .data_quality_metrics import COLUMN_METRICS
 from .data_source import DATA_SOURCE, DataSource
-from .dataset_type import is_view
+from .dataset_type import DATASET_TYPE, is_view
 from .dbt import DBT_EXPOSURES, DBT_MODEL, EXPOSURE_KEYS, MODEL_KINDS, Exposure, dbt_kind_of
 from .documentation import DOCUMENTATION
 from .error_message import ERROR_MESSAGE
@@ -36,6 +36,6 @@ from .reading import Facet, Facets, Malformed, SomeFacets, read_facets
 from .schema import SCHEMA, SCHEMA_FIELDS, DatasetSchema, SchemaField
 from .source_code_location import SOURCE_CODE_LOCATION
 from .sql import SQL, SQL_DEFAULTS, Query, SqlDefaults, query_of
-from .statistics import COUNTS, Counts, counts_of
+from .statistics import COUNTS, Counts, counts_of, row_count_of
 from .symlinks import identity_of
 from .tags import TAGS, tags_of

@@ -1,6 +1,6 @@
 """`ownership`: who owns a job or a dataset."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from msgspec import Struct
 
@@ -19,12 +19,16 @@ class _Shape(Struct):
 OWNERSHIP = Facet("ownership", _Shape, lambda facet, _: facet.owners or [], [], on=ANYWHERE)
 
 
-def owners_of(facets: Facets, more: Iterable[str]) -> list[Owner]:
-    """List the facet's owners, and then the others."""
-    return [*facets[OWNERSHIP], *map(Owner, sorted(set(more).difference(owner_names(facets))))]
+def owners_of(facets: Facets, names: Collection[str]) -> list[Owner]:
+    """List those of the names that the facet has, as it has them, and then the others."""
+    stated = [owner for owner in facets[OWNERSHIP] if _name_of(owner) in names]
+    return [*stated, *map(Owner, sorted(set(names).difference(owner_names(facets))))]
 
 
 def owner_names(facets: Facets) -> list[str]:
+    return sorted({*map(_name_of, facets[OWNERSHIP])} - {""})
+
+
+def _name_of(owner: Owner) -> str:
     """OpenLineage suggests `user:ada@example.com` where Amundsen has the address alone."""
-    names = {owner.name.strip().removeprefix("user:").strip() for owner in facets[OWNERSHIP]}
-    return sorted(names - {""})
+    return owner.name.strip().removeprefix("user:").strip()

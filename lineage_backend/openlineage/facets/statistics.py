@@ -36,5 +36,11 @@ def counts_of(facets: Facets) -> Counts:
     return Counts(*map(_first, zip(*(facets[facet] for facet in COUNTS), strict=True)))
 
 
+def row_count_of(facets: Facets) -> float | None:
+    """A count that no table could have is none."""
+    count = _first(facets[facet].rows for facet in COUNTS if facet.name in facets.raw)
+    return count if count is not None and abs(count) < 2**63 else None
+
+
 def _first(counts: Iterable[float | None]) -> float | None:
     return next((count for count in counts if count is not None), None)

@@ -60,6 +60,10 @@ def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummar
         properties["dropped"] = dropped
     if before.catalogs != after.catalogs:
         properties["catalogs"] = len(after.catalogs)
+    written = new.lifecycle.written
+    is_suspect = new.lacks_columns or after.signs.is_suspect(written.time if written else None)
+    properties["suspect"] = is_suspect or None
+    properties["erratic"] = after.signs.is_erratic or None
     changes.add("merge_datasets", [node, properties], 1 if old else _NEW_DATASET_WEIGHT)
 
 

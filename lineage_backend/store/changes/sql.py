@@ -51,6 +51,6 @@ def set_sql_table(changes: Changes, name: DatasetName, states: SqlStates) -> Non
     listed = tuple(each for each in names if column_identity(each) not in declared)
     only_sql = (s for i, s in by_identity([*table.named, *listed]).items() if i not in named)
     from_sql = TableColumns(listed, is_complete) if listed else UNKNOWN
-    set_dataset(
-        changes, dataset, replace(dataset, named_by_sql=tuple(only_sql), listed_by_sql=from_sql)
-    )
+    lacks = bool(table.pairs and table.known.wanted)
+    new = replace(dataset, named_by_sql=(*only_sql,), listed_by_sql=from_sql, lacks_columns=lacks)
+    set_dataset(changes, dataset, new)

@@ -1,0 +1,14 @@
+// Returns each dataset of the generation $prefix that events name, as [id, the times of its last
+// $limit versions up to $until, whether it is suspect, whether its row counts are erratic]. One that
+// is dropped has no times, and is suspect while it still has an edge to one that is not.
+MATCH (dataset:Dataset)
+USING INDEX SEEK dataset:Dataset(id)
+WHERE dataset.id STARTS WITH $prefix AND dataset.updated IS NOT NULL
+WITH dataset, dataset.id AS id
+RETURN collect(CASE WHEN dataset.dropped IS NULL THEN [id, COLLECT {
+  MATCH (version:Version)
+  USING INDEX SEEK version:Version(dataset, time)
+  WHERE version.dataset = id AND version.time <= $until
+  RETURN version.time ORDER BY version.dataset DESC, version.time DESC LIMIT $limit
+}, dataset.suspect, dataset.erratic]
+ELSE [id, [], EXISTS { (dataset)-[:FEEDS]->(next) WHERE next.dropped IS NULL }, null] END)

@@ -1,0 +1,122 @@
+"""`impact` of several tables or columns at once, narrowed to what a reviewer cares about."""
+
+from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from lineage_backend.catalog.lookup import DatasetReference, find_datasets, unknown_column
+from lineage_backend.core.times import END_OF_TIME, parse_time
+from lineage_backend.naming.keys import unescaped
+from lineage_backend.naming.names import DatasetName, JobName, by_identity, column_identity
+from lineage_backend.store import health, lookup
+from lineage_backend.store.generations import View
+from lineage_backend.store.lookup import DatasetNode
+from lineage_backend.store.sql_states import SqlStates
+from . import reach
+from .dormancy import stopped_jobs
+from .impact import Affected, Kind, affected_by
+from .references import NodeReference
+from .why.examining import reference_times
+
+ColumnState = Literal["present", "gone", "not_known"]
+_DATA = ("dataset", "column")
+
+
+class Changed(NodeReference, frozen=True):
+    """A column is `gone` if the table's schema lacks it, and `not_known` if a partial one does."""
+
+    column_state: ColumnState | None
+
+
+class Impact(Struct, frozen=True):
+    """`root` is the first of `roots`. `left_out` counts the rows that the filters took away."""
+
+    root: NodeReference
+    roots: list[Changed]
+    affected: list[Affected]
+    left_out: int
+    truncated: bool
+
+
+class Filters(NamedTuple):
+    """A row must match one of `kinds` and one of `patterns`, if there are any."""
+
+    kinds: Collection[Kind] = ()
+    depth: int = 0
+    patterns: Collection[str] = ()
+    since: int | None = None
+
+    def keep(self, row: Affected, written: int | None) -> bool:
+        """What has no known time is kept."""
+        times = [t for t in (row.last_used and parse_time(row.last_used), written) if t]
+        return (
+            (not self.kinds or row.kind in self.kinds)
+            and (not self.depth or row.distance <= self.depth)
+            and any(fnmatchcase(row.name.lower(), each.lower()) for each in self.patterns or ["*"])
+            and (self.since is None or not times or max(times) >= self.since)
+        )
+
+
+def impact_of(
+    view: View, references: list[DatasetReference], limit: int, filters: Filters
+) -> Impact:
+    changes = dict.fromkeys(change for each in references for change in _changes(view, each))
+    found = [affected_by(view, node, column, reach.Walking(limit)) for node, column, _ in changes]
+    roots = [
+        Changed(**asdict(each.root), column_state=state)
+        for each, (*_, state) in zip(found, changes, strict=True)
+    ]
+    rows: dict[object, Affected] = {}
+    for row in sorted((row for each in found for row in each.affected), key=lambda row: row.rank):
+        known = rows.setdefault(identity := (row.kind, row.key, row.namespace, row.name), row)
+        if known.columns != row.columns:
+            rows[identity] = replace(known, columns=sorted({*known.columns, *row.columns}))
+    kept = [*_filtered(view, list(rows.values()), filters)]
+    return Impact(
+        found[0].root, roots, kept, len(rows) - len(kept), any(f.truncated for f in found)
+    )
+
+
+def _changes(
+    view: View, reference: DatasetReference
+) -> Iterator[tuple[DatasetNode, str | None, ColumnState | None]]:
+    """A job's name with a column means those of its tables that may have the column."""
+    named = find_datasets(view, reference)
+    if (column := named.column) is None:
+        yield from ((node, None, None) for node in named.datasets)
+        return
+    found = [(node, *state) for node in named.datasets if (state := _column_of(view, node, column))]
+    if not found:
+        raise unknown_column(view, named.datasets[0], column)
+    yield from found
+
+
+def _column_of(view: View, table: DatasetNode, column: str) -> tuple[str, ColumnState] | None:
+    """None if the table's columns are all known, and nothing has ever named this one."""
+    states = SqlStates(view)
+    states.read([table.full_name])
+    names, is_complete = states.known(table.full_name).columns
+    for spelling in dict.fromkeys([column, unescaped(column)]):
+        if lookup.find_column(view, table, identity := column_identity(spelling)):
+            is_listed = (
+                not by_identity(names).keys().isdisjoint([identity, identity.partition(".")[0]])
+            )
+            return spelling, "gone" if is_complete and not is_listed else "present"
+    return None if is_complete else (column, "not_known")
+
+
+def _filtered(view: View, rows: list[Affected], filters: Filters) -> Iterator[Affected]:
+    latest = reference_times(view, END_OF_TIME).latest
+    jobs = [JobName(row.namespace, row.name) for row in rows if row.kind == "job"]
+    tables = {DatasetName(row.namespace, row.name) for row in rows if row.kind in _DATA}
+    stopped, schedules = stopped_jobs(view, jobs, latest), health.dataset_schedules(view, tables)
+    for row in rows:
+        name = row.namespace, row.name
+        schedule = schedules.get(DatasetName(*name)) if row.kind in _DATA else None
+        if filters.keep(row, schedule.last if schedule else None):
+            is_stopped_job = row.kind == "job" and JobName(*name) in stopped
+            is_dormant = schedule.has_stopped(latest) if schedule else is_stopped_job
+            yield replace(row, dormant=is_dormant)

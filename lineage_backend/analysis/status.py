@@ -1,0 +1,144 @@
+"""What is broken on the whole platform, with one row for each root cause."""
+
+from collections.abc import Collection, Iterator
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from lineage_backend.catalog.jobs import brief_jobs
+from lineage_backend.core.pages import Page
+from lineage_backend.core.times import DAY, END_OF_TIME, IsoTime, format_optional_time
+from lineage_backend.lineage.graph import Graph, graph_around
+from lineage_backend.model.statements import RUNNING, Statement
+from lineage_backend.naming.names import JobName
+from lineage_backend.openlineage.facets import JOB_TYPE, dbt_kind_of
+from lineage_backend.store import health, statements
+from lineage_backend.store.generations import View
+from lineage_backend.store.graph import SIDES, EdgeFilter
+from lineage_backend.store.past import Past, Period
+from . import reach
+from .observations import is_test
+from .references import NodeReference
+from .why.causes import Located, root_causes
+from .why.examining import recent_pasts, reference_times, runs_of_jobs, symptoms_of
+from .why.run_faults import bad_run
+from .why.symptoms import ReferenceTimes, Symptom
+from .why.timing_faults import silence
+from .why.wording import Described, described
+
+_EFFECTS_SHOWN = 100
+_CHILDREN = Page(1000)
+_TABLES = EdgeFilter(reach.DEFAULT_LIMIT, False, False)
+
+
+class Trouble(Described, frozen=True):
+    """It has no `dataset` if it is of a job that writes none, or of the platform."""
+
+    dataset: NodeReference | None
+
+
+class Cause(Trouble, frozen=True):
+    """`downstream` counts tables. It explains `effect_count` others, and lists the first."""
+
+    downstream: int
+    effect_count: int
+    effects: list[Trouble]
+
+
+class Status(Struct, frozen=True):
+    causes: list[Cause]
+    checked: int
+    last_event: IsoTime | None
+    truncated: bool
+
+
+def status_of(view: View, as_of: int | None) -> Status:
+    """Only datasets with a warning sign are examined; with `as_of` all are, which is slow."""
+    period, past = Period(END_OF_TIME if as_of is None else as_of), Past(view)
+    times = reference_times(view, period.until)
+    times = times._replace(since=times.latest - DAY)
+    every = health.of_every_dataset(view, period.until)
+    jobs = health.jobs_with_outputs(view, only_troubled=as_of is None)
+    suspects = {node for outputs in jobs.values() for node in outputs}
+    suspects.update(each.id for each in every if as_of is not None or _shows_a_sign(each, times))
+    erratic = sum(each.is_erratic for each in every)
+
+    found, truncated = _of_datasets(past, suspects, period, times, erratic)
+    others = [*_of_jobs(past, [job for job in jobs if not jobs[job]], period, times)]
+    others += filter(None, [silence((each.schedule for each in every if each.schedule), times)])
+    starts = sorted({view.ids.key(each.key) for each in found})
+    below = graph_around(view, starts, ["downstream"], 0, _TABLES, period.until)
+    causes = root_causes(view, [*found, *(Located(s, None) for s in others)], below, (), times)
+    # A change that nothing uses breaks nothing.
+    causes = [
+        c for c in causes if (c.symptom.kind, c.symptom.state) != ("schema_change", "warning")
+    ]
+    last_event = format_optional_time(times.latest if every or jobs else None)
+    return Status(_rows(view, causes, below), len(every), last_event, truncated or below.truncated)
+
+
+def _shows_a_sign(dataset: health.DatasetHealth, times: ReferenceTimes) -> bool:
+    schedule = dataset.schedule
+    return dataset.is_suspect or bool(schedule and schedule.gap and schedule.due < times.latest)
+
+
+def _of_datasets(
+    past: Past, ids: set[str], period: Period, times: ReferenceTimes, erratic: int
+) -> tuple[list[Located], bool]:
+    """A table that was made once is older than its inputs for ever, and that is no fault."""
+    near = graph_around(past.view, sorted(ids), SIDES, 1, _TABLES, period.until)
+    needed = [node for node in near.nodes if node.upstream_level is not None]
+    datasets = recent_pasts(past, near._replace(nodes=needed), period)
+    found = [
+        Located(symptom, dataset)
+        for dataset in (each for each in datasets.values() if each.node.upstream_level == 0)
+        for symptom in symptoms_of(past, dataset, times, erratic)
+        if symptom.state != "recovered"
+        and (symptom.kind != "stale" or (dataset.schedule and dataset.schedule.gap))
+    ]
+    return found, near.truncated
+
+
+def _of_jobs(
+    past: Past, jobs: Collection[JobName], period: Period, times: ReferenceTimes
+) -> Iterator[Symptom]:
+    """These write nothing. A test's fault is its table's, and a parent's is that of its child."""
+    view = past.view
+    faults = {job: bad_run(runs, times) for job, runs in runs_of_jobs(past, jobs, period).items()}
+    known = brief_jobs(view, (job for job in faults if faults[job]), only=[JOB_TYPE])
+    for job in sorted(known):
+        if not ((symptom := faults[job]) and (run := symptom.statement)):
+            continue
+        if (is_test(run) and run.reads) or dbt_kind_of(known[job].facets) == "SQL":
+            continue
+        if symptom.kind == "silent_run" and _has_ended_parent(view, run):
+            continue
+        children = statements.children_of(view, run.stamp.run_id, _CHILDREN)
+        if all(child.state == "COMPLETE" for child in children):
+            yield symptom
+
+
+def _has_ended_parent(view: View, run: Statement) -> bool:
+    """Spark sends no end for some of its small jobs, such as the one that lists files."""
+    parent = run.run.summary.details.parent
+    found = statements.with_ids(view, [view.ids.run(parent[1])]) if parent else {}
+    return any(each.state != RUNNING for each in found.values())
+
+
+def _rows(view: View, causes: list[Located], below: Graph) -> list[Cause]:
+    words = described(view, (e for c in causes for e in c.with_effects[: _EFFECTS_SHOWN + 1]))
+    alive = {node.key for node in below.nodes if not node.deleted}
+
+    def trouble(each: Located) -> Trouble:
+        dataset = NodeReference.of(each.dataset.node) if each.dataset else None
+        return Trouble(**asdict(words[id(each)]), dataset=dataset)
+
+    return [
+        Cause(
+            **asdict(trouble(cause)),
+            downstream=len(alive.intersection(cause.downstream)),
+            effect_count=len(cause.effects),
+            effects=list(map(trouble, cause.effects[:_EFFECTS_SHOWN])),
+        )
+        for cause in causes
+    ]

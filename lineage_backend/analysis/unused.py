@@ -1,0 +1,130 @@
+"""Tables that are written and not read, and jobs that have stopped."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from lineage_backend.catalog.dataset import Dataset
+from lineage_backend.catalog.datasets import datasets_with_keys
+from lineage_backend.catalog.jobs import brief_jobs
+from lineage_backend.core.times import DAY, END_OF_TIME, IsoTime, format_optional_time, format_time
+from lineage_backend.model.statements import Statement
+from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.openlineage.dbt import AUDIT_SCHEMA
+from lineage_backend.openlineage.facets import (
+    DATASET_TYPE,
+    DBT_MODEL,
+    JOB_TYPE,
+    OWNERSHIP,
+    dbt_kind_of,
+    is_view,
+)
+from lineage_backend.store import health
+from lineage_backend.store.generations import View
+from lineage_backend.store.past import Past, Period
+from lineage_backend.store.table_edges import table_edges
+from .dormancy import stopped_jobs
+from .observations import is_test
+from .references import JobReference, NodeReference
+from .why.examining import reference_times
+
+_UNREAD_FOR = 30 * DAY
+
+
+class UnusedTable(NodeReference, frozen=True):
+    """Its `jobs` write nothing that is used, so they could be switched off."""
+
+    owners: list[str]
+    last_written: IsoTime
+    last_read: IsoTime | None
+    jobs: list[JobReference]
+
+
+class StoppedJob(JobReference, frozen=True):
+    owners: list[str]
+    last_run: IsoTime
+
+
+class Unused(Struct, frozen=True):
+    since: IsoTime
+    tables: list[UnusedTable]
+    stopped_jobs: list[StoppedJob]
+
+
+def unused_of(view: View, since: int | None) -> Unused:
+    latest, past = reference_times(view, END_OF_TIME).latest, Past(view)
+    since = latest - _UNREAD_FOR if since is None else since
+    unread = datasets_with_keys(view, health.unread_since(view, since), only=[OWNERSHIP])
+    unread = [each for each in unread if each.metadata.first_time <= since and not _is_shown(each)]
+    schedules = health.dataset_schedules(view, (each.name for each in unread))
+    written = {d.name: d for d in unread if d.name in schedules}
+    written = {name: d for name, d in written.items() if not schedules[name].has_stopped(latest)}
+    last_read = {name: _last_read(name, reads) for name, reads in past.last_reads(written).items()}
+    unused = written.keys() - {name for name, time in last_read.items() if time and time >= since}
+    unused -= {*_read_without_runs(view, unused)}
+    jobs = _only_writing(past, unused)
+    tables = [
+        UnusedTable(
+            *(table.key, *name, None),
+            owners=sorted(table.annotations.owners),
+            last_written=format_time(schedules[name].last),
+            last_read=format_optional_time(last_read.get(name)),
+            jobs=[JobReference(*job) for job in sorted(jobs[name])],
+        )
+        for name, table in written.items()
+        if name in unused
+    ]
+    return Unused(format_time(since), tables, list(_stopped(view, latest)))
+
+
+def _is_shown(table: Dataset) -> bool:
+    """Tell whether it is for people, whose reads make no events."""
+    is_read = table.dashboard_keys or any(table.annotations.reads.values())
+    return bool(is_read) or AUDIT_SCHEMA in table.name.name.lower()
+
+
+def _last_read(name: DatasetName, reads: list[Statement]) -> int | None:
+    """Neither a test nor a job that only adds to the table itself uses it."""
+    uses = (each for each in reads if not (is_test(each) or each.writes == {name}))
+    return max((each.stamp.time for each in uses), default=None)
+
+
+def _read_without_runs(view: View, tables: set[DatasetName]) -> Iterator[DatasetName]:
+    """A view reads its tables when it is read. Loaded lineage does not say when its jobs run."""
+    edges = table_edges(view, map(view.ids.dataset, tables), "downstream")
+    edges = [edge for edge in edges if edge.source != edge.target]
+    targets = datasets_with_keys(
+        view, {e.target_key for e in edges}, only=[DATASET_TYPE, DBT_MODEL]
+    )
+    views = {
+        each.key
+        for each in targets
+        if (is_view(each.facets) or each.facets[DBT_MODEL].materialized == "view")
+        and not each.lifecycle.deleted
+    }
+    jobs = brief_jobs(view, {edge.job for edge in edges if edge.job}, only=[])
+    for edge in edges:
+        if edge.target_key in views or not (edge.job in jobs and jobs[edge.job].summary.latest_run):
+            yield edge.source
+
+
+def _only_writing(past: Past, unused: set[DatasetName]) -> dict[DatasetName, set[JobName]]:
+    """Return each table's last writers, if their recent runs have written only unused tables."""
+    writers = {job for users in past.users(unused).values() for job in users.writers}
+    recent, found = past.of_jobs(writers, Period(), health.RUNS_COMPARED), defaultdict(set)
+    last_writes = past.of_datasets(unused, Period(), health.RUNS_COMPARED)
+    for name, writes in last_writes.items():
+        for job in {each.shared_job: each.job for each in writes}.values():
+            if job and all(run.writes <= unused for run in recent[job]):
+                found[name].add(job)
+    return found
+
+
+def _stopped(view: View, latest: int) -> Iterator[StoppedJob]:
+    """dbt's tests and statements have other names in each of its modes."""
+    stopped = stopped_jobs(view, health.jobs_with_outputs(view, only_troubled=False), latest)
+    jobs = brief_jobs(view, stopped, only=[OWNERSHIP, JOB_TYPE])
+    for name in sorted(jobs, key=lambda name: (-stopped[name], name)):
+        if dbt_kind_of(jobs[name].facets) not in ("TEST", "SQL"):
+            yield StoppedJob(*name, list(jobs[name].labels.owners), format_time(stopped[name]))

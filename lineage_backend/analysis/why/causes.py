@@ -1,0 +1,163 @@
+"""Folds each symptom under the one that explains it, and ranks those that are left."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import get_args
+
+from lineage_backend.core.times import DAY
+from lineage_backend.core.walk import Path, sources_first, walk
+from lineage_backend.lineage.graph import Graph
+from lineage_backend.store import event_log
+from lineage_backend.store.generations import View
+from .column_use import judged
+from .symptoms import FindingKind, RecentPast, ReferenceTimes, State, Symptom, duration
+from .timing_faults import NOT_KNOWN
+
+_KINDS, _STATES = get_args(FindingKind), get_args(State)
+_WAITING = ("skipped", "stale", "late")
+_BAD_RUNS = ("failed_run", "silent_run")
+# Each of these can keep the jobs below it from running.
+_BLOCKING = ("dropped", "schema_change", *_BAD_RUNS, "failed_check", "stale", "late")
+
+
+@dataclass
+class Located:
+    """A symptom of a dataset, or with None of a job or of the platform.
+
+    `downstream` has the keys of the tables that it may affect.
+    """
+
+    symptom: Symptom
+    dataset: RecentPast | None
+    downstream: Collection[str] = ()
+    effects: list["Located"] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        return self.dataset.node.key if self.dataset else ""
+
+    @property
+    def with_effects(self) -> list["Located"]:
+        return [self, *self.effects]
+
+
+def root_causes(
+    view: View,
+    found: Iterable[Located],
+    graph: Graph,
+    roots: Collection[str],
+    times: ReferenceTimes,
+) -> list[Located]:
+    """`graph` has the edges between them. What is broken comes first, and of that the earliest."""
+    onward = defaultdict(list)
+    for edge in graph.edges:
+        onward[edge.source].append(edge.target)
+    places = sources_first((edge.source, edge.target) for edge in graph.edges)
+
+    def upstream_first(each: Located) -> tuple[object, ...]:
+        place = places.get(each.key, len(places)) if each.dataset else -1
+        return (
+            place,
+            _KINDS.index(each.symptom.kind),
+            each.symptom.time,
+            each.key,
+            each.symptom.message,
+        )
+
+    causes: list[Located] = []
+    above: dict[str, list[Located]] = defaultdict(list)
+    by_run: dict[object, Located] = {}
+    for each in sorted(_with_use(view, found, roots, times), key=upstream_first):
+        run = each.symptom.statement
+        same_run = (
+            (run.stamp, each.symptom.message) if run and each.symptom.kind not in _WAITING else None
+        )
+        explaining = (cause for cause in above[each.key] if _explains(cause, each))
+        if cause := by_run.get(same_run) or next(explaining, None):
+            cause.effects.append(each)
+        else:
+            causes.append(cause := each)
+        if same_run:
+            by_run[same_run] = cause
+        if each.dataset and (each is cause or each.key not in cause.downstream):
+            below = walk([Path(each.key)], lambda *_: onward).paths.keys() - {each.key}
+            for key in (each.key, *below):
+                above[key].append(cause)
+            is_narrow = each.symptom.kind == "schema_change"
+            cause.downstream = {*cause.downstream, *(each.downstream if is_narrow else below)}
+    causes = _by_silent_namespace(view, causes, times)
+    return sorted(causes, key=lambda each: (_STATES.index(each.symptom.state), each.symptom.time))
+
+
+def _with_use(
+    view: View, found: Iterable[Located], roots: Collection[str], times: ReferenceTimes
+) -> Iterator[Located]:
+    for each in found:
+        if each.symptom.kind != "schema_change" or not each.dataset:
+            yield each
+            continue
+        symptom, users = judged(view, each.symptom, each.dataset.node, roots, times)
+        yield from [Located(symptom, each.dataset, users)] if symptom else []
+
+
+def _explains(above: Located, below: Located) -> bool:
+    """A fault that may have a cause of its own must follow closely, or an old one would hide it."""
+    cause, effect, dataset = above.symptom, below.symptom, below.dataset
+    if effect.state == "recovered" or cause.state == "recovered":
+        return cause.state == effect.state and cause.kind == effect.kind
+    if cause.state == "warning" or cause.kind == "skipped":
+        return (cause.kind, cause.subject) == (effect.kind, effect.subject)
+    is_skip = effect.statement is not None and effect.statement.state == "ABORT"
+    if effect.kind in _WAITING or (
+        effect.kind == "failed_run" and is_skip and above.key != below.key
+    ):
+        was_late = dataset and dataset.schedule and dataset.schedule.is_overdue(cause.time)
+        is_blocked = any(each.symptom.kind in _BLOCKING for each in above.with_effects)
+        return is_blocked and (cause.kind in _WAITING or effect.kind == "skipped" or not was_late)
+    if cause.kind == "schema_change" and effect.kind != "schema_change":
+        return effect.time >= cause.time and below.key in above.downstream
+    if not cause.time <= effect.time <= cause.time + DAY:
+        return False
+    if effect.kind in _BAD_RUNS:
+        inputs = {each.node.key for each in dataset.inputs} if dataset else set()
+        missing = ("dropped", *_BAD_RUNS, "row_count")
+        return any(e.key in inputs and e.symptom.kind in missing for e in above.with_effects)
+    if effect.kind == "row_count":
+        return cause.kind in ("dropped", *_BAD_RUNS, "row_count", "late", "stale")
+    is_check = effect.kind in ("failed_check", "check_warning")
+    is_alike = (cause.kind, cause.subject) == (
+        effect.kind,
+        effect.subject,
+    ) and above.key != below.key
+    return is_alike or (is_check and cause.kind == "row_count")
+
+
+def _by_silent_namespace(view: View, causes: list[Located], times: ReferenceTimes) -> list[Located]:
+    """Late tables have one cause if their jobs' namespace has been silent since they were due."""
+    late: dict[str, list[Located]] = defaultdict(list)
+    for each in (c for c in causes if c.symptom.kind in ("stale", "late") and c.dataset):
+        job = each.dataset.writes[-1].job if each.dataset else None
+        late[job.namespace if job else ""] += [each] * (each.symptom.state == "broken")
+    for namespace, waiting in late.items():
+        heard = event_log.latest_time(view.runner, times.now + 1, namespace) if waiting else None
+        if heard is None or heard == times.latest or not (stopped := _due_after(waiting, heard)):
+            continue
+        message = (
+            f"No event has come from the jobs in {namespace} for {duration(times.now - heard)}."
+        )
+        symptom = Symptom("no_events", heard, None, f"{message} {NOT_KNOWN}", subject=namespace)
+        effects = [each for cause in stopped for each in cause.with_effects]
+        below = {key for cause in stopped for key in (cause.key, *cause.downstream)}
+        folded = set(map(id, stopped))
+        causes = [each for each in causes if id(each) not in folded]
+        causes.append(Located(symptom, None, below, effects))
+    return causes
+
+
+def _due_after(late: list[Located], time: int) -> list[Located]:
+    return [
+        each
+        for each in late
+        if each.dataset and each.dataset.schedule and each.dataset.schedule.due > time
+    ]

@@ -1,0 +1,105 @@
+"""Failed checks, changed schemas and odd row counts. Each job is compared with itself."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from lineage_backend.model.row_counts import odd_counts
+from lineage_backend.naming.names import column_identity
+from lineage_backend.store.past import Past
+from ..observations import ColumnChange, Observation, column_changes, with_schemas
+from ..quality import histories
+from .symptoms import RecentPast, ReferenceTimes, Symptom, some
+
+
+def failed_checks(dataset: RecentPast) -> Iterator[Symptom]:
+    checks = [each for each in histories(dataset.name, dataset.seen) if each.streak]
+    for streak in (each.streak for each in checks if each.state == "failing"):
+        statement, check = streak[-1]
+        column = f" on {check.column}" if check.column and check.column not in check.name else ""
+        wanted = "" if check.expected is None else f", where {check.expected} is expected"
+        found = "" if check.actual is None else f": it found {check.actual}{wanted}"
+        message = f"{check.name}{column} {'warns' if check.is_warning else 'fails'}{found}."
+        failure = Symptom(
+            "failed_check", streak[0].time, statement, message, subject=check.kind or ""
+        )
+        yield (
+            failure._replace(kind="check_warning", state="warning") if check.is_warning else failure
+        )
+    if unrun := [each.streak for each in checks if each.state == "no_result"]:
+        names = some([streak[-1].check.name for streak in unrun])
+        time, statement = min(streak[0].time for streak in unrun), unrun[0][-1].statement
+        yield Symptom("skipped", time, statement, f"Skipped, or could not run: {names}.", "unknown")
+
+
+def schema_changes(past: Past, dataset: RecentPast, times: ReferenceTimes) -> Iterator[Symptom]:
+    """Several jobs may see one change; the first to do so reports it.
+
+    An older change is given only if it removed a column, since that may still be needed. One that
+    brings a column back is a repair.
+    """
+    steps = [
+        (before, after, seen[:place], seen[-1])
+        for seen in _by_job(with_schemas(past, dataset.name, dataset.seen))
+        for place, (before, after) in enumerate(pairwise(seen))
+        if before.fields != after.fields
+    ]
+    reported = set()
+    for before, after, earlier, last in sorted(steps, key=lambda step: step[1].statement.stamp):
+        standing = {_column_of(change) for change in column_changes(before, last)}
+        changes = [each for each in column_changes(before, after) if _column_of(each) in standing]
+        changes = [each for each in changes if after.time > times.since or not each.after]
+        changes = [c for c in changes if not any(c.after in each.fields for each in earlier)]
+        if changes and (words := some(list(map(_described, changes)))) not in reported:
+            reported.add(words)
+            columns = tuple((c.before.name, not c.after) for c in changes if c.before)
+            message = f"Its schema changed: {words}."
+            yield Symptom(
+                "schema_change", after.time, after.statement, message, "warning", words, columns
+            )
+
+
+def counted_runs(dataset: RecentPast) -> Iterable[list[Observation]]:
+    """A stream's counts add up, and a failed run's are partial."""
+    whole = (s for s in dataset.seen if s.statement.settled and not s.statement.streaming)
+    return _by_job(each for each in whole if each.rows is not None)
+
+
+def odd_rows(dataset: RecentPast, times: ReferenceTimes, erratic: int) -> Iterator[Symptom]:
+    """Counts that are odd now, or else the last that were since `times.since`."""
+    for seen in counted_runs(dataset):
+        counts = [each.rows or 0 for each in seen]
+        ends = [
+            len(seen),
+            *(n for n in range(len(seen) - 1, 0, -1) if seen[n - 1].time > times.since),
+        ]
+        for end in ends:
+            if odd := odd_counts(counts[:end], erratic):
+                first, last = seen[end - odd.runs], seen[end - 1]
+                verb = "written" if last.is_write else "read"
+                again = f", the last of {odd.runs} odd counts in a row" if odd.runs > 1 else ""
+                message = (
+                    f"{last.rows:,.0f} rows were {verb}{again}; about {odd.usual:,.0f} is usual."
+                )
+                symptom = Symptom("row_count", first.time, last.statement, message)
+                yield symptom if end == len(seen) else symptom._replace(state="recovered")
+                break
+
+
+def _by_job(seen: Iterable[Observation]) -> Iterable[list[Observation]]:
+    found = defaultdict(list)
+    for each in seen:
+        found[each.statement.shared_job].append(each)
+    return found.values()
+
+
+def _column_of(change: ColumnChange) -> str:
+    field = change.before or change.after
+    return column_identity(field.name) if field else ""
+
+
+def _described(change: ColumnChange) -> str:
+    before, after = change
+    if before and after:
+        return f"{after.name} went from {before.type} to {after.type}"
+    return f"{before.name} was removed" if before else f"{after.name if after else ''} was added"

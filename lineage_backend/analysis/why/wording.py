@@ -1,0 +1,56 @@
+"""Adds to the symptoms what a person needs in order to act: their errors and their owners."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from lineage_backend.catalog.datasets import datasets_with_keys
+from lineage_backend.catalog.jobs import brief_jobs
+from lineage_backend.catalog.runs import brief_runs
+from lineage_backend.core.times import IsoTime, format_time
+from lineage_backend.openlineage.facets import ERROR_MESSAGE, OWNERSHIP
+from lineage_backend.store.generations import View
+from ..references import RunReference
+from .causes import Located
+from .run_faults import with_error
+from .symptoms import FindingKind, State
+
+
+class Described(Struct, frozen=True):
+    """It began at `time`. `run` is the latest to show it, and has only a time if none does."""
+
+    kind: FindingKind
+    state: State
+    time: IsoTime
+    message: str
+    run: RunReference
+    owners: list[str]
+
+
+def described(view: View, found: Iterable[Located]) -> dict[int, Described]:
+    """Return each by its `id`. A run's job counts among the owners only if the run is at fault."""
+    listed = list(found)
+    failed = {
+        id(each): run
+        for each in listed
+        if (run := each.symptom.statement) and each.symptom.kind in ("failed_run", "silent_run")
+    }
+    runs = dict(zip(failed, brief_runs(view, [*failed.values()], [ERROR_MESSAGE]), strict=True))
+    jobs = brief_jobs(view, {run.job for run in failed.values() if run.job}, only=[OWNERSHIP])
+    keys = {each.key for each in listed if each.dataset}
+    owners = {d.key: d.annotations.owners for d in datasets_with_keys(view, keys, only=[OWNERSHIP])}
+
+    def shown(each: Located) -> Described:
+        symptom, run, own = each.symptom, runs.get(id(each)), set(owners.get(each.key, ()))
+        if run:
+            symptom = with_error(symptom, run.facets[ERROR_MESSAGE])
+            own.update(jobs[job].labels.owners if (job := run.statement.job) in jobs else ())
+        if not each.dataset:
+            own.update(owner for effect in each.effects for owner in owners.get(effect.key, ()))
+        time = format_time(symptom.time)
+        by = (
+            RunReference.of(s) if (s := symptom.statement) else RunReference(time, None, None, None)
+        )
+        return Described(symptom.kind, symptom.state, time, symptom.message, by, sorted(own))
+
+    return {id(each): shown(each) for each in listed}

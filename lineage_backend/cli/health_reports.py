@@ -1,0 +1,95 @@
+"""The reports of `why`, `status`, `checks` and `unused`."""
+
+from .analysis_reports import Reply, job_and_run, title
+from .reports import Report
+from .terminal import counted
+
+_FINDING = ("time", "kind", "dataset", "finding", "job", "run", "state", "owners", "explained by")
+_RESULTS_SHOWN = 10
+
+
+def why(reply: Reply) -> Report:
+    findings, checked = reply["findings"], counted(reply["checked"], "dataset")
+    found = (
+        f"{counted(len(findings), 'finding')}, by root cause," if findings else "Nothing was found"
+    )
+    summary = f"{found} in {checked} at or upstream of {{}}."
+    if count := len(reply["unwatched"]):
+        summary += f" Of these, {count:,} {'has' if count == 1 else 'have'} no known run."
+    rows = [_row(each, cause) for cause in findings for each in (cause, *cause["effects"])]
+    return Report(summary, ", ".join(map(title, reply["roots"])), _FINDING, rows)
+
+
+def status(reply: Reply) -> Report:
+    causes, checked = reply["causes"], counted(reply["checked"], "dataset")
+    found = counted(len(causes), "root cause") if causes else "Nothing was found"
+    summary = f"{found} in {checked}. The last event is of {reply['last_event']}."
+    rows = [
+        (*_row(each, each)[:-1], f"{each['downstream']:,}", f"{each['effect_count']:,}")
+        for each in causes
+    ]
+    header = (*_FINDING[:-1], "downstream", "effects")
+    return Report(summary if reply["last_event"] else "No event has come.", "", header, rows)
+
+
+def _row(finding: Reply, cause: Reply) -> tuple[str, ...]:
+    def kind(each: Reply) -> str:
+        return str(each["kind"].replace("_", " "))
+
+    def where(each: Reply) -> str:
+        return title(each["dataset"]) if each["dataset"] and each["kind"] != "no_events" else ""
+
+    return (
+        *(finding["time"], kind(finding), where(finding), " ".join(finding["message"].split())),
+        *job_and_run(finding["run"]),
+        finding["state"],
+        ", ".join(finding["owners"]),
+        "" if finding is cause else f"{kind(cause)} {where(cause)}".strip(),
+    )
+
+
+def checks(reply: Reply) -> Report:
+    def words(text: str) -> str:
+        return text.replace("_", " ")
+
+    rows = [
+        (
+            *(each["name"], each["column"] or "", each["severity"], words(each["state"])),
+            *(each["since"], each["history"][0]["actual"] or ""),
+            ", ".join(words(run["outcome"]) for run in each["history"][:_RESULTS_SHOWN]),
+        )
+        for each in reply["checks"]
+    ]
+    header = "check", "column", "severity", "state", "since", "found", "latest results"
+    found = counted(len(rows), "check") if rows else "no known check"
+    return Report(f"{{}} has {found}.", title(reply["dataset"]), header, rows)
+
+
+def unused(reply: Reply) -> Report:
+    tables, jobs = reply["tables"], reply["stopped_jobs"]
+    rows = [
+        (
+            *("unread table", each["name"], each["namespace"], ", ".join(each["owners"])),
+            *(each["last_written"], each["last_read"] or "never"),
+            ", ".join(job["name"] for job in each["jobs"]),
+        )
+        for each in tables
+    ]
+    rows += (
+        (
+            "stopped job",
+            job["name"],
+            job["namespace"],
+            ", ".join(job["owners"]),
+            job["last_run"],
+            "",
+            "",
+        )
+        for job in jobs
+    )
+    summary = (
+        f"{counted(len(tables), 'table')} still written and read by no job since {reply['since']}, "
+        f"and {counted(len(jobs), 'stopped job')}. Reads that send no event are not seen."
+    )
+    header = "kind", "name", "namespace", "owners", "last run", "last read", "could be switched off"
+    return Report(summary, "", header, rows)

@@ -1,0 +1,73 @@
+"""Reads a little of every dataset and job, for the questions that are about the whole platform."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+
+from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.model.schedules import Schedule, schedule_of
+from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.openlineage.dbt import AUDIT_SCHEMA
+from .generations import View
+
+_Name = TypeVar("_Name")
+RUNS_COMPARED = 10
+
+
+class DatasetHealth(NamedTuple):
+    """The flags are those of its `WarningSigns`."""
+
+    id: str
+    schedule: Schedule | None
+    is_suspect: bool
+    is_erratic: bool
+
+
+def of_every_dataset(view: View, until: int) -> list[DatasetHealth]:
+    wanted = {"prefix": view.ids.prefix, "until": until, "limit": RUNS_COMPARED}
+    return [
+        DatasetHealth(
+            node, schedule_of(times[::-1]) if times else None, bool(suspect), bool(erratic)
+        )
+        for node, times, suspect, erratic in view.collected("health/list_datasets", **wanted)
+    ]
+
+
+def jobs_with_outputs(view: View, *, only_troubled: bool) -> dict[JobName, list[str]]:
+    """Return the jobs that are not deleted, each with the ids of all that it has written."""
+    wanted = {"prefix": view.ids.prefix, "all": not only_troubled}
+    rows = view.collected("health/list_troubled_jobs", **wanted)
+    return {JobName(namespace, name): outputs for namespace, name, outputs in rows if name}
+
+
+def job_schedules(view: View, jobs: Iterable[JobName]) -> dict[JobName, Schedule]:
+    return _schedules(view, "list_run_times", {view.ids.job(job): job for job in jobs})
+
+
+def dataset_schedules(view: View, datasets: Iterable[DatasetName]) -> dict[DatasetName, Schedule]:
+    return _schedules(view, "list_write_times", {view.ids.dataset(n): n for n in datasets})
+
+
+def unread_since(view: View, since: int) -> list[str]:
+    """Return the keys of the written datasets that have fed no other since then."""
+    wanted = {"prefix": view.ids.prefix, "since": since, "audit": AUDIT_SCHEMA}
+    return sorted(key for (key,) in view.collected("health/list_unread", **wanted) if key)
+
+
+def without_writers(
+    view: View, leaving_out: list[str], limit: int
+) -> tuple[int, list[tuple[str, DatasetName]]]:
+    """Return how many datasets have no known origin, and the first few with their keys."""
+    wanted = {"prefix": view.ids.prefix, "except": leaving_out, "limit": limit}
+    [[count, rows]] = view.run("health/list_sources", **wanted)
+    return count, [(key, DatasetName(*name)) for key, *name in rows]
+
+
+def with_unknown_outputs(view: View) -> list[tuple[JobName, str]]:
+    rows = view.run("health/list_unread_sql", prefix=view.ids.prefix)
+    return [(JobName(namespace, name), reason) for namespace, name, reason in rows]
+
+
+def _schedules(view: View, statement: str, names: dict[str, _Name]) -> dict[_Name, Schedule]:
+    wanted = {"ids": list(names), "until": END_OF_TIME, "limit": RUNS_COMPARED}
+    rows = view.collected(f"health/{statement}", **wanted) if names else []
+    return {names[node]: schedule_of(times[::-1]) for node, times in rows if times}
