@@ -37,7 +37,7 @@ def _measure(builders: Builders, size: Size) -> None:
 
 def _rounds(server: Server, both: list[Shape], index: int, size: Size) -> list[list[float]]:
     """Take the two sizes in turn. The first round warms up."""
-    tries = size.of(round(60 / both[0].probes[index].most))
+    tries = size.of(40 if both[0].probes[index].most < 2 else 3)
     found: list[list[float]] = [[], []]
     with closing(client.Client(server.port)) as asker:
         for turn in range(1 + size.rounds):

@@ -10,21 +10,24 @@ WITH COLLECT {
     ELSE [(dataset)-[edge:FEEDS]->(far) | [dataset, far, edge.pair]] END AS step
   RETURN step
 } AS steps
+// DISTINCT inside a COLLECT would also compare `steps`, once for each of its rows.
+CALL (steps) {
+  UNWIND steps AS step
+  RETURN collect(DISTINCT step[2]) AS pairs, collect(DISTINCT step[1]) AS targets
+}
 RETURN COLLECT {
   UNWIND steps AS step
   WITH step[0] AS source, step[1] AS target, step[2] AS pair
   RETURN [source.key, source.namespace, source.name, target.key, target.namespace, target.name, pair]
 }, COLLECT {
-  UNWIND steps AS step
-  WITH DISTINCT step[2] AS id
+  UNWIND pairs AS id
   MATCH (pair:Pair {id: id})
   OPTIONAL MATCH (bound:SqlPair {id: id})
   OPTIONAL MATCH (job:Job {id: pair.job})
   RETURN [id, pair.summary, bound.summary, CASE WHEN job.unread_at > pair.queries_seen THEN job.unread_for END]
 }, COLLECT {
-  UNWIND steps AS step
-  WITH DISTINCT step[1] AS target
-  WHERE target.loaded IS NOT NULL
+  UNWIND targets AS target
+  WITH target WHERE target.loaded IS NOT NULL
   MATCH (target)-[:HAS_COLUMN]->(column)<-[edge:FEEDS]-()<-[:HAS_COLUMN]-(source)
   WHERE edge.pair = 'databuilder'
   RETURN [source.key, target.key, column.loaded_name]

@@ -99,18 +99,12 @@ def _in_order(change: DiffEntry) -> tuple[object, ...]:
 def _datasets(
     past: Past, datasets: set[DatasetName], period: Period, names: _Names
 ) -> Iterator[DiffEntry]:
-    before = past.drops(datasets, period.since)
-    for name, lifecycle in past.drops(datasets, period.until).items():
-        was_deleted = name in before and before[name].deleted
-        if (
-            lifecycle.deleted != was_deleted
-            and lifecycle.current
-            and (statement := past.with_stamp(lifecycle.current))
-        ):
-            by = RunReference.of(statement)
-            yield DiffEntry(
-                "dataset", "removed" if lifecycle.deleted else "added", names.of(name), by
-            )
+    before, after = (past.drops(datasets, time) for time in (period.since, period.until))
+    causes = past.with_stamps(each.current for each in after.values() if each.current)
+    for name, now in after.items():
+        if now.deleted != (name in before and before[name].deleted) and now.current in causes:
+            by = RunReference.of(causes[now.current])
+            yield DiffEntry("dataset", "removed" if now.deleted else "added", names.of(name), by)
 
 
 def _columns(
@@ -203,7 +197,7 @@ def _retired_by(old: PairSummary, new: PairSummary, past: Past, period: Period) 
     if (
         dropped
         and dropped != old.retirement.output_dropped
-        and (statement := past.with_stamp(dropped))
+        and (statement := past.with_stamps([dropped]).get(dropped))
     ):
         return RunReference.of(statement)
     job = JobReference(*new.job) if new.job else None

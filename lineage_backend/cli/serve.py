@@ -196,6 +196,7 @@ def _demo_hints(url: str) -> str:
         f"\nThe demo pipeline is loaded. Open {url} in a browser, or try in another terminal:\n"
         f"  {program} lineage dwh.mart.revenue{where}\n"
         f"  {program} lineage dwh.mart.revenue --column revenue_eur{where}\n"
+        f"  {program} status{where}\n"
         f"  {program} why reports/finance{where}\n"
         f"  {program} impact raw/orders --column total{where}\n"
         f"  curl '{url}/api/v1/graph/lineage?find=dwh.mart.revenue&depth=2'\n"

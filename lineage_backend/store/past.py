@@ -128,7 +128,8 @@ class Past:
         """Return the state at that time of those that have ever been dropped."""
         end, found = Stamp(until + 1, rank=-1), {}
         for name, today in self.summaries(datasets).items():
-            if today.lifecycle.dropped and today.lifecycle.current:
+            is_later = today.metadata and today.metadata.first_time > until
+            if today.lifecycle.dropped and today.lifecycle.current and not is_later:
                 latest = partial(
                     history.latest_version, self.view, name, order=self.order, leaving_out=[]
                 )
@@ -138,9 +139,10 @@ class Past:
                 )
         return found
 
-    def with_stamp(self, stamp: Stamp) -> Statement | None:
-        self._read([wanted := self.view.ids.statement(stamp)])
-        return self._statements.get(wanted)
+    def with_stamps(self, stamps: Iterable[Stamp]) -> dict[Stamp, Statement]:
+        wanted = {self.view.ids.statement(stamp): stamp for stamp in stamps}
+        self._read(wanted)
+        return {wanted[each]: self._statements[each] for each in wanted if each in self._statements}
 
     def _about(self, names: dict[str, Pair], rows: list[list[Any]]) -> dict[Pair, list[Statement]]:
         """Each row is a pair, a statement, and whether that replaced table and column edges."""
