@@ -2,6 +2,8 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
+# It can be installed alone. The server carries it too, so that it needs no second install.
+CLIENT = "integrations/client"
 HAS_JAVA_WHEEL = " or ".join(
     f"platform_machine == '{machine}'" for machine in ("x86_64", "aarch64", "arm64")
 )
@@ -13,9 +15,17 @@ setup(
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     python_requires=">=3.11",
-    packages=[*find_packages(include=["lineage_backend*"]), "lineage_backend.cypher"],
-    package_dir={"lineage_backend.cypher": "cypher"},
+    packages=[
+        *find_packages(include=["lineage_backend*"]),
+        "lineage_backend.cypher",
+        *find_packages(CLIENT),
+    ],
+    package_dir={
+        "lineage_backend.cypher": "cypher",
+        "lineage_backend_client": f"{CLIENT}/lineage_backend_client",
+    },
     package_data={
+        "lineage_backend_client": ["py.typed"],
         "lineage_backend": ["py.typed", "page/*.*", "page/*/*"],
         "lineage_backend.cypher": ["*/*.cypher"],
         "lineage_backend.server.neo4j": ["neo4j.lock"],
@@ -35,6 +45,7 @@ setup(
         "jgo>=3,<4",
         # Amundsen's own schemas do not import under marshmallow 4.
         "marshmallow>=3.26,<4",
+        "mcp>=2.4,<3",
         "more-itertools>=10,<12",
         "msgspec>=0.19,<1",
         "neo4j>=6,<7",
@@ -47,6 +58,7 @@ setup(
         # Its minor releases change the syntax tree.
         "sqlglot>=30.41,<30.42",
         "tenacity>=9,<10",
+        "tzdata>=2025.1",
         "xopen>=2.1,<3",
     ],
     extras_require={

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from dataclasses import replace
 
 import docker
 import neo4j
@@ -104,7 +105,9 @@ def empty_store(database, waits):
 
 @pytest.fixture(scope="session")
 def app_with(database, projector):
-    return lambda settings: create_app(database, settings, projector.wakeup.ring)
+    return lambda settings: create_app(
+        database, replace(settings, health_seconds=120), projector.wakeup.ring
+    )
 
 
 @pytest.fixture(scope="session")

@@ -2,9 +2,9 @@ CYPHER replan=skip
 // $asked: {starts, columns, upstream, downstream, limit, include_indirect, events_only, shown}.
 // Takes, on each side that is asked for, at most `limit` nodes within %hops% hops of `starts`, and
 // returns their steps, the datasets, columns and pairs that those name, the table that has claimed
-// `shown`, whether anything is loaded or edited, and the live generation. Unless `events_only`, a
-// column is spelled as databuilder has it. With `unless_behind`, it finds nothing if an event is
-// pending.
+// `shown`, whether anything is loaded or edited, the live generation, and the edits of `hidden_edges`.
+// Unless `events_only`, a column is spelled as databuilder has it. With `unless_behind`, it finds
+// nothing if an event is pending.
 // DISTINCT on the end node lets the planner walk breadth first instead of listing every path.
 WITH CASE WHEN $asked.unless_behind AND COUNT { (:PendingEvent) } > 0 THEN [] ELSE $asked.starts END AS ids
 WITH $asked.include_indirect OR NOT $asked.columns AS all_kinds, NOT $asked.events_only AS all_origins,
@@ -65,4 +65,7 @@ WITH nodes, statuses, [side IN [above, below] | [near IN side |
 OPTIONAL MATCH (location:Location {id: $asked.shown})
 OPTIONAL MATCH (store:LineageStore {id: 'store'})
 RETURN steps, nodes, statuses, location.dataset, COUNT { (:Loaded) } + COUNT { (:Edit) } > 0,
-  [store.live, store.live_rules]
+  [store.live, store.live_rules], COLLECT {
+    MATCH (edit:Edit) USING INDEX SEEK edit:Edit(resource) WHERE edit.resource = $asked.hidden_edges
+    RETURN edit.name
+  }

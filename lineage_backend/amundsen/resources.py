@@ -11,10 +11,11 @@ from lineage_backend.naming.keys import split_key
 # The labels of the resources that have a page, and that search finds.
 LISTED = ("Table", "Dashboard", "User", "Feature")
 
-# Who stated an edge.
-Origin = Literal["events", "sql", "databuilder"]
 
-EditField = Literal["description", "tag", "badge", "owner", "follow", "profile"]
+# The last three are of corrections to the graph, and have no page in Amundsen.
+EditField = Literal[
+    "description", "tag", "badge", "owner", "follow", "profile", "edge", "file", "deleted"
+]
 
 
 class Resource(NamedTuple):

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, get_args
 
-from msgspec import Struct
-
 from lineage_backend.core.errors import BadInput
-from lineage_backend.core.times import IsoTime, format_time, parse_time
+from lineage_backend.core.times import format_time, parse_time
 from lineage_backend.lineage.graph import GraphNode, LineageQuery, lineage_of
 from lineage_backend.model.edges import PairSummary, folded
 from lineage_backend.model.statements import Statement
@@ -18,37 +16,17 @@ from lineage_backend.store.generations import View
 from lineage_backend.store.graph import SIDES, Side
 from lineage_backend.store.past import Past, Period
 from lineage_backend.store.past_graph import pairs_at
+from lineage_backend_client.replies.changes import Diff, DiffEntry, DiffKind
+from lineage_backend_client.replies.common import JobReference, NodeReference, RunReference
 from .observations import Observation, column_changes, observations, with_schemas
-from .references import JobReference, NodeReference, RunReference
+from .references import dataset_reference, node_reference, run_reference
 
 _EARLIER_RUNS = 10
 _RUNS_IN_PERIOD = 500
 
-Kind = Literal["dataset", "column", "edge", "column_edge"]
-_ORDER = get_args(Kind)
+_ORDER = get_args(DiffKind)
 
 _Edge = DatasetName | ColumnEdge
-
-
-class DiffEntry(Struct, frozen=True):
-    """Only an edge has a `source`, and only a column has types."""
-
-    kind: Kind
-    change: Literal["added", "removed", "retyped"]
-    target: NodeReference
-    by: RunReference
-    source: NodeReference | None = None
-    indirect: bool = False
-    type_before: str | None = None
-    type_after: str | None = None
-
-
-class Diff(Struct, frozen=True):
-    root: NodeReference
-    start: IsoTime
-    end: IsoTime
-    changes: list[DiffEntry]
-    truncated: bool
 
 
 class _Names:
@@ -60,7 +38,7 @@ class _Names:
     def of(self, dataset: DatasetName, column: str | None = None) -> NodeReference:
         known = self._known.get(dataset)
         spellings = known.metadata.columns if known and known.metadata else {}
-        return NodeReference.to(
+        return dataset_reference(
             self._key(dataset), dataset, column and spellings.get(column, column)
         )
 
@@ -81,9 +59,7 @@ def diff_of(view: View, query: LineageQuery, period: Period) -> Diff:
     ]
     changes.sort(key=_in_order)
     times = format_time(period.since), format_time(period.until)
-    return Diff(
-        NodeReference.of(nodes[0]), *times, changes, any(graph.truncated for graph in graphs)
-    )
+    return Diff(node_reference(nodes[0]), *times, changes, any(graph.truncated for graph in graphs))
 
 
 def _within(nodes: list[GraphNode], side: Side, depth: float) -> set[DatasetName]:
@@ -103,7 +79,7 @@ def _datasets(
     causes = past.with_stamps(each.current for each in after.values() if each.current)
     for name, now in after.items():
         if now.deleted != (name in before and before[name].deleted) and now.current in causes:
-            by = RunReference.of(causes[now.current])
+            by = run_reference(causes[now.current])
             yield DiffEntry("dataset", "removed" if now.deleted else "added", names.of(name), by)
 
 
@@ -135,7 +111,7 @@ def _net_changes(
                 kind="column",
                 change="retyped" if was and now else "added" if now else "removed",
                 target=names.of(name, identity),
-                by=RunReference.of(last_change.get(identity, within[-1].statement)),
+                by=run_reference(last_change.get(identity, within[-1].statement)),
                 type_before=str(was.type) if was and was.type else None,
                 type_after=str(now.type) if now and now.type else None,
             )
@@ -160,7 +136,7 @@ def _edges(
                 continue
             change: Literal["added", "removed"] = "added" if edge in standing else "removed"
             cause = changed_by.get((edge, edge in standing))
-            by = RunReference.of(cause) if cause else _retired_by(old, new, past, period)
+            by = run_reference(cause) if cause else _retired_by(old, new, past, period)
             if isinstance(edge, ColumnEdge):
                 target = names.of(pair.output, edge.target_column)
                 start = names.of(source, edge.source_column)
@@ -199,6 +175,6 @@ def _retired_by(old: PairSummary, new: PairSummary, past: Past, period: Period) 
         and dropped != old.retirement.output_dropped
         and (statement := past.with_stamps([dropped]).get(dropped))
     ):
-        return RunReference.of(statement)
+        return run_reference(statement)
     job = JobReference(*new.job) if new.job else None
     return RunReference(format_time(period.until if deleted is None else deleted), job, None, None)

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from lineage_backend.catalog.lookup import DatasetReference, find_datasets, unknown_column
@@ -15,36 +14,25 @@ from lineage_backend.store import health, lookup
 from lineage_backend.store.generations import View
 from lineage_backend.store.lookup import DatasetNode
 from lineage_backend.store.sql_states import SqlStates
+from lineage_backend_client.replies.changes import (
+    Affected,
+    AffectedKind,
+    Changed,
+    ColumnState,
+    Impact,
+)
 from . import reach
 from .dormancy import stopped_jobs
-from .impact import Affected, Kind, affected_by
-from .references import NodeReference
+from .impact import affected_by
 from .why.examining import reference_times
 
-ColumnState = Literal["present", "gone", "not_known"]
 _DATA = ("dataset", "column")
-
-
-class Changed(NodeReference, frozen=True):
-    """A column is `gone` if the table's schema lacks it, and `not_known` if a partial one does."""
-
-    column_state: ColumnState | None
-
-
-class Impact(Struct, frozen=True):
-    """`root` is the first of `roots`. `left_out` counts the rows that the filters took away."""
-
-    root: NodeReference
-    roots: list[Changed]
-    affected: list[Affected]
-    left_out: int
-    truncated: bool
 
 
 class Filters(NamedTuple):
     """A row must match one of `kinds` and one of `patterns`, if there are any."""
 
-    kinds: Collection[Kind] = ()
+    kinds: Collection[AffectedKind] = ()
     depth: int = 0
     patterns: Collection[str] = ()
     since: int | None = None

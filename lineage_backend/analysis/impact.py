@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from lineage_backend.catalog.dashboards import dashboards_with_keys
@@ -12,54 +11,26 @@ from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.catalog.jobs import brief_jobs
 from lineage_backend.core.errors import UnknownName
-from lineage_backend.core.times import SECOND, IsoTime, format_optional_time
+from lineage_backend.core.times import SECOND, format_optional_time
 from lineage_backend.lineage.graph import Graph, GraphNode
 from lineage_backend.lineage.paths import NodePath, paths_from_roots, titles
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.keys import split_key
-from lineage_backend.naming.names import JobName, column_identity
+from lineage_backend.naming.names import MANUAL, JobName, column_identity
 from lineage_backend.openlineage.facets import OWNERSHIP
 from lineage_backend.store import lookup
 from lineage_backend.store.generations import View
 from lineage_backend.store.lookup import DatasetNode
 from lineage_backend.store.past import Past
+from lineage_backend_client.replies.changes import Affected, AffectedKind
+from lineage_backend_client.replies.common import NodeReference
 from . import reach
 from .observations import is_test
 from .readers import Readers
-from .references import NodeReference
+from .references import node_reference
 
-Kind = Literal["dataset", "column", "job", "dashboard"]
-_KINDS = get_args(Kind)
 # The last second of the year 9999: databuilder's times are sometimes in other units.
 _LAST_SECOND = 253_402_300_799
-
-
-class Affected(Struct, frozen=True):
-    """It is not `certain` past a gap in column lineage, which `reason` names.
-
-    `columns` are of a dataset. A `test` checks one table alone, or holds the rows that fail that.
-    What is `dormant` has stopped running.
-    """
-
-    kind: Kind
-    key: str | None
-    namespace: str
-    name: str
-    column: str | None
-    certain: bool
-    distance: int
-    owners: list[str]
-    last_used: IsoTime | None
-    path: list[str]
-    columns: list[str] = []
-    reason: str | None = None
-    test: bool = False
-    dormant: bool = False
-
-    @property
-    def rank(self) -> tuple[bool, int, int, str, str]:
-        kind = _KINDS.index(self.kind)
-        return not self.certain, self.distance, kind, self.key or self.name, self.namespace
 
 
 class Affects(NamedTuple):
@@ -120,7 +91,7 @@ def affected_by(
     ]
     marked = {name for each in tests for name in (each.job, *each.writes)}
     affected = [replace(a, test=True) if (a.namespace, a.name) in marked else a for a in affected]
-    return Affects(NodeReference.of(start), sorted(affected, key=lambda a: a.rank), found.truncated)
+    return Affects(node_reference(start), sorted(affected, key=lambda a: a.rank), found.truncated)
 
 
 def _is_own_test(statement: Statement) -> bool:
@@ -206,7 +177,8 @@ def _data(
 def _jobs(view: View, hits: Iterable[tuple[JobName, _Hit]]) -> Iterator[Affected]:
     best: dict[JobName, _Hit] = {}
     for name, hit in sorted(hits, key=lambda each: (each[1].rank, each[1].path.node.key)):
-        best.setdefault(name, hit)
+        if name.namespace != MANUAL:
+            best.setdefault(name, hit)
     for name, job in brief_jobs(view, best, only=[OWNERSHIP]).items():
         ran = job.summary.latest_run.time if job.summary.latest_run else None
         yield _affected("job", None, name, best[name], list(job.labels.owners), ran)
@@ -230,7 +202,7 @@ def _dashboards(
 
 
 def _affected(
-    kind: Kind,
+    kind: AffectedKind,
     key: str | None,
     name: tuple[str, str],
     hit: _Hit,

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Literal
 
 from more_itertools import chunked
-from msgspec import Struct
 
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.naming.rules import Rules
@@ -14,6 +13,7 @@ from lineage_backend.openlineage.parse import parse_stored
 from lineage_backend.openlineage.renaming import renamed_dataset
 from lineage_backend.store import event_log
 from lineage_backend.store.database import Runner
+from lineage_backend_client.replies.names import DryRun, NameChange, ShownName
 
 _EVENTS_AT_ONCE = 500
 _MOST_CHANGES = 1000
@@ -23,30 +23,6 @@ _Name = DatasetName | JobName
 # None is a dataset that the graph does not show.
 _Move = tuple[_Name | None, _Name | None]
 _Kind = Literal["dataset", "job"]
-
-
-class ShownName(Struct, frozen=True):
-    namespace: str
-    name: str
-
-
-class NameChange(Struct, frozen=True):
-    """`before` and `after` have up to ten names each, and `count` is that of the longer side."""
-
-    kind: _Kind
-    change: Literal["merge", "split", "rename", "hide", "show"]
-    before: list[ShownName]
-    after: list[ShownName]
-    count: int
-
-
-class DryRun(Struct, frozen=True):
-    """So far. Once it is `done`, it has up to 1,000 of the `total` changes, the largest first."""
-
-    read: int
-    done: bool = False
-    total: int = 0
-    changes: list[NameChange] = []
 
 
 def name_changes(runner: Runner, old: Rules, new: Rules) -> Iterator[DryRun]:

@@ -2,22 +2,20 @@
 
 from collections import defaultdict
 from itertools import takewhile
-from typing import Literal, NamedTuple
-
-from msgspec import Struct
+from typing import NamedTuple
 
 from lineage_backend.catalog.lookup import DatasetReference, find_root
-from lineage_backend.core.times import END_OF_TIME, IsoTime, format_time
+from lineage_backend.core.times import END_OF_TIME, format_time
 from lineage_backend.model.statements import Statement
 from lineage_backend.model.warning_signs import FAULTS_LAST
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.facets import ASSERTED, TESTS, CheckResult, Outcome, dbt_kind_of
+from lineage_backend.openlineage.facets import ASSERTED, TESTS, CheckResult, dbt_kind_of
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
+from lineage_backend_client.replies.health import Check, CheckRun, Checks, CheckState, Outcome
 from .observations import Observation, observations
-from .references import NodeReference, RunReference
+from .references import dataset_reference, run_reference
 
-CheckState = Literal["passing", "failing", "no_result", "retired"]
 _RUNS_SHOWN = 100
 
 
@@ -38,32 +36,6 @@ class CheckHistory(NamedTuple):
     streak: list[Result]
 
 
-class CheckRun(Struct, frozen=True):
-    """`actual` is what was measured. Of dbt's tests, that is how many rows fail."""
-
-    outcome: Outcome
-    actual: str | None
-    expected: str | None
-    by: RunReference
-
-
-class Check(Struct, frozen=True):
-    """`history` comes newest first."""
-
-    name: str
-    kind: str | None
-    column: str | None
-    severity: Literal["error", "warn"]
-    state: CheckState
-    since: IsoTime
-    history: list[CheckRun]
-
-
-class Checks(Struct, frozen=True):
-    dataset: NodeReference
-    checks: list[Check]
-
-
 def checks_of(view: View, reference: DatasetReference, as_of: int | None) -> Checks:
     node, period = (
         find_root(view, reference).dataset,
@@ -71,7 +43,7 @@ def checks_of(view: View, reference: DatasetReference, as_of: int | None) -> Che
     )
     name = node.full_name
     seen = observations(Past(view), [name], period, _RUNS_SHOWN)[name]
-    return Checks(NodeReference.to(node.key, name), list(map(_shown, histories(name, seen))))
+    return Checks(dataset_reference(node.key, name), list(map(_shown, histories(name, seen))))
 
 
 def histories(dataset: DatasetName, seen: list[Observation]) -> list[CheckHistory]:
@@ -125,7 +97,7 @@ def _shown(history: CheckHistory) -> Check:
         state=history.state,
         since=format_time((history.streak or history.results[-1:])[0].time),
         history=[
-            CheckRun(each.outcome, each.actual, each.expected, RunReference.of(statement))
+            CheckRun(each.outcome, each.actual, each.expected, run_reference(statement))
             for statement, each in reversed(history.results)
         ],
     )

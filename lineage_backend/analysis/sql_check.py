@@ -3,9 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import Literal, NamedTuple
-
-from msgspec import Struct
+from typing import NamedTuple
 
 from lineage_backend.ingest.batch import Batch
 from lineage_backend.ingest.sql_updates import SqlUpdates
@@ -26,36 +24,12 @@ from lineage_backend.store.event_log import event_order
 from lineage_backend.store.generations import View
 from lineage_backend.store.sql_states import SqlStates, tables_of
 from lineage_backend.store.summaries import read_pairs_of
+from lineage_backend_client.replies.changes import Affected
+from lineage_backend_client.replies.sql import RemovalKind, SqlCheck, SqlRemoval, Unread
 from .gaps import doubt_in, uses
-from .impact import Affected, affected_by
+from .impact import affected_by
 from .reach import DEFAULT_LIMIT, Walking
-from .references import NodeReference
-
-Change = Literal["removed", "no_longer_written"]
-
-
-class Removal(Struct, frozen=True):
-    """A column, or a whole table, that the SQL of `by` takes away."""
-
-    target: NodeReference
-    change: Change
-    by: str
-    affected: list[Affected]
-
-
-class Unread(Struct, frozen=True):
-    name: str
-    reason: str
-
-
-class SqlCheck(Struct, frozen=True):
-    """`compared` counts the written tables that the graph has, and `new` names the others."""
-
-    removed: list[Removal]
-    not_understood: list[Unread]
-    compared: int
-    new: list[str]
-    truncated: bool
+from .references import dataset_reference
 
 
 class _Proposal(NamedTuple):
@@ -138,21 +112,21 @@ class _Comparison:
             (p.job, o, self._bound(o, q)) for p in proposals for o, q in _queries(p.sql)
         ]
 
-    def removals(self, proposal: _Proposal) -> Iterator[Removal]:
-        gone: list[tuple[DatasetName, str | None, Change]]
+    def removals(self, proposal: _Proposal) -> Iterator[SqlRemoval]:
+        gone: list[tuple[DatasetName, str | None, RemovalKind]]
         gone = [(table, column, "removed") for table, column in proposal.dropped]
         for table, output in proposal.sql.outputs.items():
             kept = by_identity(
                 proposal.sql.declared.get(table) or self._bound(table, output.queries).filtered
             )
-            change: Change = "removed" if table in self._defined else "no_longer_written"
+            change: RemovalKind = "removed" if table in self._defined else "no_longer_written"
             before = self._written.get(Pair(proposal.shared_job, table), ())
             before = self._before.get(table, ()) if change == "removed" else before
             gone += ((table, each, change) for each in before if column_identity(each) not in kept)
         for table, column, change in gone:
             if node := self.nodes.get(table):
-                target = NodeReference.to(node.key, table, column)
-                yield Removal(target, change, proposal.job.name, self._broken(node, column))
+                target = dataset_reference(node.key, table, column)
+                yield SqlRemoval(target, change, proposal.job.name, self._broken(node, column))
 
     def _columns_of(self, table: DatasetName) -> tuple[str, ...]:
         """With no schema and no SQL, they are those that column lineage names."""

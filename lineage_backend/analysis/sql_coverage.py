@@ -1,10 +1,8 @@
 """How many jobs have full column lineage, and what is missing from the others."""
 
 from collections import defaultdict
-from typing import Literal
 
 from more_itertools import chunked
-from msgspec import Struct
 
 from lineage_backend.core.pages import Page
 from lineage_backend.model.statements import Statement
@@ -13,31 +11,12 @@ from lineage_backend.store import catalog
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
 from lineage_backend.store.table_edges import table_edges
+from lineage_backend_client.replies.common import JobReference
+from lineage_backend_client.replies.sql import Coverage, JobGap
 from .gaps import gaps_in
-from .references import JobReference
 
 DEFAULT_LIMIT = 10_000
 _JOBS_AT_ONCE = 1000
-
-
-class JobGap(Struct, frozen=True):
-    """The SQL of one that is `incomplete` is understood, if it has any."""
-
-    job: JobReference
-    kind: Literal["not_understood", "incomplete"]
-    reason: str
-
-
-class Coverage(Struct, frozen=True):
-    """`jobs` are those with edges, or with SQL that was not understood. `share` is of them."""
-
-    jobs: int
-    complete: int
-    share: float | None
-    with_sql: int
-    not_understood: int
-    gaps: list[JobGap]
-    truncated: bool
 
 
 def coverage_of(view: View, namespace: str | None, limit: int) -> Coverage:

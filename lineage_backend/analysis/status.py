@@ -1,13 +1,14 @@
 """What is broken on the whole platform, with one row for each root cause."""
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import asdict
 
 from lineage_backend.catalog.jobs import brief_jobs
 from lineage_backend.core.pages import Page
-from lineage_backend.core.times import DAY, END_OF_TIME, IsoTime, format_optional_time
+from lineage_backend.core.times import DAY, END_OF_TIME, format_optional_time
 from lineage_backend.lineage.graph import Graph, graph_around
 from lineage_backend.model.statements import RUNNING, Statement
 from lineage_backend.naming.names import JobName
@@ -16,43 +17,49 @@ from lineage_backend.store import health, statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.graph import SIDES, EdgeFilter
 from lineage_backend.store.past import Past, Period
+from lineage_backend_client.replies.health import Cause, Status, Trouble, TroubledDataset
 from . import reach
 from .observations import is_test
-from .references import NodeReference
+from .references import node_reference
 from .why.causes import Located, root_causes
 from .why.examining import recent_pasts, reference_times, runs_of_jobs, symptoms_of
 from .why.run_faults import bad_run
 from .why.symptoms import ReferenceTimes, Symptom
 from .why.timing_faults import silence
-from .why.wording import Described, described
+from .why.wording import described
 
 _EFFECTS_SHOWN = 100
 _CHILDREN = Page(1000)
 _TABLES = EdgeFilter(reach.DEFAULT_LIMIT, False, False)
 
 
-class Trouble(Described, frozen=True):
-    """It has no `dataset` if it is of a job that writes none, or of the platform."""
+class Platform(NamedTuple):
+    """`below` has what lies downstream of the causes. With no event there is no `last_event`."""
 
-    dataset: NodeReference | None
-
-
-class Cause(Trouble, frozen=True):
-    """`downstream` counts tables. It explains `effect_count` others, and lists the first."""
-
-    downstream: int
-    effect_count: int
-    effects: list[Trouble]
-
-
-class Status(Struct, frozen=True):
-    causes: list[Cause]
+    causes: list[Located]
+    below: Graph
     checked: int
-    last_event: IsoTime | None
+    last_event: int | None
     truncated: bool
 
 
 def status_of(view: View, as_of: int | None) -> Status:
+    causes, below, checked, last_event, truncated = examine_platform(view, as_of)
+    return Status(_rows(view, causes, below), checked, format_optional_time(last_event), truncated)
+
+
+def trouble_of(view: View, keys: list[str]) -> list[TroubledDataset]:
+    """Return those of the datasets that are at or below a root cause."""
+    causes, wanted = examine_platform(view, None).causes, set(keys)
+    reached = [(cause, hit) for cause in causes if (hit := wanted & cause.affected)]
+    shown, found = troubles(view, (cause for cause, _ in reached)), defaultdict(list)
+    for cause, hit in reached:
+        for key in hit:
+            found[key].append(shown[id(cause)])
+    return [TroubledDataset(key, found[key]) for key in sorted(found)]
+
+
+def examine_platform(view: View, as_of: int | None) -> Platform:
     """Only datasets with a warning sign are examined; with `as_of` all are, which is slow."""
     period, past = Period(END_OF_TIME if as_of is None else as_of), Past(view)
     times = reference_times(view, period.until)
@@ -73,8 +80,21 @@ def status_of(view: View, as_of: int | None) -> Status:
     causes = [
         c for c in causes if (c.symptom.kind, c.symptom.state) != ("schema_change", "warning")
     ]
-    last_event = format_optional_time(times.latest if every or jobs else None)
-    return Status(_rows(view, causes, below), len(every), last_event, truncated or below.truncated)
+    last_event = times.latest if every or jobs else None
+    return Platform(causes, below, len(every), last_event, truncated or below.truncated)
+
+
+def troubles(view: View, found: Iterable[Located]) -> dict[int, Trouble]:
+    """Return each by its `id`."""
+    listed = list(found)
+    words = described(view, listed)
+    return {
+        id(each): Trouble(
+            **asdict(words[id(each)]),
+            dataset=node_reference(each.dataset.node) if each.dataset else None,
+        )
+        for each in listed
+    }
 
 
 def _shows_a_sign(dataset: health.DatasetHealth, times: ReferenceTimes) -> bool:
@@ -126,19 +146,14 @@ def _has_ended_parent(view: View, run: Statement) -> bool:
 
 
 def _rows(view: View, causes: list[Located], below: Graph) -> list[Cause]:
-    words = described(view, (e for c in causes for e in c.with_effects[: _EFFECTS_SHOWN + 1]))
+    shown = troubles(view, (e for c in causes for e in c.with_effects[: _EFFECTS_SHOWN + 1]))
     alive = {node.key for node in below.nodes if not node.deleted}
-
-    def trouble(each: Located) -> Trouble:
-        dataset = NodeReference.of(each.dataset.node) if each.dataset else None
-        return Trouble(**asdict(words[id(each)]), dataset=dataset)
-
     return [
         Cause(
-            **asdict(trouble(cause)),
+            **asdict(shown[id(cause)]),
             downstream=len(alive.intersection(cause.downstream)),
             effect_count=len(cause.effects),
-            effects=list(map(trouble, cause.effects[:_EFFECTS_SHOWN])),
+            effects=[shown[id(each)] for each in cause.effects[:_EFFECTS_SHOWN]],
         )
         for cause in causes
     ]

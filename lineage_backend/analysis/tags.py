@@ -1,9 +1,7 @@
 """Where the values of tagged tables and columns go."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
-
-from msgspec import Struct
+from typing import NamedTuple
 
 from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.core.errors import UnknownName
@@ -15,57 +13,15 @@ from lineage_backend.naming.keys import split_key
 from lineage_backend.store import health, lookup, search_index
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past
+from lineage_backend_client.replies.changes import BlindSpot, Export, Tagged, TaggedNode
 from . import reach
 from .observations import is_test
 from .readers import Readers
-from .references import JobReference, NodeReference
 from .values import Spread, spread_of
 
 _SUGGESTED = 20
 _BLIND_SPOTS = 100
 _DENIALS = ("false", "no", "none", "off", "0")
-
-
-class TaggedNode(NodeReference, frozen=True):
-    """`tags` are those at the start of its path, each with its value."""
-
-    distance: int
-    path: list[str]
-    tags: list[str]
-    reason: str | None
-
-
-class Export(JobReference, frozen=True):
-    """A job that reads tagged values and names no output. With a `reason`, it only may."""
-
-    path: list[str]
-    tags: list[str]
-    reason: str | None
-
-
-class BlindSpot(Struct, frozen=True):
-    kind: Literal["dataset", "job"]
-    key: str | None
-    namespace: str
-    name: str
-    reason: str
-
-
-class Tagged(Struct, frozen=True):
-    """`tables` are tagged as a whole, the values stop at `masked`, and `unknown` may carry them.
-
-    `blind_spots` has the first few of `blind_spot_count`.
-    """
-
-    tag: str
-    tables: list[TaggedNode]
-    columns: list[TaggedNode]
-    masked: list[TaggedNode]
-    unknown: list[TaggedNode]
-    exports: list[Export]
-    blind_spots: list[BlindSpot]
-    blind_spot_count: int
-    truncated: bool
 
 
 class _Origins(NamedTuple):

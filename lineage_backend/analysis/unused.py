@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from msgspec import Struct
-
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.catalog.jobs import brief_jobs
-from lineage_backend.core.times import DAY, END_OF_TIME, IsoTime, format_optional_time, format_time
+from lineage_backend.core.times import DAY, END_OF_TIME, format_optional_time, format_time
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.dbt import AUDIT_SCHEMA
@@ -24,32 +22,13 @@ from lineage_backend.store import health
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
 from lineage_backend.store.table_edges import table_edges
+from lineage_backend_client.replies.common import JobReference
+from lineage_backend_client.replies.health import StoppedJob, Unused, UnusedTable
 from .dormancy import stopped_jobs
 from .observations import is_test
-from .references import JobReference, NodeReference
 from .why.examining import reference_times
 
 _UNREAD_FOR = 30 * DAY
-
-
-class UnusedTable(NodeReference, frozen=True):
-    """Its `jobs` write nothing that is used, so they could be switched off."""
-
-    owners: list[str]
-    last_written: IsoTime
-    last_read: IsoTime | None
-    jobs: list[JobReference]
-
-
-class StoppedJob(JobReference, frozen=True):
-    owners: list[str]
-    last_run: IsoTime
-
-
-class Unused(Struct, frozen=True):
-    since: IsoTime
-    tables: list[UnusedTable]
-    stopped_jobs: list[StoppedJob]
 
 
 def unused_of(view: View, since: int | None) -> Unused:

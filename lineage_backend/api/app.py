@@ -8,12 +8,24 @@ from flask import Flask, Response
 from flask_smorest import Api
 from flask_swagger_ui import get_swaggerui_blueprint
 
+from lineage_backend.analysis.recent_health import RecentHealth
 from lineage_backend.ingest.waiting import Backlog
 from lineage_backend.ingest.writer import Writer
 from lineage_backend.store.database import Database
 from lineage_backend.store.generations import Reader
-from .admin import backup, doctor, forwarding, health, metrics, prune, purge, replay, set_aside
-from .amundsen import dashboards, edits, features, home, tables, users
+from .admin import (
+    backup,
+    doctor,
+    forwarding,
+    health,
+    imports,
+    metrics,
+    prune,
+    purge,
+    replay,
+    set_aside,
+)
+from .amundsen import dashboards, edits, features, home, notices, tables, users
 from .amundsen import lineage as amundsen_lineage
 from .amundsen import search as amundsen_search
 from .amundsen.common import TableKeyConverter
@@ -21,22 +33,66 @@ from .amundsen.forwarding import forward_to
 from .amundsen.metadata_service import UpstreamMetadataService
 from .body import discard_unread
 from .body_room import BodyRoom
-from .marquez import datasets, jobs, lineage, namespaces, paths, runs, search
+from .marquez import (
+    datasets,
+    jobs,
+    lineage,
+    namespaces,
+    paths,
+    runs,
+    search,
+    stats,
+    tags,
+    ui_search,
+)
 from .middleware.access import needs, require_keys
 from .middleware.errors import Error, register_error_handlers
 from .middleware.other_sites import refuse_other_sites
 from .middleware.overload import shed_overload, spare_the_disk
 from .middleware.request_log import log_requests
-from .native import analysis, databuilder, events, graph, names, page, sql
+from .native import (
+    alerts,
+    analysis,
+    corrections,
+    databuilder,
+    events,
+    finding,
+    graph,
+    names,
+    page,
+    sql,
+)
+from .native import jobs as native_jobs
 from .questions import Questions
 from .schemas import schema_of
 from .service import EXTENSION, Service
 from .settings import AppSettings
 
-_NATIVE = (events, graph, analysis, sql, names, databuilder)
-_AMUNDSEN = (amundsen_lineage, tables, dashboards, features, edits, users, home, amundsen_search)
-_MARQUEZ = (namespaces, datasets, jobs, runs, lineage, search)
-_ADMIN = (replay, doctor, prune, purge, set_aside, backup, forwarding, health, metrics)
+NATIVE = (
+    events,
+    graph,
+    analysis,
+    finding,
+    native_jobs,
+    corrections,
+    alerts,
+    sql,
+    names,
+    databuilder,
+)
+_AMUNDSEN = (
+    amundsen_lineage,
+    tables,
+    dashboards,
+    features,
+    edits,
+    users,
+    home,
+    amundsen_search,
+    notices,
+)
+_MARQUEZ = (namespaces, datasets, jobs, runs, lineage, search, tags, stats, ui_search)
+_ADMIN = (replay, doctor, prune, purge, set_aside, backup, imports, forwarding, health, metrics)
 
 
 class _Api(Api):  # type: ignore[misc]
@@ -73,15 +129,18 @@ def create_app(
         questions=Questions(database, limits.query_seconds),
         room=BodyRoom(limits.wait_seconds),
         limits=limits,
+        health=RecentHealth(Reader(database, settings.retention), settings.health_seconds),
+        one_item_a_table=settings.amundsen_one_item_a_table,
         disk=settings.disk,
         metadata_service=upstream,
+        public_url=settings.public_url,
     )
     app.wsgi_app = paths.keeping_escaped_slashes(app.wsgi_app)  # type: ignore[assignment]
     app.url_map.converters.update(paths.CONVERTERS, table_key=TableKeyConverter)
     app.url_map.merge_slashes = False
 
     api = _Api(app)
-    for module in (*_NATIVE, *_AMUNDSEN, *_MARQUEZ, *_ADMIN):
+    for module in (*NATIVE, *_AMUNDSEN, *_MARQUEZ, *_ADMIN):
         api.register_blueprint(module.routes)
     app.register_blueprint(page.blueprint)
     swagger = {"app_name": "lineage-backend", "layout": "BaseLayout", "validatorUrl": None}

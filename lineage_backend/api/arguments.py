@@ -61,6 +61,11 @@ def as_of() -> Instant:
     return time_field("Count only what was stated by then.")
 
 
+class ListArguments(Schema):
+    limit = fields.Integer(load_default=50, validate=validate.Range(1, 1000))
+    offset = fields.Integer(load_default=0, validate=validate.Range(0, 2**30))
+
+
 class WalkArguments(Schema):
     direction = fields.String(load_default="both", validate=validate.OneOf([*SIDES, "both"]))
     depth = depth_field(1)

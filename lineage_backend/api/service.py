@@ -7,9 +7,11 @@ from functools import partial
 from typing import Concatenate, ParamSpec, Self, TypeVar, cast
 
 from flask import current_app, request
+from more_itertools import chunked
 
+from lineage_backend.analysis.recent_health import RecentHealth
 from lineage_backend.core.limits import Limits
-from lineage_backend.ingest.arrivals import arrival_of
+from lineage_backend.ingest.arrivals import Arrivals, arrival_of
 from lineage_backend.ingest.intake import Intake
 from lineage_backend.ingest.waiting import Backlog
 from lineage_backend.ingest.writer import Writer
@@ -24,6 +26,7 @@ from .body_room import BodyRoom
 from .questions import Question, Questions
 
 EXTENSION = "lineage_backend"
+_EVENTS_AT_ONCE = 500
 
 _Details = ParamSpec("_Details")
 _Answer = TypeVar("_Answer")
@@ -37,8 +40,11 @@ class Service:
     questions: Questions
     room: BodyRoom
     limits: Limits
+    health: RecentHealth
     disk: Disk | None = None
     metadata_service: UpstreamMetadataService | None = None
+    public_url: str | None = None
+    one_item_a_table: bool = False
     reads_search: bool = False
 
     @property
@@ -90,11 +96,11 @@ class Service:
         self.backlog.wake()
         return result
 
-    def store(self, event: Event) -> None:
-        for failure in (
-            Intake([arrival_of(event, self.limits)], self.writer).report().failed.values()
-        ):
-            raise failure
+    def store(self, *events: Event) -> None:
+        for some in chunked(events, _EVENTS_AT_ONCE):
+            arrivals: Arrivals = [arrival_of(event, self.limits) for event in some]
+            for failure in Intake(arrivals, self.writer).report().failed.values():
+                raise failure
 
     def _question(self) -> AbstractContextManager[Question]:
         return self.questions.opened(request.environ.get("gunicorn.socket"))

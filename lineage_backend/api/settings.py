@@ -18,3 +18,7 @@ class AppSettings:
     keys: Keys = field(default_factory=Keys)
     hosts: tuple[str, ...] | None = ()
     disk: Disk | None = None
+    public_url: str | None = None
+    amundsen_one_item_a_table: bool = False
+    # How long into a request Amundsen's routes wait for the tables' health.
+    health_seconds: float = 1.5

@@ -19,6 +19,7 @@ from lineage_backend.model.statements import Statement
 from lineage_backend.naming.databuilder_keys import KeyParts, parts_of
 from lineage_backend.naming.keys import table_key, unescaped
 from lineage_backend.naming.names import DatasetName, column_identity
+from lineage_backend.naming.readable_keys import readable_key
 from lineage_backend.openlineage.facets import (
     DOCUMENTATION,
     SCHEMA_FIELDS,
@@ -122,7 +123,8 @@ class Dataset:
 
     @property
     def key_parts(self) -> KeyParts:
-        parts = parts_of(self.key)
+        """As Amundsen's frontend is given them."""
+        parts = parts_of(readable_key(self.key))
         assert parts, "every dataset has a key that the frontend can split"
         return parts
 

@@ -1,10 +1,11 @@
-"""Stores the edits that people make in Amundsen."""
+"""Stores the descriptions, tags, badges and owners that people set."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import msgspec
 
-from lineage_backend.amundsen.resources import LISTED, Edit, Resource
+from lineage_backend.amundsen.resources import LISTED, Edit, EditField, Resource
 from lineage_backend.core.errors import BadInput
 from lineage_backend.naming.names import DatasetName, column_identity
 from lineage_backend.store import earlier_keys, edits, search_index
@@ -43,6 +44,39 @@ def write(target: EditTarget, edit: Edit, transaction: Runner) -> None:
     _store(transaction, generations, found, edit._replace(column=found.column))
 
 
+def write_if_unedited(target: EditTarget, edit: Edit, transaction: Runner) -> bool:
+    """For an import: what people have since written or removed here stays. Say if it was new."""
+    generations = lock_store(transaction)
+    found = _find(View(transaction, generations.answering()), target)
+    edit, [known] = (
+        edit._replace(column=found.column),
+        edits.of(transaction, {"": found.keys}).values(),
+    )
+    if is_new := all(each._replace(value=edit.value) != edit for each in known):
+        _store(transaction, generations, found, edit)
+    return is_new
+
+
+def replace(
+    target: EditTarget, wanted: Mapping[EditField, Mapping[str, str] | None], transaction: Runner
+) -> None:
+    """Give each field exactly these names and values. With None, what lies beneath shows again."""
+    generations = lock_store(transaction)
+    view = View(transaction, generations.answering())
+    found = _find(view, target)
+    for field in wanted:
+        edits.forget(transaction, found.keys, field, found.column)
+    beneath, new = _find(view, target).annotations, list[Edit]()
+    known = {"owner": beneath.owners, "tag": beneath.shown_tags, "badge": beneath.badges}
+    for field, values in wanted.items():
+        if values is not None:
+            new += (
+                Edit(field, n, values.get(n), found.column)
+                for n in {*known.get(field, ()), *values}
+            )
+    _store(transaction, generations, found, *new)
+
+
 def put_user(given: User, transaction: Runner) -> tuple[User, bool]:
     """Set the fields that are given. Return the user, and whether they are new."""
     if not (key := (given.user_id or "").strip() or (given.email or "").strip()):
@@ -71,11 +105,11 @@ def _find(view: View, target: EditTarget) -> _Found:
     return _Found(column.annotations, keys, table.name, column_identity(column.name))
 
 
-def _store(transaction: Runner, generations: Generations, found: _Found, edit: Edit) -> None:
-    edits.write(transaction, found.keys, edit)
+def _store(transaction: Runner, generations: Generations, found: _Found, *new: Edit) -> None:
+    for edit in new:
+        edits.write(transaction, found.keys, edit)
     shown_in = [resource for resource in found.keys if resource.label in LISTED]
-    if edit.field in edits.NAMING_USERS:
-        shown_in.append(Resource("User", edit.name))
+    shown_in += (Resource("User", edit.name) for edit in new if edit.field in edits.NAMING_USERS)
     for generation in generations.both():
         view = View(transaction, generation)
         # The generation that is being built may give the dataset another key.

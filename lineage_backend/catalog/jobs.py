@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+from lineage_backend.amundsen.resources import Edit
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.pages import Listing, Page
 from lineage_backend.model.edges import PairSummary, Retirement
@@ -15,11 +16,14 @@ from lineage_backend.openlineage.facets import Facets, Labels, SomeFacets, owner
 from lineage_backend.store import catalog, lookup, statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.summaries import read_summaries
+from .annotations import DEFAULT_TAG, Annotations
 from .facets import load_facets
+from .marquez_tags import edits_of_jobs
 from .namespaces import find_namespace
 from .runs import Run, detailed_runs, job_version_of
 
 _LATEST_RUNS = 10
+_RUNS_FOR_VERSIONS = 1000
 
 
 class JobDatasets(NamedTuple):
@@ -35,12 +39,18 @@ class JobDatasets(NamedTuple):
 
 
 class Job(NamedTuple):
-    """`brief_jobs` leaves `datasets` and `latest_runs` empty, and `detailed_jobs` fills them."""
+    """`brief_jobs` leaves all after `facets` empty, and `detailed_jobs` fills them."""
 
     summary: JobSummary
     facets: Facets
     datasets: JobDatasets = JobDatasets()
     latest_runs: Sequence[Run] = ()
+    edits: Sequence[Edit] = ()
+
+    @property
+    def tags(self) -> list[str]:
+        stated = Annotations(tags=dict.fromkeys(self.labels.tags, DEFAULT_TAG))
+        return sorted(stated.edited(self.edits).tags)
 
     @property
     def labels(self) -> Labels:
@@ -84,6 +94,16 @@ def runs_of(view: View, namespace: str, name: str, page: Page) -> Listing[Run]:
     return Listing(detailed_runs(view, listed), job.runs)
 
 
+def versions_of(view: View, namespace: str, name: str) -> list[tuple[int, Run]]:
+    """Return when each version of the latest runs began, and its latest run; the newest first."""
+    [listed] = statements.runs_of(
+        view, [find_job(view, namespace, name).name], Page(_RUNS_FOR_VERSIONS)
+    )
+    began = {job_version_of(run): run.run.summary.details.first_time for run in listed}
+    latest = {job_version_of(run): run for run in reversed(listed)}
+    return list(zip(began.values(), detailed_runs(view, [latest[v] for v in began]), strict=True))
+
+
 def jobs_using(
     view: View, dataset_id: str, limit: int, only: SomeFacets
 ) -> tuple[list[Job], list[Job]]:
@@ -114,8 +134,15 @@ def detailed_jobs(
     detailed = iter(detailed_runs(view, list(chain(*latest))))
     facets = load_facets(view, (job.facets for job in listed))
     datasets = known or datasets_of_jobs(view, listed)
+    edits = edits_of_jobs(view.runner, (job.name for job in listed))
     return [
-        Job(job, own_facets, datasets[job.name], list(islice(detailed, len(own_runs))))
+        Job(
+            job,
+            own_facets,
+            datasets[job.name],
+            list(islice(detailed, len(own_runs))),
+            edits[job.name],
+        )
         for job, own_facets, own_runs in zip(listed, facets, latest, strict=True)
     ]
 

@@ -8,14 +8,16 @@ from msgspec.structs import replace
 
 from lineage_backend.core.errors import BadInput, UnknownDataset, UnknownName
 from lineage_backend.core.pages import Page
-from lineage_backend.naming.explaining import NameMeaning, NameStep, meaning_of
+from lineage_backend.naming.explaining import meaning_of
 from lineage_backend.naming.keys import split_key, unescaped
 from lineage_backend.naming.names import DatasetName, JobName, column_identity, dataset_name
 from lineage_backend.naming.near_matches import near_matches
+from lineage_backend.naming.readable_keys import stored_key
 from lineage_backend.store import catalog, lookup, statements
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import Ids
 from lineage_backend.store.lookup import DatasetNode, Match
+from lineage_backend_client.replies.names import NameMeaning, NameStep
 
 _MOST_NAMESPACES = 1000
 _MOST_LISTED = 20
@@ -112,21 +114,40 @@ def find_datasets(view: View, reference: DatasetReference) -> Named:
 
 def _by_job_or_ending(view: View, text: str, namespace: str | None) -> Named | None:
     """A job's whole name goes before the end of a dataset's, and that before the end of a job's."""
-    found, wanted = lookup.by_last_part(view, [text]), text.lower()
+    found = lookup.by_last_part(view, [text])
+    jobs, datasets, dropped = (
+        _ending_so(view, text, namespace, found.jobs),
+        _ending_so(view, text, namespace, found.datasets),
+        _ending_so(view, text, namespace, found.dropped),
+    )
+    if (datasets or dropped) and not any(job.name.lower() == text.lower() for job in jobs):
+        return Named([_single("find", text, [Match(each, each) for each in datasets or dropped])])
+    job = _one_job(text, jobs) if jobs else None
+    return Named(_datasets_of(view, job), job=job) if job else None
+
+
+def job_called(view: View, text: str, namespace: str | None) -> JobName:
+    """Take a job's name, or a unique end of it."""
+    known = lookup.by_last_part(view, [text]).jobs
+    if jobs := _ending_so(view, text, namespace, known):
+        return _one_job(text, jobs)
+    where = f" in the namespace {namespace!r}" if namespace else ""
+    raise UnknownName(f"find: no job is named {text!r}{where}.")
+
+
+def _ending_so(view: View, text: str, namespace: str | None, listed: list[_Known]) -> list[_Known]:
     spellings = {namespace, view.ids.rules.namespace(namespace)} if namespace else None
+    own = (each for each in listed if spellings is None or each.namespace in spellings)
+    ends = f".{text.lower()}", f"/{text.lower()}"
+    return [each for each in own if f".{each.name.lower()}".endswith(ends)]
 
-    def ending_so(listed: list[_Known]) -> list[_Known]:
-        ends = f".{wanted}", f"/{wanted}"
-        own = (each for each in listed if spellings is None or each.namespace in spellings)
-        return [each for each in own if f".{each.name.lower()}".endswith(ends)]
 
-    jobs = ending_so(found.jobs)
-    whole = [j for j in jobs if j.name == text] or [j for j in jobs if j.name.lower() == wanted]
-    if not whole and (datasets := ending_so(found.datasets) or ending_so(found.dropped)):
-        return Named([_single("find", text, [Match(each, each) for each in datasets])])
-    if (jobs := whole or jobs)[1:]:
+def _one_job(text: str, jobs: list[JobName]) -> JobName:
+    exact = [job for job in jobs if job.name == text]
+    jobs = exact or [job for job in jobs if job.name.lower() == text.lower()] or jobs
+    if jobs[1:]:
         raise BadInput(f"find: {len(jobs)} jobs are named {text!r}; name one: {_listed(jobs)}")
-    return Named(_datasets_of(view, jobs[0]), job=jobs[0]) if jobs else None
+    return jobs[0]
 
 
 def _datasets_of(view: View, job: JobName) -> list[DatasetNode]:
@@ -170,7 +191,7 @@ def named(view: View, namespace: str, name: str) -> DatasetNode | None:
 
 
 def by_key(view: View, key: str) -> DatasetNode | None:
-    if exact := lookup.with_keys(view, [key]):
+    if exact := lookup.with_keys(view, [key, stored_key(key)]):
         return exact[0]
     if found := _loosely(view, "key", key, lambda found: (found.key,), (key,)):
         return found

@@ -141,7 +141,7 @@ def detailed_runs(view: View, listed: Sequence[Statement]) -> list[Run]:
             )
         )
     loader.load()
-    _find_roots(view, runs)
+    find_roots(view, runs)
     return runs
 
 
@@ -155,7 +155,7 @@ def _of_this_run(facets: FacetLocations) -> FacetLocations:
     return {n: at for n, at in facets.items() if at.section != "facets" or n in _RUN_RESULTS}
 
 
-def _find_roots(view: View, runs: list[Run]) -> None:
+def find_roots(view: View, runs: list[Run]) -> None:
     """Climb on from what the `parent` facet says: a job knows only what its launcher told it."""
     for run in runs:
         run.root = _related(parent_of(run.facets).root) or run.parent

@@ -3,7 +3,6 @@
 Their options are no settings: a `limit` that was saved for `lineage` must not cut a gate short.
 """
 
-import json
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -12,12 +11,10 @@ from typing import Any
 
 import click
 
-from lineage_backend.client.connection import Client
 from lineage_backend.core.decoding import read_text
 from lineage_backend.core.errors import BadInput, LineageError
 from . import analysis_reports, health_reports
-from .connection import client_options
-from .reports import FORMATS, Report
+from .asking import answer, asked
 from .settings import several
 from .values import MOMENT, choice
 
@@ -27,9 +24,6 @@ _namespace = _option("--namespace", help="Needed only if several namespaces have
 _named = several(click.argument("find", metavar="NAME"), _namespace)
 _limit = _option("--limit", type=click.IntRange(min=1), help="The most nodes to walk.")
 _as_of = _option("--as-of", type=MOMENT, help="As it was then: a time, or an age such as 7d.")
-_asked = several(
-    _option("--format", "style", type=choice(*FORMATS, "json"), default="table"), client_options
-)
 
 
 def _gate(condition: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -51,14 +45,14 @@ def _gate(condition: str) -> Callable[[Callable[..., None]], Callable[..., None]
 @_option("--since", type=MOMENT, help="Only what has been used or written since then.")
 @_gate("anything but a table's own test is listed")
 @_limit
-@_asked
+@asked
 def impact(
     names: tuple[str, ...], names_from: Path | None, fail_if_any: bool, **given: Any
 ) -> None:
     """List what breaks if NAME changes: datasets, columns, jobs and dashboards."""
     if not (found := [*names, *(_names_in(names_from) if names_from else ())]):
         raise click.UsageError("Give a NAME, or a file with some in --names-from.")
-    reply = _answer("impact", "affected", analysis_reports.impact, find=found, **given)
+    reply = answer("impact", "affected", analysis_reports.impact, find=found, **given)
     if fail_if_any and (would_break(reply) or reply["truncated"]):
         sys.exit(GATE_CLOSED)
 
@@ -82,10 +76,10 @@ def _names_in(file: Path) -> list[str]:
 @_option("--depth", type=click.IntRange(min=0), default=0, help="Hops; 0 is no limit.")
 @_gate("anything is broken or not known")
 @_limit
-@_asked
+@asked
 def why(fail_if_any: bool, **given: Any) -> None:
     """List what could explain bad or late data in NAME, by root cause."""
-    reply = _answer("why", "findings", health_reports.why, **given)
+    reply = answer("why", "findings", health_reports.why, **given)
     if fail_if_any and _is_unwell(reply, "findings"):
         sys.exit(GATE_CLOSED)
 
@@ -93,10 +87,10 @@ def why(fail_if_any: bool, **given: Any) -> None:
 @click.command()
 @_as_of
 @_gate("anything is broken or not known")
-@_asked
+@asked
 def status(fail_if_any: bool, **given: Any) -> None:
     """List what is broken on the whole platform, by root cause."""
-    reply = _answer("status", "causes", health_reports.status, **given)
+    reply = answer("status", "causes", health_reports.status, **given)
     if fail_if_any and (_is_unwell(reply, "causes") or not reply["last_event"]):
         sys.exit(GATE_CLOSED)
 
@@ -110,18 +104,18 @@ def _is_unwell(reply: analysis_reports.Reply, field: str) -> bool:
 @click.command()
 @_named
 @_as_of
-@_asked
+@asked
 def checks(**given: Any) -> None:
     """List the checks on NAME, each with its state and its last results."""
-    _answer("checks", "checks", health_reports.checks, **given)
+    answer("checks", "checks", health_reports.checks, **given)
 
 
 @click.command()
 @_option("--since", type=MOMENT, help="By default, 30 days before the latest event.")
-@_asked
+@asked
 def unused(**given: Any) -> None:
     """List the tables that are written and not read, and the jobs that have stopped."""
-    _answer("unused", "tables", health_reports.unused, **given)
+    answer("unused", "tables", health_reports.unused, **given)
 
 
 @click.command()
@@ -130,10 +124,10 @@ def unused(**given: Any) -> None:
 @_option("--to", type=MOMENT, help="By default, now.")
 @_option("--direction", type=choice("upstream", "downstream", "both"), default="both")
 @_option("--depth", type=click.IntRange(min=0), default=1, help="Hops; 0 is no limit.")
-@_asked
+@asked
 def diff(**given: Any) -> None:
     """List the edges and columns that came and went around NAME, and the runs that did it."""
-    _answer("diff", "changes", analysis_reports.diff, **given)
+    answer("diff", "changes", analysis_reports.diff, **given)
 
 
 @click.command()
@@ -144,36 +138,16 @@ def diff(**given: Any) -> None:
 @_option("--include-indirect", is_flag=True, help="Also filters, joins and sorts between columns.")
 @_as_of
 @_limit
-@_asked
+@asked
 def path(**given: Any) -> None:
     """Print a shortest way between two datasets or columns, each a name or an Amundsen key."""
-    _answer("path", "edges", analysis_reports.path, **given)
+    answer("path", "edges", analysis_reports.path, **given)
 
 
 @click.command()
 @click.argument("tag")
 @_limit
-@_asked
+@asked
 def tagged(**given: Any) -> None:
     """List the tables and columns that have TAG, and where their values go unmasked."""
-    _answer("tagged", "columns", analysis_reports.tagged, **given)
-
-
-def _answer(
-    route: str,
-    field: str,
-    report: Callable[[analysis_reports.Reply], Report],
-    /,
-    client: Client,
-    style: str,
-    **query: object,
-) -> analysis_reports.Reply:
-    reply = client.json(client.call("GET", f"/api/v1/graph/{route}", params=query), field)
-    if style == "json":
-        click.echo(json.dumps(reply, indent=2))
-    else:
-        click.echo(FORMATS[style](report(reply)), nl=False)
-    if reply.get("truncated"):
-        remedy = "; raise --limit" if "limit" in query else "; lower --depth" * ("depth" in query)
-        click.echo(f"The walk was cut short, so there may be more{remedy}.", err=True)
-    return reply
+    answer("tagged", "columns", analysis_reports.tagged, **given)

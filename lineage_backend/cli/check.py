@@ -9,9 +9,9 @@ from typing import Any
 import click
 from rich.console import Console
 
-from lineage_backend.client.connection import Client
 from lineage_backend.client.sources import Sources
 from lineage_backend.core.errors import BadInput, LineageError
+from lineage_backend_client import Client
 from . import sql_reports
 from .analysis import GATE_CLOSED, would_break
 from .connection import client_options

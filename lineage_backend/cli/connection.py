@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from lineage_backend.client.connection import Client
+from lineage_backend_client import Client
 from .settings import DEFAULT_HOST, DEFAULT_PORT, config_option, flagless_setting, setting, several
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import click
 import msgspec
 
-from lineage_backend.client.connection import Client
 from lineage_backend.connectors.kafka.properties import Properties, flattened, from_lines
 from lineage_backend.core.decoding import read_text
 from lineage_backend.core.errors import BadInput
 from lineage_backend.openlineage.documents import JsonDocument
+from lineage_backend_client import Client
 from . import server_options as shared
 from .connection import client_option
 from .settings import DEFAULT_HOST, KAFKA, config_option, flagless_setting, setting

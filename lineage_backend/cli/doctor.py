@@ -8,10 +8,10 @@ from typing import Any
 import click
 import msgspec
 
-from lineage_backend.client.connection import Client
 from lineage_backend.core.errors import LineageError
 from lineage_backend.naming.key_rules import parse_rules
 from lineage_backend.naming.settings import NameSettings, parse_settings
+from lineage_backend_client import Client
 from .connection import client_options
 from .settings import KEY_RULES, NAMES, flagless_setting, setting
 from .sql_reports import coverage_lines

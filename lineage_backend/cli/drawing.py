@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import compress
 
-from lineage_backend.client.graph_reply import EdgeReply, GraphReply, NodeReply
 from lineage_backend.naming.keys import unescaped
+from lineage_backend_client.replies.graph import EdgeReply, GraphReply, NodeReply
 from .terminal import printable
 
 _UNSAFE_IN_MERMAID = re.compile(r"[^\w .,:/=@()-]")

@@ -6,8 +6,8 @@ import click
 import msgspec
 from click.core import ParameterSource
 
-from lineage_backend.client.connection import Client
-from lineage_backend.client.graph_reply import GraphReply
+from lineage_backend_client import Client
+from lineage_backend_client.replies.graph import GraphReply
 from . import drawing
 from .connection import client_options
 from .settings import setting

@@ -7,7 +7,7 @@ from typing import Any
 import click
 from rich.console import Console
 
-from lineage_backend.client.connection import Client
+from lineage_backend_client import Client
 from .connection import client_options
 from .sql_options import files_among, sources_for, sql_options
 from .sql_reports import coverage_lines

@@ -9,14 +9,19 @@ import click
 from lineage_backend.core.errors import LineageError
 from lineage_backend.core.passwords import without_passwords
 from . import (
+    alerts,
     analysis,
     backup,
     check,
     consume,
+    corrections,
     doctor,
     forwarding,
+    imports,
+    jobs,
     lineage,
     load,
+    mcp,
     names,
     prune,
     purge,
@@ -27,7 +32,9 @@ from . import (
 from .settings import config_option
 from .terminal import printable
 
-_SERVERS = serve.serve, serve.neo4j, consume.consume
+_SERVERS = serve.serve, serve.neo4j, consume.consume, mcp.mcp
+_JOBS = jobs.jobs, jobs.job, jobs.run
+_BY_PEOPLE = corrections.correct, corrections.corrections, alerts.alerts
 _QUESTIONS = analysis.impact, analysis.why, analysis.diff, analysis.path, analysis.tagged
 _HEALTH = analysis.status, analysis.checks, analysis.unused
 _EVENTS = load.load, load.export, replay.replay, prune.prune, purge.purge, set_aside.set_aside
@@ -53,7 +60,10 @@ class _Commands(click.Group):
         check.check,
         *_QUESTIONS,
         *_HEALTH,
+        *_JOBS,
+        *_BY_PEOPLE,
         *_EVENTS,
+        imports.importing,
         *_MAINTENANCE,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -7,13 +7,13 @@ import click
 import msgspec
 from rich.console import Console
 
-from lineage_backend.client.connection import Client
 from lineage_backend.core.errors import LineageError
 from lineage_backend.naming.explaining import meaning_of
 from lineage_backend.naming.key_rules import KeyRules, parse_rules
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.naming.rules import Rules
 from lineage_backend.naming.settings import NameSettings, parse_settings
+from lineage_backend_client import Client
 from .connection import client_options
 from .settings import config_option, setting, several
 from .terminal import counted, printable, progress_bar

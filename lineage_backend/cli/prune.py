@@ -3,8 +3,8 @@
 import click
 from rich.console import Console
 
-from lineage_backend.client.connection import Client
 from lineage_backend.core.errors import LineageError
+from lineage_backend_client import Client
 from .connection import client_options
 from .settings import setting
 from .terminal import counted, progress_bar

@@ -5,8 +5,8 @@ from typing import Any
 import click
 from rich.console import Console
 
-from lineage_backend.client.connection import Client
 from lineage_backend.core.errors import LineageError
+from lineage_backend_client import Client
 from .connection import client_options
 from .settings import setting
 from .terminal import counted, printable, progress_bar

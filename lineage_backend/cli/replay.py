@@ -6,8 +6,9 @@ from typing import Any
 import click
 from rich.console import Console
 
-from lineage_backend.client.connection import OUTAGE_PATIENCE_S, Client
 from lineage_backend.core.errors import LineageError
+from lineage_backend_client import Client
+from lineage_backend_client.connection import OUTAGE_PATIENCE_S
 from .connection import client_options
 from .terminal import counted, progress_bar
 

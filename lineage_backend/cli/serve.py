@@ -12,9 +12,10 @@ import platformdirs
 
 from lineage_backend.connectors.forwarding.targets import parse_targets
 from lineage_backend.core.errors import BadInput
-from lineage_backend.core.loopback import is_loopback_host
 from lineage_backend.core.roles import Role, keys_of
+from lineage_backend_client.loopback import is_loopback_host
 from . import server_options
+from .alerts import alert_rules
 from .connection import DEFAULT_URL, local_url
 from .names import rule_options, rules_of
 from .settings import DEFAULT_HOST, DEFAULT_PORT, config_option, flagless_setting, setting, several
@@ -84,6 +85,18 @@ _managed_options = several(
     type=WEB_ADDRESS,
     help="Your own metadata service, which then answers all but lineage and the tables it lacks.",
 )
+@setting(
+    "--amundsen-one-item-a-table",
+    is_flag=True,
+    help="List a table once in a lineage tab; the graph then has one parent for each.",
+)
+@setting("--public-url", type=WEB_ADDRESS, help="Where people reach this server, for links to it.")
+@setting(
+    "--alert-seconds",
+    type=click.IntRange(1, 86_400),
+    default=60,
+    help="How often the [[alerts]] of the --config file are checked.",
+)
 @setting("--demo", is_flag=True, help="Load a small example pipeline.")
 @server_options.limit_options()
 @server_options.log_options
@@ -103,13 +116,15 @@ def serve(host: str, port: int, demo: bool, **given: Any) -> None:
     API keys are LINEAGE_READ_KEYS, LINEAGE_WRITE_KEYS and LINEAGE_ADMIN_KEYS.
     """
     _require_posix()
+    from lineage_backend.alerts.watcher import AlertSettings
     from lineage_backend.server.serve import ServeOptions
     from lineage_backend.server.serve import serve as run
 
-    def on_ready(bound_port: int) -> None:
+    def on_ready(bound_port: int) -> str:
         url = local_url(host, bound_port)
         click.echo(f"lineage-backend is ready at {url} (its routes: {url}/docs)")
         click.echo(_demo_hints(url) if demo else f"Point your jobs at it: OPENLINEAGE_URL={url}")
+        return url
 
     options = ServeOptions(
         host=host,
@@ -122,6 +137,7 @@ def serve(host: str, port: int, demo: bool, **given: Any) -> None:
         rules=rules_of(given["key_rules"], given["names"], not given["no_sql_lineage"]),
         targets=given["forward"] or (),
         min_free_mb=given["min_free_mb"],
+        alerts=AlertSettings(alert_rules(), given["alert_seconds"]),
     )
     run(options, on_ready)
 
@@ -158,6 +174,8 @@ def _app_settings(host: str, given: dict[str, Any]) -> "AppSettings":
         limits=server_options.limits_in(given),
         retention=RetentionSettings(given["keep_deleted_days"], given["silent_after_minutes"]),
         amundsen_metadata_url=given["amundsen_metadata_url"],
+        public_url=given["public_url"],
+        amundsen_one_item_a_table=given["amundsen_one_item_a_table"],
         keys=keys,
         hosts=hosts if hosts or is_private else None,
     )

@@ -2,7 +2,7 @@
 
 import click
 
-from lineage_backend.client.connection import Client
+from lineage_backend_client import Client
 from .connection import client_options
 from .terminal import counted, printable
 

@@ -19,9 +19,10 @@ KEY_RULES = "key_rules"
 NAMES = "names"
 _FILE_SETTINGS = "lineage_backend.settings"
 KAFKA = "kafka"
+ALERTS = "alerts"
 # A secret has no flag, since other users of a machine can read its command lines.
-_SECRETS = ("neo4j_password", "api_key", "read_keys", "write_keys", "admin_keys", KAFKA)
-_SECTIONS = (KEY_RULES, "forward")
+_SECRETS = ("neo4j_password", "api_key", "read_keys", "write_keys", "admin_keys", KAFKA, ALERTS)
+_SECTIONS = (KEY_RULES, "forward", ALERTS)
 _LISTS = ("read_keys", "write_keys", "admin_keys", "allowed_hosts", "topic", "brokers")
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -86,7 +87,7 @@ def _read(file: Path, options: dict[str, click.Option]) -> dict[str, str]:
         elif key in _LISTS and isinstance(value, list):
             value = ",".join(map(str, value))
         if isinstance(value, dict | list):
-            sections = f"[[{KEY_RULES}]], [[forward]], [{NAMES}] and [{KAFKA}]"
+            sections = f"[[{KEY_RULES}]], [[forward]], [[{ALERTS}]], [{NAMES}] and [{KAFKA}]"
             raise BadInput(f"{spelling}: must be one value; the only sections are {sections}")
         if key not in options and key not in _SECRETS:
             near = get_close_matches(key, [*options, *_SECRETS], n=1)

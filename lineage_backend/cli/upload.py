@@ -11,10 +11,11 @@ from more_itertools import constrained_batches
 from rich.console import Console
 from rich.progress import Progress
 
-from lineage_backend.client.connection import OUTAGE_PATIENCE_S, BatchOutcome, Client
 from lineage_backend.client.event_files import STANDARD_INPUT
 from lineage_backend.client.scanner import ScannedEvent
 from lineage_backend.core.errors import BadInput, LineageError
+from lineage_backend_client import Client
+from lineage_backend_client.connection import OUTAGE_PATIENCE_S, BatchOutcome
 from .terminal import counted, printable, progress_bar
 
 _BATCH_EVENTS = 500

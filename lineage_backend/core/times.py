@@ -2,9 +2,8 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from typing import Annotated
 
-from msgspec import Meta
+from lineage_backend_client.replies.common import IsoTime
 
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
@@ -14,8 +13,6 @@ END_OF_TIME = 2**62
 # An event that is dated further ahead has a wrong clock, or a wrong time zone.
 CLOCK_TOLERANCE = HOUR
 
-# A time in a reply.
-IsoTime = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Annotated, TypeVar
-
-from msgspec import Meta, Struct
+from typing import TypeVar
 
 from lineage_backend.amundsen.load_rows import Chunk, Removal
 from lineage_backend.amundsen.resources import LAST_LOAD, LoadedNode, Resource
@@ -17,6 +15,7 @@ from lineage_backend.store.backup import HOLDS_OFF_LOADS
 from lineage_backend.store.database import Runner
 from lineage_backend.store.generations import Generations, View
 from lineage_backend.store.loaded import Kind, LinkId, Values
+from lineage_backend_client.replies.intake import LoadResult, Staleness
 from .background import background_turn
 from .loaded_lineage import add_to_graph
 from .waiting import Backlog, waited_too_long
@@ -32,18 +31,6 @@ _LINKS_TO_RESOURCE = (
     *("DESCRIPTION_OF", "COLUMN_OF", "QUERY_OF", "CHART_OF"),
     *("TAG", "TAG_OF", "BADGE_FOR", "DASHBOARD", "GROUPS"),
 )
-
-
-class LoadResult(Struct):
-    changed: Annotated[int, Meta(description="Rows that changed anything but their tag.")]
-    warnings: list[str]
-
-
-class Staleness(Struct):
-    kind: Kind
-    name: str
-    total: int
-    stale: int
 
 
 def load(chunk: Chunk, waits: Backlog, limits: Limits) -> LoadResult:

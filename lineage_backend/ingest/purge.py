@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lineage_backend.core.errors import BadInput
-from lineage_backend.core.times import IsoTime, format_time
+from lineage_backend.core.times import format_time
 from lineage_backend.naming.names import dataset_name
 from lineage_backend.openlineage.events import Event, first_id_at
 from lineage_backend.openlineage.parse import parse_stored
@@ -20,6 +20,7 @@ from lineage_backend.store import event_log, replaying
 from lineage_backend.store.database import Runner
 from lineage_backend.store.event_log import END, Span
 from lineage_backend.store.generations import Generations
+from lineage_backend_client.replies.common import IsoTime
 from . import replay
 from .background import removing_turn
 from .projector import Indexer

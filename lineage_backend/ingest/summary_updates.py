@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from lineage_backend.model import edges, jobs, siblings, terms
 from lineage_backend.model.dataset_metadata import DatasetMetadata, merged_if_any
 from lineage_backend.model.datasets import DatasetSummary, retracts_metadata
-from lineage_backend.model.edges import PairSummary, Retirement
+from lineage_backend.model.edges import PairSummary, retirement_of
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.lifecycle import revised_lifecycle
 from lineage_backend.model.order import Order, Stamp
@@ -84,7 +84,8 @@ class SummaryUpdates:
         first_siblings = history.first_siblings(self._view, self._by_pair, self._order)
         for pair, old_pair in (pairs | {each.pair: each for each in retiring}).items():
             new_pair = self._edges(old_pair, first_siblings.get(pair))
-            retirement = Retirement(
+            retirement = retirement_of(
+                pair,
                 retired.get(pair.output, old_pair.retirement.output_dropped),
                 self._job_deleted(old_pair, new_pair.job, new_jobs),
             )

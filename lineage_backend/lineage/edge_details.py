@@ -5,9 +5,10 @@ from typing import get_args
 
 from msgspec import Struct
 
-from lineage_backend.amundsen.resources import Origin
+from lineage_backend.naming.names import MANUAL
 from lineage_backend.store.graph import DATABUILDER, PairEdge, PairStatus
 from lineage_backend.store.lookup import JobStatus
+from lineage_backend_client.replies.graph import Origin
 
 
 class EdgeDetails(Struct, frozen=True, eq=False, gc=False):
@@ -31,6 +32,8 @@ def details_of_edge(edge: PairEdge, status: PairStatus | None) -> EdgeDetails | 
     origin: Origin = "events" if edge.sql is None else "sql"
     origin = DATABUILDER if edge.pair == DATABUILDER else origin
     jobs = [status.job] if status.job else []
+    if status.job and status.job.namespace == MANUAL:
+        origin, jobs = "manual", []
     return EdgeDetails(jobs, [], seen, bool(edge.indirect), [origin], edge.retired, edge.sql)
 
 

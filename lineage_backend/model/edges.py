@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lineage_backend.core.times import END_OF_TIME
-from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.naming.names import MANUAL, DatasetName, JobName
 from lineage_backend.openlineage.facets import ColumnEdge
 from .order import Order, Stamp, Stamped
 from .run_sql import PairQuery
@@ -43,6 +43,12 @@ class Retirement(NamedTuple):
         if self.output_dropped and stamp[:2] <= self.output_dropped[:2]:
             return True
         return self.job_deleted is not None and stamp.time <= self.job_deleted
+
+
+def retirement_of(pair: Pair, output_dropped: Stamp | None, job_deleted: int | None) -> Retirement:
+    """No run would state a person's edge again, so it outlasts a DROP."""
+    is_manual = pair.job and pair.job.namespace == MANUAL
+    return Retirement(None if is_manual else output_dropped, job_deleted)
 
 
 class PairSummary(Struct, frozen=True, array_like=True):

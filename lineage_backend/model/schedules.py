@@ -22,8 +22,12 @@ class Schedule(NamedTuple):
     def due(self) -> int:
         return self.last + (self.gap or 0)
 
+    @property
+    def overdue_at(self) -> int:
+        return self.last + int(_LATE * (self.gap or 0))
+
     def is_overdue(self, time: int) -> bool:
-        return self.gap is not None and time - self.last > _LATE * self.gap
+        return self.gap is not None and time > self.overdue_at
 
     def has_stopped(self, time: int) -> bool:
         rest = max(_MISSED_TURNS * self.gap, _LEAST_REST) if self.gap else _REST_WITHOUT_SCHEDULE

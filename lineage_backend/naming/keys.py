@@ -27,9 +27,9 @@ _COLUMN_KEY = re.compile(f"({TABLE_KEY_PATTERN})/(.+)", re.DOTALL)
 
 
 @lru_cache(maxsize=8192)
-def table_key(dataset: DatasetName) -> str:
+def table_key(dataset: DatasetName, *, as_path: bool = False) -> str:
     database, has_host, host = dataset.namespace.partition("://")
-    parts = _name_parts(dataset)
+    parts = _name_parts(dataset, "/" if as_path or is_location(dataset) else ".")
     if has_host:
         # A BigQuery project stands where a host would, so a real host is marked there.
         parts.insert(0, _host(host, marked=database == "bigquery"))
@@ -41,7 +41,7 @@ def table_key(dataset: DatasetName) -> str:
     return f"{database}://{'.'.join(parts[:-1])}/{parts[-1]}"
 
 
-def dataset_of(key: str) -> DatasetName | None:
+def dataset_of(key: str, *, as_path: bool = False) -> DatasetName | None:
     """The inverse of `table_key`. None if it gives that key to no dataset."""
     database, _, place = key.partition("://")
     place, _, table = place.partition("/")
@@ -55,9 +55,11 @@ def dataset_of(key: str) -> DatasetName | None:
     parts = parts[parts[0] == _ABSENT :]
     if scheme_of(namespace) in FILE_SYSTEMS:
         parts = parts[1:] if parts[0] == _RELATIVE else [_EMPTY, *parts]
-    separator = "/" if is_location(DatasetName(namespace, "")) else "."
+    separator = "/" if as_path or is_location(DatasetName(namespace, "")) else "."
     name = separator.join("" if part == _EMPTY else unescaped(part) for part in parts)
-    return found if table_key(found := DatasetName(namespace, name)) == key else None
+    return (
+        found if table_key(found := DatasetName(namespace, name), as_path=as_path) == key else None
+    )
 
 
 def column_key(table: str, column: str) -> str:
@@ -80,8 +82,7 @@ def unescaped(text: str) -> str:
     )
 
 
-def _name_parts(dataset: DatasetName) -> list[str]:
-    separator = "/" if is_location(dataset) else "."
+def _name_parts(dataset: DatasetName, separator: str) -> list[str]:
     parts = [key_part(text) for text in dataset.name.split(separator)]
     if scheme_of(dataset.namespace) in FILE_SYSTEMS:
         return parts[1:] if dataset.name.startswith("/") else [_RELATIVE, *parts]

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from lineage_backend.core.passwords import without_passwords
 
+# The namespace of the jobs that stand for the edges which people add.
+MANUAL = "lineage-backend:manual"
 OBJECT_STORES = frozenset({"s3", "gs", "abfs", "abfss", "wasb", "wasbs"})
 FILE_SYSTEMS = frozenset({"file", "hdfs", "dbfs"})
 _STORAGE = OBJECT_STORES | FILE_SYSTEMS

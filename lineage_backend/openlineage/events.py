@@ -1,7 +1,6 @@
 """The parts of an OpenLineage event that the graph depends on."""
 
 from enum import IntEnum
-from typing import Literal
 
 from msgspec import Struct
 
@@ -22,8 +21,6 @@ from .facets import (
 )
 
 _BEFORE_YEAR_ONE = -(2**56)
-
-RunState = Literal["RUNNING", "COMPLETE", "ABORT", "FAIL"]
 
 
 class EventType(IntEnum):

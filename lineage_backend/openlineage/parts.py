@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from lineage_backend.naming.names import DatasetName, JobName
 from . import dbt
-from .deletions import JOB_DELETED
 from .events import EventDataset, EventJob, EventRun
 from .facets import (
     CATALOG,
@@ -44,6 +43,7 @@ from .facets import (
     read_facets,
     row_count_of,
 )
+from .own_events import JOB_DELETED
 
 # Every event of a run, and every reader of a table, describes it with the same facets. The size is
 # that of the facets; their meaning takes some five times as much.

@@ -1,30 +1,58 @@
-// Asks the server. Replies are kept while one view of one dataset is open.
+// Asks the server. No reply outlives the view that asked for it.
 
 import { query } from "./place.js";
 
 const KEY = "lineage-api-key";
+const PATIENCE_S = 60;
 const replies = new Map();
+let view = new AbortController();
 
-export const forgetReplies = () => replies.clear();
 export const hasKey = () => Boolean(sessionStorage.getItem(KEY));
 export const useKey = (key) => sessionStorage.setItem(KEY, key);
+export const forgetKey = () => sessionStorage.removeItem(KEY);
 
-export function ask(route, values) {
-  const url = `api/v1/graph/${route}${query(values)}`;
-  if (!replies.has(url)) {
-    replies.set(url, fetched(url));
-    replies.get(url).catch(() => replies.delete(url));
-  }
-  return replies.get(url);
+/** Ends the requests of the view before, so that it cannot draw over this one. */
+export function beginView() {
+  view.abort();
+  view = new AbortController();
+  replies.clear();
+  return view.signal;
 }
 
-async function fetched(url) {
+/** For a route under `graph/`. The parts of one view share a reply. */
+export function ask(route, values = {}) {
+  const path = `graph/${route}${query(values)}`;
+  if (!replies.has(path)) replies.set(path, request(path, null, view.signal));
+  return replies.get(path);
+}
+
+/** With a body, it is a POST. */
+export async function request(path, body, signal) {
   const headers = hasKey() ? { Authorization: `Bearer ${sessionStorage.getItem(KEY)}` } : {};
-  const reply = await fetch(url, { headers }).catch(() => {
-    throw new Error("The server does not answer.");
-  });
-  if (reply.ok) return reply.json();
-  const body = await reply.json().catch(() => ({}));
-  const error = new Error(body.message ?? `The server answered ${reply.status}.`);
-  throw Object.assign(error, { status: reply.status, nearMatches: body.near_matches ?? [] });
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), PATIENCE_S * 1000);
+  const sent = body ? { method: "POST", body: JSON.stringify(body) } : {};
+  const either = AbortSignal.any([late.signal, signal].filter(Boolean));
+  let reply, text;
+  try {
+    reply = await fetch(`api/v1/${path}`, { headers, signal: either, ...sent });
+    text = await reply.text();
+  } catch {
+    const waited = `The server has not answered for ${PATIENCE_S} seconds.`;
+    throw new Error(late.signal.aborted ? waited : "The server does not answer.");
+  } finally {
+    clearTimeout(timer);
+  }
+  if (reply.ok) return JSON.parse(text);
+  throw refusal(reply, text);
+}
+
+function refusal({ status, headers }, text) {
+  const body = headers.get("Content-Type") === "application/json" ? JSON.parse(text) : {};
+  const messages = {
+    401: "This server needs an API key.",
+    403: hasKey() && "Your API key does not allow this. Forget it, and give one that may write.",
+  };
+  const error = new Error(messages[status] || body.message || `The server answered ${status}.`);
+  return Object.assign(error, { status, matches: body.near_matches, names: body.near_names });
 }

@@ -1,82 +1,54 @@
 // Shows the view that the URL names.
 
-import { ask, forgetReplies } from "./api.js";
-import { html } from "./dom.js";
-import { inUtc, onDate, quiet } from "./parts.js";
-import { changed, go, here, lineageOf, to } from "./place.js";
-import { searchBox } from "./search.js";
-import { changes } from "./views/changes.js";
+import { beginView, forgetKey, hasKey } from "./api.js";
+import { DAY_END, dateField, showDate } from "./dates.js";
+import { browse } from "./parts.js";
+import { changed, go, here, isOfToday, jobOf, lineageOf, to } from "./place.js";
+import { datasetOptions, searchBox } from "./search.js";
 import { failure } from "./views/failure.js";
-import { home } from "./views/home.js";
-import { impact } from "./views/impact.js";
-import { lineage } from "./views/lineage.js";
-import { path } from "./views/path.js";
-import { tags } from "./views/tags.js";
-import { why } from "./views/why.js";
+import { contentOf } from "./views.js";
 
-const TABS = new Map([
-  [null, ["Lineage", lineage]],
-  ["impact", ["Impact", impact]],
-  ["why", ["Why", why]],
-  ["changes", ["Changes", changes]],
-  ["path", ["Path", path]],
-]);
 const THEME = "lineage-theme";
-const [main, progress, asOf, now, theme] = ["main", "#progress", "#as-of", "#now", "#theme"].map(
-  (selector) => document.querySelector(selector),
-);
-let latest = 0;
-let subject;
+const [main, progress, now, today, theme, signOut] = [
+  "main",
+  "#progress",
+  "#now",
+  "#today",
+  "#theme",
+  "#forget",
+].map((selector) => document.querySelector(selector));
+const asOf = dateField("as-of", DAY_END, (time) => changed({ as_of: time }));
+let isFirst = true;
 
 async function render() {
-  const place = here();
-  const turn = ++latest;
-  const earlier = subject;
-  subject = ["key", "view", "tag", "q"].map((name) => place.get(name)).join("\n");
-  if (subject !== earlier) forgetReplies();
-  showDate(place);
+  const [place, signal] = [here(), beginView()];
+  showSettings(place);
   progress.hidden = false;
   main.ariaBusy = "true";
-  const content = await contentOf(place).catch((error) => [failure(error, render)]);
-  if (turn !== latest) return;
+  const content = await contentOf(place, signal).catch((error) => [failure(error, signal)]);
+  if (signal.aborted) return;
   const focused = document.activeElement.dataset.focus;
   main.replaceChildren(...content);
   main.querySelector(".canvas")?.dispatchEvent(new Event("shown"));
   document.title = [main.querySelector("h1")?.textContent, "Lineage"].filter(Boolean).join(" · ");
-  if (earlier !== undefined && document.activeElement === document.body) {
+  if (!isFirst && document.activeElement === document.body) {
     const same = focused && main.querySelector(`[data-focus="${CSS.escape(focused)}"]`);
     (same || main).focus({ preventScroll: true });
   }
+  isFirst = false;
   main.querySelector("[autofocus]")?.focus();
   progress.hidden = true;
   main.ariaBusy = "false";
 }
 
-async function contentOf(place) {
-  if (place.get("view") === "tags") return [await tags(place)];
-  if (!place.has("key")) return [await home(place)];
-  const view = TABS.has(place.get("view")) ? place.get("view") : null;
-  const overview = await ask("overview", { key: place.get("key"), as_of: place.get("as_of") });
-  const body = await TABS.get(view)[1](place, overview).catch((error) => failure(error, render));
-  return [heading(overview.dataset, view), body];
-}
-
-function heading({ key, name, namespace }, current) {
-  const tabs = [...TABS].map(([view, [label]]) => {
-    const marks = { "aria-current": view === current && "page", "data-focus": label };
-    return html("a", { href: to({ key, view }), ...marks }, label);
-  });
-  const names = html("div", {}, html("h1", {}, name), quiet(namespace));
-  return html("div", { class: "subject" }, names, html("nav", { "aria-label": "Views" }, tabs));
-}
-
-function showDate(place) {
-  if (document.activeElement !== asOf) asOf.value = inUtc(place.get("as_of"));
-  asOf.disabled = ["impact", "tags"].includes(place.get("view"));
-  asOf.title = asOf.disabled ? "This view is always of the present." : "";
-  asOf.classList.toggle("unset", !place.has("as_of"));
+function showSettings(place) {
+  const isPast = place.has("as_of") && !isOfToday(place);
+  showDate(asOf, isPast ? place.get("as_of") : null);
+  asOf.disabled = isOfToday(place);
+  today.hidden = isPast || !place.has("as_of");
   now.hidden = !place.has("as_of");
-  document.body.classList.toggle("past", place.has("as_of") && !asOf.disabled);
+  signOut.hidden = !hasKey();
+  document.body.classList.toggle("past", isPast);
 }
 
 function followLink(event) {
@@ -94,16 +66,34 @@ function switchTheme() {
   document.documentElement.dataset.theme = next;
 }
 
-const search = searchBox("search", "Search tables and columns", lineageOf, (q) => to({ q }));
+function suggestions({ datasets, jobs, owners, tags }) {
+  const option = (label, note, url) => ({ label, note, choose: () => go(url) });
+  return [
+    ...datasetOptions(datasets, (each) => go(lineageOf(each))),
+    ...jobs.slice(0, 4).map((job) => option(job.name, `job in ${job.namespace}`, jobOf(job))),
+    ...owners.slice(0, 2).map((owner) => option(owner, "owner", browse({ owner }))),
+    ...tags.slice(0, 2).map((tag) => option(tag, "tag", browse({ tag }))),
+  ];
+}
+
+const hint = "Search tables, columns, jobs, owners and tags";
+const search = searchBox("search", hint, suggestions, (q) => to({ q }));
 document.querySelector("#search").replaceWith(search);
+document.querySelector("#as-of").append(asOf);
 document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? "";
 theme.addEventListener("click", switchTheme);
 now.addEventListener("click", () => go(changed({ as_of: null })));
-onDate(asOf, (time) => changed({ as_of: time }));
+signOut.addEventListener("click", () => {
+  forgetKey();
+  render();
+});
 addEventListener("click", followLink);
 addEventListener("popstate", render);
+addEventListener("beforeprint", () => {
+  for (const rows of main.querySelectorAll(".rows")) rows.dispatchEvent(new Event("whole"));
+});
 addEventListener("keydown", (event) => {
-  if (event.key === "/" && !event.target.matches("input, select")) {
+  if (event.key === "/" && !event.target.matches("input, select, textarea")) {
     event.preventDefault();
     search.firstChild.focus();
   }

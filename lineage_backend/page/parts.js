@@ -1,9 +1,8 @@
 // Small pieces that several views show.
 
 import { html } from "./dom.js";
-import { go, lineageOf, to } from "./place.js";
+import { go, jobOf, lineageOf, query, to } from "./place.js";
 
-const ROWS_AT_ONCE = 200;
 const TONES = { COMPLETE: "good", RUNNING: "busy", FAIL: "bad", ABORT: "warn" };
 const STATES = { COMPLETE: "completed", RUNNING: "running", FAIL: "failed", ABORT: "aborted" };
 
@@ -35,26 +34,38 @@ export const way = (titles) =>
     titles.map((each, place) => [place > 0 && " → ", html("span", {}, each)]),
   );
 
+export const jobLink = (job) => html("a", { href: jobOf(job) }, job.name);
+export const runLink = (run, ...text) => html("a", { href: query({ run }) }, text);
+export const stateChip = ({ state, silent }) =>
+  silent ? chip("silent", "bad") : chip(stateName(state), toneOf(state));
+export const placed = (named) => [link(named), quiet(named.namespace)];
+export const section = (heading, items, content) =>
+  items.length > 0 && [html("h2", {}, heading), content(items)];
+
+export const ownerLinks = (owners) =>
+  owners.map((owner) => html("a", { class: "chip plain", href: browse({ owner }) }, owner));
+export const tagLinks = (tags) =>
+  tags.map((tag) => html("a", { class: "chip busy", href: browse({ tag }) }, tag));
+export const browse = (filters) => query({ view: "browse", ...filters });
+
 export const doer = ({ job, run_id }) => [
-  job?.name ?? "a dataset event",
-  run_id && quiet(html("code", {}, run_id)),
+  job && jobLink(job),
+  run_id && quiet(runLink(run_id, html("code", { title: run_id }, `run ${run_id.slice(-8)}`))),
 ];
 
-/** A long table grows on request, so that it opens at once. */
-export function table(header, items, cellsOf) {
-  const body = html("tbody");
-  const more = html("button", { onclick: grow });
-  function grow() {
-    const next = items.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE);
-    const cell = (content) => html("td", {}, content);
-    body.append(...next.map((item) => html("tr", {}, cellsOf(item).map(cell))));
-    more.textContent = `Show more (${number(items.length - body.rows.length)} left)`;
-    more.hidden = body.rows.length === items.length;
-  }
-  grow();
-  const names = header.map((name) => html("th", { scope: "col" }, name));
-  const whole = html("table", {}, html("thead", {}, html("tr", {}, names)), body);
-  return [html("div", { class: "rows" }, whole), more];
+export function took(seconds) {
+  if (seconds === null) return "";
+  if (seconds < 120) return `${seconds < 10 ? seconds.toFixed(1) : Math.round(seconds)} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+/** Hides the items of a list that lack the typed text. */
+export function filterFor(list, label) {
+  const oninput = ({ target }) => {
+    const text = target.value.trim().toLowerCase();
+    for (const item of list.children) item.hidden = !item.textContent.toLowerCase().includes(text);
+  };
+  return html("input", { type: "search", placeholder: label, "aria-label": label, oninput });
 }
 
 /** `options` are pairs of a value and its label. */
@@ -70,22 +81,4 @@ export function tick(label, checked, urlOf) {
   const onchange = (event) => go(urlOf(event.target.checked ? "1" : null));
   const box = html("input", { type: "checkbox", checked, onchange, "data-focus": label });
   return html("label", {}, box, label);
-}
-
-/** The value of a date field, which has no zone. */
-export function inUtc(time) {
-  const hasZone = !time?.includes("T") || /(Z|[+-]\d\d:?\d\d)$/i.test(time);
-  const date = new Date(hasZone ? (time ?? NaN) : `${time}Z`);
-  return Number.isNaN(date.getTime()) ? "" : date.toISOString().slice(0, 19);
-}
-
-/** Waits for a pause, since each digit that is typed makes a date. */
-export function onDate(field, urlOf) {
-  let timer;
-  field.addEventListener("change", () => {
-    clearTimeout(timer);
-    if (field.validity.badInput) return;
-    timer = setTimeout(() => go(urlOf(field.value && `${inUtc(field.value)}Z`)), 500);
-  });
-  return field;
 }

@@ -9,8 +9,14 @@ export function query(values) {
   return `?${new URLSearchParams(pairs.filter(([, value]) => value || value === 0))}`;
 }
 
-/** Another view, at the same date. */
-export const to = (values) => query({ ...values, as_of: here().get("as_of") });
+const OF_TODAY = ["impact", "tags", "edit", "browse", "jobs", "unused", "coverage", "corrections"];
+
+export const isOfToday = (place) =>
+  OF_TODAY.includes(place.get("view")) || place.has("job") || place.has("run");
+
+/** Another view, at the date of this one. */
+export const to = (values) =>
+  query({ as_of: isOfToday(here()) ? null : here().get("as_of"), ...values });
 
 /** This view, with some values changed; null takes one away. */
 export function changed(values) {
@@ -34,3 +40,13 @@ export function go(url) {
 
 export const tableKey = ({ key, column }) => (column ? key.slice(0, key.lastIndexOf("/")) : key);
 export const lineageOf = (named) => to({ key: tableKey(named), column: named.column });
+export const jobOf = ({ namespace, name }) => query({ job: name, namespace });
+
+/** The lit column, for a link to a view of the table `key`. Only the graph can light another's. */
+export function litColumn(key, view) {
+  const place = here();
+  const of = place.get("of") ?? place.get("key");
+  if (!place.has("column") || (view && of !== key)) return {};
+  return { column: place.get("column"), of: of === key ? null : of };
+}
+export const reload = () => go(location.search);

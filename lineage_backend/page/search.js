@@ -1,12 +1,15 @@
 // A search box with suggestions, worked by arrows, Enter and Escape.
 
-import { ask } from "./api.js";
+import { request } from "./api.js";
 import { html } from "./dom.js";
 import { quiet, title } from "./parts.js";
-import { go, here } from "./place.js";
+import { go, here, query } from "./place.js";
 
-/** Without `urlOfText`, Enter takes the first suggestion. */
-export function searchBox(id, label, urlOf, urlOfText) {
+/**
+ * `optionsOf` turns the route's reply into objects with a `label`, a `note` and a function
+ * `choose`. Without `urlOfText`, Enter takes the first of those for the text as it then is.
+ */
+export function searchBox(id, label, optionsOf, urlOfText) {
   const list = html("ul", {
     id: `${id}-found`,
     role: "listbox",
@@ -25,6 +28,7 @@ export function searchBox(id, label, urlOf, urlOfText) {
     "data-focus": id,
     oninput: () => {
       clearTimeout(timer);
+      found = [];
       mark(-1);
       timer = setTimeout(suggest, 120);
     },
@@ -38,31 +42,32 @@ export function searchBox(id, label, urlOf, urlOfText) {
   async function suggest() {
     const q = field.value;
     const asked = { q, limit: 8, include_deleted: here().has("as_of") || here().has("deleted") };
-    const reply = await ask("search", asked).catch((error) => ({ datasets: [], error }));
+    const options = await request(`graph/search${query(asked)}`).then(optionsOf, (error) => error);
     if (q !== field.value || document.activeElement !== field) return;
-    found = reply.datasets;
-    const none = html("li", { class: "quiet" }, reply.error?.message ?? "Nothing matches.");
+    found = options instanceof Error ? [] : options;
+    const none = html("li", { class: "quiet" }, options.message ?? "Nothing matches.");
     list.replaceChildren(...(found.length ? found.map(option) : [none]));
     show(true);
   }
 
-  function option(dataset, place) {
-    const onpointerdown = (event) => {
-      event.preventDefault();
-      choose(urlOf(dataset));
-    };
-    const attributes = { id: `${id}-${place}`, role: "option", onpointerdown };
-    return html("li", attributes, title(dataset), quiet(dataset.namespace));
+  function option({ label, note, choose }, place) {
+    // Choosing on the way down would leave the rest of a tap to what lies beneath.
+    const onmousedown = (event) => event.preventDefault();
+    const onclick = () => finish(choose);
+    const attributes = { id: `${id}-${place}`, role: "option", onmousedown, onclick };
+    return html("li", attributes, label, quiet(note));
   }
 
-  function onkeydown(event) {
+  async function onkeydown(event) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step && found.length) {
       event.preventDefault();
       mark((Math.max(marked, Math.min(-step, 0)) + step + found.length) % found.length);
     } else if (event.key === "Enter") {
-      const dataset = found[urlOfText ? marked : Math.max(marked, 0)];
-      if (dataset || urlOfText) choose(dataset ? urlOf(dataset) : urlOfText(field.value));
+      const url = urlOfText?.(field.value);
+      if (marked < 0 && url) return finish(() => go(url));
+      if (!found.length) await suggest();
+      if (found.length) finish(found[Math.max(marked, 0)].choose);
     } else if (event.key === "Escape") close();
   }
 
@@ -84,11 +89,18 @@ export function searchBox(id, label, urlOf, urlOfText) {
     show(false);
   }
 
-  function choose(url) {
+  function finish(choose) {
     field.value = "";
     field.blur();
-    go(url);
+    choose();
   }
 
   return html("div", { class: "search" }, field, list);
 }
+
+export const datasetOptions = (datasets, choose) =>
+  datasets.map((each) => ({
+    label: title(each),
+    note: each.namespace,
+    choose: () => choose(each),
+  }));

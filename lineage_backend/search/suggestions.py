@@ -5,7 +5,7 @@ from collections import Counter
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.core.errors import UnknownDataset, UnknownName
-from lineage_backend.core.pages import Page
+from lineage_backend.core.pages import Listing, Page
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.naming.near_matches import near_matches
 from lineage_backend.store import search_index
@@ -17,19 +17,21 @@ _CANDIDATES = 50
 
 
 def suggestions_for(
-    view: View, text: str, limit: int, include_deleted: bool
-) -> list[tuple[Dataset, str | None]]:
+    view: View, text: str, page: Page, include_deleted: bool
+) -> Listing[tuple[Dataset, str | None]]:
     """Return datasets, each with its closest column if that matches and its name does not.
 
     With no text, the most used come first.
     """
     hidden_until = -END_OF_TIME if include_deleted else view.retention.hidden_until()
-    query = SearchQuery(text, "Table", Page(limit), hidden_until=hidden_until)
+    end = page.offset + page.limit
+    query = SearchQuery(text, "Table", Page(end), hidden_until=hidden_until)
     text = text.strip().lower()
     hits = find(view, query, Matching.WORDS, Matching.PART_OF_TITLE, Matching.WORDS_WITH_TYPOS)
-    popular = [] if text else search_index.popular(view, "Table", limit, hidden_until)
-    keys = list(dict.fromkeys(popular + [hit.key for hit in hits.items]))[:limit]
-    return [(each, _closest_column(each, text)) for each in datasets_with_keys(view, keys)]
+    popular = [] if text else search_index.popular(view, "Table", end, hidden_until)
+    keys = list(dict.fromkeys(popular + [hit.key for hit in hits.items]))[page.offset : end]
+    found = [(each, _closest_column(each, text)) for each in datasets_with_keys(view, keys)]
+    return Listing(found, hits.total)
 
 
 def datasets_near(view: View, unknown: UnknownDataset) -> UnknownName:

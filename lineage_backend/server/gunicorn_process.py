@@ -49,6 +49,8 @@ class _Application(BaseApplication):  # type: ignore[misc]
             "keepalive": 75,
             # Names can be long, and they travel in the query string.
             "limit_request_line": 0,
+            # Single sign-on gives a browser many kilobytes of cookies.
+            "limit_request_field_size": 64 << 10,
             "loglevel": "warning",
             "control_socket_disable": True,
         }

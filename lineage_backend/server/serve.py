@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
+from lineage_backend.alerts.watcher import AlertSettings, Watcher
 from lineage_backend.api.settings import AppSettings
 from lineage_backend.connectors.forwarding.forwarder import Forwarder, forwarding
 from lineage_backend.connectors.forwarding.targets import Target
@@ -46,10 +47,11 @@ class ServeOptions:
     rules: Rules = DEFAULT_RULES
     targets: tuple[Target, ...] = ()
     min_free_mb: int = 100
+    alerts: AlertSettings = field(default_factory=AlertSettings)
 
 
-def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
-    """Serve until a signal comes. `on_ready` is given the port."""
+def serve(options: ServeOptions, on_ready: Callable[[int], str]) -> None:
+    """Serve until a signal comes. `on_ready` is given the port, and returns the local URL."""
     log_to_stderr(options.log)
     forwarders = [Forwarder(target) for target in options.targets]
     with until_stopped(), ExitStack() as running:
@@ -77,7 +79,10 @@ def serve(options: ServeOptions, on_ready: Callable[[int], None]) -> None:
         start = partial(gunicorn.start, listener, projector.wakeup, settings)
         web = running.enter_context(Child("gunicorn", start, lambda: "See above."))
         running.enter_context(listener)
-        on_ready(listener.getsockname()[1])
+        url = on_ready(listener.getsockname()[1])
+        if options.alerts.rules:
+            watcher = Watcher(waits, options.alerts, app.retention, app.public_url or url)
+            running.enter_context(watcher.running())
         keep_running([*chores, web.revive, maintenance.step])
 
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineage_backend.amundsen.resources import Resource
-from lineage_backend.core.pages import Page
+from lineage_backend.core.pages import Listing, Page
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.terms import Kind, Term
-from lineage_backend.naming.names import DatasetName
+from lineage_backend.naming.names import MANUAL, DatasetName, JobName
 from . import packing
 from .generations import View
+from .lookup import JobStatus
 
 
 class StoredTerm(NamedTuple):
@@ -64,6 +65,36 @@ def jobs_in_states(
         **page._asdict(),
     )
     return [packing.JOB.unpack(summary) for summary in summaries], total
+
+
+def find_jobs(
+    view: View, text: str, namespace: str | None, state: str | None, page: Page
+) -> Listing[JobStatus]:
+    wanted = {"text": text, "namespace": namespace, "state": state, "manual": MANUAL}
+    [[total, rows]] = view.run(
+        "catalog/find_jobs", prefix=view.ids.prefix, **wanted, **page._asdict()
+    )
+    return Listing([JobStatus(*row) for row in rows], total)
+
+
+def end_jobs(view: View, dataset_ids: Iterable[str]) -> list[tuple[JobStatus, bool, list[str]]]:
+    """Return the jobs that only read or only write, with which they do and the datasets' ids."""
+    rows = view.collected("catalog/list_end_jobs", ids=list(dataset_ids))
+    return [(JobStatus(*job), reads, ids) for *job, reads, ids in sorted(rows, key=lambda r: r[:2])]
+
+
+def members(view: View, namespace: str, limit: int) -> tuple[list[DatasetName], list[JobName]]:
+    """Return the datasets and the jobs of a namespace that are not deleted."""
+    [[tables, jobs]] = view.run(
+        "catalog/list_members", listing=view.ids.namespace(namespace), limit=limit
+    )
+    return [DatasetName(namespace, n) for n in tables], [JobName(namespace, n) for n in jobs]
+
+
+def run_counts(view: View, since: int) -> list[tuple[int, str, int]]:
+    """Return the start of a quarter of an hour, a state, and how many runs had both."""
+    rows = view.collected("catalog/count_runs", prefix=view.ids.prefix, since=since)
+    return [(time, state, count) for time, state, count in rows]
 
 
 def users_of(view: View, used: Iterable[DatasetName]) -> list[JobSummary]:

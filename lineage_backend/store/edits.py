@@ -22,6 +22,18 @@ def write(transaction: Runner, resources: Iterable[Resource], edit: Edit) -> Non
     transaction.run(cypher("edits/merge"), rows=rows, time=now())
 
 
+def forget(
+    transaction: Runner,
+    resources: Iterable[Resource],
+    field: EditField,
+    column: str | None = None,
+    names: list[str] | None = None,
+) -> None:
+    """Remove edits, so that what lies beneath shows again. The caller holds the write lock."""
+    ids = list(map(resource_id, resources))
+    transaction.run(cypher("edits/delete"), ids=ids, field=field, column=column, names=names)
+
+
 def row_of(resource: Resource, edit: Edit) -> dict[str, object]:
     names_user = edit.field in NAMING_USERS and edit.value is not None
     return {

@@ -44,7 +44,8 @@ class SubgraphWithFilters(Subgraph):
             for each in self.edges[side].keys() - known[side].keys() if known else ():
                 del self.edges[side][each]
             for each, out in edges.items():
-                self.edges[side][each] = {far: e for far, e in out.items() if far in self.names}
+                named = {far: e for far, e in out.items() if far in self.names}
+                self.edges[side][each] = self._shown(side, each, named)
 
     def _edges_from(self, side: Side, columns: list[str]) -> dict[str, list[PairEdge]]:
         out: dict[str, list[PairEdge]] = defaultdict(list)

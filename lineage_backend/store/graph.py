@@ -5,6 +5,7 @@ from typing import Any, Final, Literal, NamedTuple
 
 from msgspec import Struct
 
+from . import corrections
 from .cypher_files import cypher_with_hops
 from .database import Bulk
 from .generations import Generation, View
@@ -98,6 +99,8 @@ class Subgraph:
         self.edges: dict[Side, Adjacency] = {side: {} for side in SIDES}
         self.names: dict[str, NodeName] = {}
         self.hidden: set[str] = set()
+        # The ids of the source and the target of each edge between tables that people have hidden.
+        self.hidden_edges: set[tuple[str, str]] = set()
         self.statuses = {DATABUILDER: PairStatus(None, None)}
         # Whether `shown` is a location that a table has claimed.
         self.is_claimed = False
@@ -112,11 +115,14 @@ class Subgraph:
         further = hops - 1 if 0 < hops <= _LONGEST_PLANNED else _ANY_LENGTH
         asked = Bulk(self.edge_filter._asdict(), starts=starts, unless_behind=self._unless_behind)
         self._unless_behind = False
-        asked.update((side, side in sides) for side in SIDES)
-        [[edges, nodes, pairs, owner, self.has_loads_or_edits, live]] = self._view.runner.run(
-            cypher_with_hops("lineage/around", further), asked=asked
+        asked.update(
+            ((side, side in sides) for side in SIDES), hidden_edges=corrections.HIDDEN_EDGES
+        )
+        [[edges, nodes, pairs, owner, self.has_loads_or_edits, live, hidden]] = (
+            self._view.runner.run(cypher_with_hops("lineage/around", further), asked=asked)
         )
         self.is_claimed, self.live = owner is not None, Generation(*live)
+        self.hidden_edges = corrections.hidden_in(self._view.ids, hidden)
         self._add_names(nodes)
         for pair, seen, sql, namespace, name, state, time in pairs:
             job = JobStatus(namespace, name, state, time) if namespace else None
@@ -124,6 +130,16 @@ class Subgraph:
         for side, found in zip(SIDES, edges, strict=True):
             if side in sides:
                 self._add_edges(side, starts, found)
+
+    def _shown(
+        self, side: Side, node: str, out: dict[str, list[PairEdge]]
+    ) -> dict[str, list[PairEdge]]:
+        """Hiding an edge between two tables also hides those between their columns."""
+        if not (self.hidden_edges and node in self.names):
+            return out
+        own, order = self.names[node].dataset or node, -1 if side == "upstream" else 1
+        ends = {far: (own, self.names[far].dataset or far)[::order] for far in out}
+        return {far: edges for far, edges in out.items() if ends[far] not in self.hidden_edges}
 
     def _add_names(self, rows: list[list[Any]]) -> None:
         for row in rows:
@@ -156,6 +172,6 @@ class Subgraph:
                 edge = PairEdge(pair, seen, *details) if details else PairEdge(pair, seen)
                 if pair and other in names and (wants_all or self._is_wanted(edge)):
                     out.setdefault(other, []).append(edge)
-            known.setdefault(node, out)
+            known.setdefault(node, self._shown(side, node, out))
         for start in starts:
             known.setdefault(start, {})

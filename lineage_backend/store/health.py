@@ -22,6 +22,20 @@ class DatasetHealth(NamedTuple):
     is_erratic: bool
 
 
+class StoreVersion(NamedTuple):
+    """`writes` rises with every change."""
+
+    writes: int
+    datasets: int
+
+
+def version_and_readers(view: View, keys: Iterable[str]) -> tuple[StoreVersion, dict[str, int]]:
+    """Also count the jobs that have read some tables, to save Amundsen's routes a round trip."""
+    ids = {view.ids.key(key): key for key in keys}
+    [[writes, datasets, readers]] = view.run("health/get_version", ids=list(ids))
+    return StoreVersion(writes or 0, datasets), {ids[node]: count for node, count in readers}
+
+
 def of_every_dataset(view: View, until: int) -> list[DatasetHealth]:
     wanted = {"prefix": view.ids.prefix, "until": until, "limit": RUNS_COMPARED}
     return [

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.naming.look_alikes import Usage
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.openlineage.events import RunState
+from lineage_backend_client.replies.common import RunState
 from . import packing
 from .generations import View
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from lineage_backend.model.edges import PairSummary, Retirement, folded
+from lineage_backend.model.edges import PairSummary, folded, retirement_of
 from lineage_backend.model.sql_columns import SqlEdge
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName
@@ -39,8 +39,10 @@ def pairs_at(past: Past, pairs: Collection[Pair], until: int) -> dict[Pair, Past
     for summary in summaries:
         lifecycle = lifecycles.get(summary.pair.output)
         job = jobs.get(summary.job) if summary.job else None
-        retirement = Retirement(
-            lifecycle.retired if lifecycle else None, job.deleted_until if job else None
+        retirement = retirement_of(
+            summary.pair,
+            lifecycle.retired if lifecycle else None,
+            job.deleted_until if job else None,
         )
         found[summary.pair] = PastPair(replace(summary, retirement=retirement), job)
     return found
@@ -63,7 +65,7 @@ class PastSubgraph(Subgraph):
         today = self._today
         today.fetch(sides, starts, 1)
         self.is_claimed, self.has_loads_or_edits = today.is_claimed, today.has_loads_or_edits
-        self.live = today.live
+        self.live, self.hidden_edges = today.live, today.hidden_edges
         datasets = {today.names[each].dataset or each for each in starts if each in today.names}
         for side in sides:
             unread = [dataset for dataset in datasets if (side, dataset) not in self._read]
@@ -72,9 +74,8 @@ class PastSubgraph(Subgraph):
         found = {(side, start): self._edges_from(side, start) for side in sides for start in starts}
         self._name({*starts, *(other for edges in found.values() for other in edges)})
         for (side, start), edges in found.items():
-            self.edges[side][start] = {
-                other: s for other, s in edges.items() if other in self.names
-            }
+            named = {other: s for other, s in edges.items() if other in self.names}
+            self.edges[side][start] = self._shown(side, start, named)
 
     def _edges_from(self, side: Side, start: str) -> dict[str, list[PairEdge]]:
         edges = dict(self._all[side].get(start, {}))

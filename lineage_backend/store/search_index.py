@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lineage_backend.amundsen.resources import LISTED, Resource
 from lineage_backend.core.pages import Listing, Page
 from lineage_backend.core.times import END_OF_TIME
+from lineage_backend_client.replies.datasets import ListedDataset
 from .database import Bulk
 from .generations import View
 from .ids import Ids, resource_id
@@ -59,6 +60,15 @@ class StaleDocument(NamedTuple):
     owners: list[str]
     stale: str
     marked: str | None
+
+
+class TableFilter(NamedTuple):
+    """`folder` is how the name starts."""
+
+    namespace: str | None = None
+    folder: str = ""
+    owner: str | None = None
+    tag: str | None = None
 
 
 def stale_row(ids: Ids, resource: Resource, *, goes_first: bool = False) -> list[object]:
@@ -132,6 +142,27 @@ def badges(view: View) -> list[list[str]]:
 def tables_with_tags(view: View, names: list[str]) -> list[str]:
     rows = view.run("search/list_badged", listing=view.ids.search_listing("Table"), badges=names)
     return sorted(key for (key,) in rows)
+
+
+def tables(view: View, wanted: TableFilter) -> list[ListedDataset]:
+    rows = view.collected("search/list_tables", **_shown_tables(view), **wanted._asdict())
+    return [
+        ListedDataset(key, namespace, name, None, owners, sorted(set(tags)))
+        for key, namespace, name, owners, tags in rows
+        if key
+    ]
+
+
+def owners_and_tags(view: View, text: str) -> tuple[list[str], list[str]]:
+    [[owners, tags]] = view.run("search/find_labels", **_shown_tables(view), text=text.lower())
+    return sorted(owners), sorted(tags)
+
+
+def _shown_tables(view: View) -> dict[str, object]:
+    return {
+        "listing": view.ids.search_listing("Table"),
+        "hidden_until": view.retention.hidden_until(),
+    }
 
 
 def owned_by(view: View, users: list[str]) -> list[tuple[str, Resource]]:

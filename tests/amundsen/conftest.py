@@ -16,7 +16,15 @@ JOBS = Path(__file__).with_name("jobs")
 
 @pytest.fixture(scope="session")
 def frontend_programs(tmp_path_factory):
-    return install(tmp_path_factory.mktemp("frontend"), "amundsen-frontend==4.3.0")
+    folder = tmp_path_factory.mktemp("frontend")
+    ours = shutil.copytree(PROJECT / "integrations" / "frontend", folder / "package")
+    return install(folder / "venv", "amundsen-frontend==4.3.0", ours)
+
+
+@pytest.fixture(scope="session")
+def metadata_programs(tmp_path_factory):
+    packages = "amundsen-metadata==3.13.0", "amundsen-rds==0.0.8", "sqlalchemy<1.4"
+    return install(tmp_path_factory.mktemp("metadata"), *packages)
 
 
 @pytest.fixture(scope="session")
@@ -99,6 +107,8 @@ class Frontend:
 @contextmanager
 def frontend_on(programs, url, **more):
     settings = {"METADATASERVICE_BASE": url, "SEARCHSERVICE_BASE": url, **more}
+    for kind in ("Notice", "Quality"):
+        settings[f"{kind.upper()}_CLIENT"] = f"lineage_backend_frontend.{kind}Client"
     with flask_service(programs, "amundsen_application.wsgi", settings) as own:
         yield Frontend(own)
 

@@ -7,8 +7,8 @@ import pytest
 
 from tests.amundsen.conftest import frontend_on
 from tests.support.amundsen import key
-from tests.support.builders import NAMESPACE, derived, run, table
-from tests.support.programs import PROJECT, command, serving
+from tests.support.builders import NAMESPACE, checking, derived, run, schema, table
+from tests.support.programs import PROJECT, command, serving, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -20,6 +20,8 @@ pytestmark = pytest.mark.slow
         ("s3://my.lake", "raw/day=2026-03-01/part 1.parquet", "Net Price", "part parquet"),
         ("kafka://a:9092,b:9092", "shop.clicks", "user.id", "clicks"),
         ("kafka://broker:9092", "views", "a/b", "views"),
+        ("https://api.example.com", "v1/rates/daily", "eur", "daily"),
+        ("arn:aws:glue:eu-west-1:123456789012", "table/raw/sales", "id", "sales"),
         (NAMESPACE, "s.what? #1 at 100%", "why? #2 5%20", "what? #1"),
         (NAMESPACE, "s.lineage", "lineage", "lineage"),
         (NAMESPACE, "column.description", "description", "description"),
@@ -73,6 +75,31 @@ def test_a_user_finds_browses_and_edits_a_table(frontend, graph, namespace, name
     frontend.edit("update_table_owner", "DELETE", key=found, owner="ada@example.com")
     page = frontend.table(found)
     assert (page["tags"], page["owners"], frontend.search("", tag="gold")) == ([], [], [])
+
+
+def test_a_user_sees_a_tables_health_checks_and_partitions(frontend, graph):
+    def day(number):
+        return table(f"raw/t/dt=2026-03-0{number}", "s3://lake")
+
+    metrics = {"dataQualityMetrics": {"columnMetrics": {"id": {"nullCount": 3}}}}
+    graph.send(*(run("load", writes=[day(n)]).completed(at=n) for n in (1, 2)))
+    graph.send(
+        run("copy", [day(2)], [table("s.b", schema=schema("id"), **metrics)]).completed(at=3)
+    )
+    graph.send(checking("test", "s.b", {"assertion": "unique", "success": False}).completed(at=4))
+    graph.send(run("load").failed(at=5))
+
+    def badges(shown):
+        return [each["badge_name"] for each in shown["badges"]]
+
+    wait_until(lambda: badges(frontend.table(key("b"))) == ["failed check", "trouble upstream"])
+    [source] = frontend.upstream(key("b"))
+    assert (badges(source), source["usage"]) == (["failed"], 1)
+    assert frontend.table(source["key"])["partition"]["value"] == "2026-03-02"
+    assert frontend.table(key("b"))["columns"][0]["stats"][0]["stat_type"] == "null_count"
+    assert len(frontend.call("GET", "notices/v0/table", key=key("b"))["notices"]) == 2
+    checks = frontend.call("GET", "quality/v0/table/summary", key=key("b"))["checks"]
+    assert (checks["num_checks_failed"], checks["num_checks_total"]) == (1, 1)
 
 
 def test_doctor_tells_whether_the_frontend_reaches_the_server(frontend, server):

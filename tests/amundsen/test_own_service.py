@@ -4,7 +4,7 @@ import pytest
 
 from tests.amundsen.conftest import JOBS, flask_service, frontend_on
 from tests.support.builders import flow
-from tests.support.programs import command, http, install, serving
+from tests.support.programs import command, http, serving
 
 pytestmark = pytest.mark.slow
 
@@ -12,13 +12,10 @@ THEIRS, UNSEEN, OURS = (f"postgres://shop.raw/{name}" for name in ("orders", "un
 
 
 @pytest.fixture(scope="module")
-def own_service(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("metadata")
-    programs = install(
-        folder / "venv", "amundsen-metadata==3.13.0", "amundsen-rds==0.0.8", "sqlalchemy<1.4"
-    )
+def own_service(metadata_programs, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("catalog")
     settings = {"SQLALCHEMY_DATABASE_URI": f"sqlite:///{folder}/catalog.db"}
-    with flask_service(programs, JOBS / "metadata_on_sqlite.py", settings) as url:
+    with flask_service(metadata_programs, JOBS / "metadata_on_sqlite.py", settings) as url:
         yield url
 
 
@@ -51,3 +48,5 @@ def test_their_tables_stay_theirs_and_gain_lineage(
             "Größe",
         )
         assert http.get(f"{server.url}/table/postgres://shop.raw/none").status_code == 404
+        cookies = {"Cookie": f"session={'x' * 9000}"}
+        assert http.get(f"{server.url}/table/{THEIRS}", headers=cookies).status_code == 200

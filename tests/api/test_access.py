@@ -23,6 +23,12 @@ OPEN = {
     "/livez",
     "/readyz",
 }
+READING_POSTS = (
+    "/v2/search",
+    "/api/v1/sql/check",
+    "/api/v1/graph/trouble",
+    "/api/v1/alerts/dry-run",
+)
 ADMINS = re.compile(
     "/api/v1/(events|replay|prune|purge|set-aside|backup|restore|forwarding|names/dry-run)"
 )
@@ -36,9 +42,7 @@ def guarded(app_with):
 def needed(method, path):
     if ADMINS.match(path):
         return Role.ADMIN
-    return (
-        Role.READ if method == "GET" or path in ("/v2/search", "/api/v1/sql/check") else Role.WRITE
-    )
+    return Role.READ if method == "GET" or path in READING_POSTS else Role.WRITE
 
 
 def test_every_route_takes_its_role_and_no_lesser_one(guarded, database, empty_store):

@@ -1,5 +1,6 @@
 """What goes over the wire to a team's own service. tests/amundsen/ has the stock one behind it."""
 
+import json
 import threading
 
 import pytest
@@ -16,10 +17,10 @@ def echo():
     @Request.application
     def application(request):
         server.seen.append((request, request.get_data()))
-        return Response("theirs", server.status, [("Set-Cookie", "a=1"), ("Set-Cookie", "b=2")])
+        return Response(server.body, server.status, [("Set-Cookie", "a=1"), ("Set-Cookie", "b=2")])
 
     server = make_server("127.0.0.1", 0, application)
-    server.seen, server.status = [], 418
+    server.seen, server.status, server.body = [], 418, "theirs"
     threading.Thread(target=server.serve_forever, args=[0.01]).start()
     yield server
     server.shutdown()
@@ -50,8 +51,19 @@ def test_a_request_and_its_reply_pass_through_whole(client, echo, method, path):
     assert request.environ["RAW_URI"] == f"/base{path}?q=a%26b"
 
 
-def test_lineage_events_and_search_are_never_passed_on(client, echo):
-    assert client.get(f"/table/{key('b')}/lineage").json["upstream_count"] == 1
+def test_their_edges_are_merged_with_ours_unless_they_fail(client, echo):
+    def upstream():
+        reply = client.get(f"/table/{key('b')}/lineage?depth=2").json
+        return [(e["key"][-1], e["level"], e["parent"][-1]) for e in reply["upstream_entities"]]
+
+    assert upstream() == [("a", 1, "b")]
+    edges = (("x", 1, "b"), ("a", 2, "x"), ("y", 2, "x"))
+    items = [{"key": key(k), "level": level, "parent": key(p)} for k, level, p in edges]
+    echo.status, echo.body = 200, json.dumps({"key": key("b"), "upstream_entities": items})
+    assert upstream() == [("a", 1, "b"), ("x", 1, "b"), ("y", 2, "x")]
+
+
+def test_events_and_search_are_never_passed_on(client, echo):
     assert client.post("/api/v1/lineage", json=flow("a", "b")).status_code == 200
     assert client.post("/v2/search", json={"query_term": "a"}).status_code == 200
     assert client.get("/api/v1/nothing").status_code == client.get("/../x").status_code == 404

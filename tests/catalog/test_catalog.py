@@ -212,7 +212,7 @@ def test_events_are_listed_in_a_window_of_time(graph, catalog):
         ("namespaces/nowhere", 404, "namespace: there is none called 'nowhere'"),
         ("namespaces/nowhere/jobs", 404, "namespace:"),
         ("namespaces/postgres://db:5432/datasets", 404, "%2F"),
-        ("namespaces/postgres:%2F%2Fdb/datasets/order", 404, "Near matches: postgres://"),
+        ("namespaces/postgres:%2F%2Fdb/datasets/order", 404, "Near matches: orders"),
         ("namespaces/postgres:%2F%2Fdb/datasets/orders/versions/1", 404, "version:"),
         ("namespaces/jobs/jobs/none/runs", 404, "job:"),
         ("namespaces/%FF%00", 404, "namespace:"),

@@ -3,7 +3,17 @@ import json
 
 import pytest
 
-from tests.support.builders import NAMESPACE, checking, derived, flow, instant, run, schema, table
+from tests.support.builders import (
+    NAMESPACE,
+    checking,
+    derived,
+    flow,
+    instant,
+    query,
+    run,
+    schema,
+    table,
+)
 from tests.support.programs import command
 
 pytestmark = pytest.mark.extended
@@ -204,3 +214,27 @@ def test_why_and_status_are_gates_and_checks_and_unused_are_listed(cli, graph):
         assert (broken.returncode, "unique fails" in broken.stdout) == (3, True)
     assert "failing" in cli("checks", "b").stdout
     assert "unread table,b," in cli("unused", "--since", instant(3), "--format", "csv").stdout
+
+
+def test_jobs_and_runs_are_shown(cli, graph):
+    load = query("dag.load", "insert into b\nselect * from a", ["a"], ["b"], run_id="one")
+    graph.send(load.started(at=1), load.failed(at=91, about={"errorMessage": {"message": "full"}}))
+    assert cli("jobs", "--state", "fail").stdout.splitlines()[-1].split()[:3] == [
+        "dag.load",
+        "jobs",
+        "FAIL",
+    ]
+    shown = cli("job", "load").stdout
+    assert f"run dag.load {instant(91)} FAIL 0:01:30 one full" in " ".join(shown.split())
+    assert shown.endswith("\ninsert into b\nselect * from a\n")
+    assert "\nread,a," in cli("run", "one", "--format", "csv").stdout
+
+
+def test_a_file_of_corrections_is_applied_or_refused_with_the_cause(cli, graph, tmp_path):
+    graph.send(flow("a", "b"))
+    file = tmp_path / "corrections.toml"
+    file.write_text('[[edges]]\r\nsource = "b"\r\ntarget = "a"\r\nnote = "été"\r\n', "utf-16")
+    assert cli("correct", file).stdout == "Corrected 1 edge and 0 datasets.\n"
+    assert cli("corrections").stdout.splitlines()[-1].split() == ["add", "b", "a", "été"]
+    file.write_text('[[edges]]\nsource = "b"')
+    assert "missing required field `target`" in cli("correct", file).stderr

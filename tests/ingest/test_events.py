@@ -5,8 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lineage_backend.api.native.events import BatchReport
 from lineage_backend.api.schemas import schema_of
+from lineage_backend_client.replies.intake import BatchReport
 from tests.support.builders import SNAPSHOTS, declares, derived, flow, run, schema, table
 
 ONE, BATCH = "/api/v1/lineage", "/api/v1/lineage/batch"

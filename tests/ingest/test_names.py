@@ -21,6 +21,7 @@ from tests.support.builders import (
     drop,
     field,
     flow,
+    instant,
     path,
     renamed,
     run,
@@ -146,7 +147,7 @@ def test_settings_ignore_pass_through_and_keep_catalogs_apart(graph, use):
         keep_apart=[hints[0]["setting"]],
     )
     assert (graph.upstream("b"), graph.ask(find="junk").status_code) == ({"a"}, 404)
-    assert graph.answer("why", "b")["findings"] == []
+    assert graph.answer("why", "b", as_of=instant(60))["findings"] == []
     assert set(graph.edges("orders")) == {("orders", "dev.orders")}
 
 

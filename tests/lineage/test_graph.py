@@ -109,7 +109,7 @@ def test_a_name_that_two_namespaces_have_needs_a_namespace(graph):
     graph.send(run("copy", ["s.t"], [table("s.t", "mysql://other")]).completed(at=1))
     reply = graph.ask(find="s.t")
     assert reply.status_code == 400
-    assert f"mysql://other:3306.s/t, {NAMESPACE}.s/t" in reply.json["message"]
+    assert f"s.t (mysql://other:3306), s.t ({NAMESPACE})" in reply.json["message"]
 
 
 def test_an_unknown_name_gets_near_matches(graph):
@@ -121,7 +121,8 @@ def test_an_unknown_name_gets_near_matches(graph):
     ):
         reply = graph.ask(namespace=NAMESPACE, **query)
         assert (reply.status_code, reply.json["near_matches"][0]) == (404, near)
-        assert near in reply.json["message"]
+        assert f"Near matches: {reply.json['near_names'][0]}" in reply.json["message"]
+        assert reply.json["near_names"][0] in ("shop.revenue", "amount")
 
 
 @pytest.mark.parametrize(

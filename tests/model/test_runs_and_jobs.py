@@ -83,7 +83,7 @@ def test_a_job_with_a_date_in_its_name_has_one_history(graph, catalog):
         ("added", "c"),
         ("removed", "a"),
     }
-    assert graph.answer("why", "t")["findings"] == []
+    assert graph.answer("why", "t", as_of=instant(60))["findings"] == []
     assert [each["name"] for each in catalog.job("etl_20260301")["inputs"]] == ["b", "c"]
     assert [job["name"] for job in graph.dataset("b")["readers"]] == [
         "etl_20260301",

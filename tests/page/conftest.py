@@ -1,7 +1,12 @@
+import json
 import shutil
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from lineage_backend.server.demo.week import demo_events
+from tests.support.programs import listening
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _PATIENCE_MS = 60_000
@@ -18,9 +23,12 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, request):
     """A test fails if a script throws, or does what the security policy forbids."""
-    with browser.new_context(viewport={"width": 1500, "height": 900}) as context:
+    device = {"viewport": {"width": 1500, "height": 900}} | getattr(request, "param", {})
+    with browser.new_context(
+        **device, permissions=["clipboard-read", "clipboard-write"]
+    ) as context:
         page, faults = context.new_page(), []
         page.set_default_timeout(_PATIENCE_MS)
         page.on("pageerror", lambda error: faults.append(error))
@@ -29,3 +37,19 @@ def page(browser):
         )
         yield page
     assert faults == []
+
+
+@pytest.fixture
+def demo(graph):
+    graph.send_batch(json.loads(event.text) for event in demo_events())
+
+
+@pytest.fixture(scope="module")
+def url(app):
+    with listening(app) as found:
+        yield found
+
+
+@pytest.fixture
+def visit(page, url, graph):
+    return lambda **query: page.goto(f"{url}/?{urlencode(query)}")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from lineage_backend.api.settings import AppSettings
 from lineage_backend.core.roles import Role, keys_of
-from lineage_backend.server.demo.week import demo_events
+from tests.page.finding import REVENUE, button, drawn, enter, link, press
 from tests.support.amundsen import key
 from tests.support.builders import derived, flow, run, schema
 from tests.support.programs import listening
@@ -18,25 +18,6 @@ from tests.support.programs import listening
 pytestmark = pytest.mark.extended
 
 HOSTILE = "<script>document.title='owned'</script>"
-REVENUE = "postgres://warehouse:5432.dwh.mart/revenue"
-
-
-@pytest.fixture
-def demo(graph):
-    graph.send_batch(json.loads(event.text) for event in demo_events())
-
-
-@pytest.fixture
-def visit(page, server):
-    return lambda **query: page.goto(f"{server.url}/?{urlencode(query)}")
-
-
-def link(within, name):
-    return within.get_by_role("link", name=name, exact=True)
-
-
-def drawn(page, name):
-    return link(page.locator(".canvas"), name)
 
 
 def test_from_search_to_a_columns_path_to_impact_and_a_past_date(page, visit, graph, demo):
@@ -52,7 +33,7 @@ def test_from_search_to_a_columns_path_to_impact_and_a_past_date(page, visit, gr
 
     visit()
     page.get_by_role("combobox").fill("revenue")
-    page.get_by_role("option", name="dwh.mart.revenue").click()
+    page.get_by_role("option", name="dwh.mart.revenue").first.click()
     drawn(page, "Show the columns of dwh.mart.revenue").click()
     drawn(page, "dwh.mart.revenue / revenue_eur").click()
     lit = page.locator(".column.lit")
@@ -68,10 +49,12 @@ def test_from_search_to_a_columns_path_to_impact_and_a_past_date(page, visit, gr
     expect(lit).to_have_count(8)
 
     link(page.get_by_role("navigation"), "Impact").click()
+    expect(page.get_by_label("A change to")).to_have_value("revenue_eur")
     page.get_by_label("A change to").select_option("orders")
     expect(link(page, "dwh.mart.conversion / rate")).to_be_visible()
     expect(link(page, HOSTILE)).to_have_count(0)
-    page.go_back()
+    page.get_by_label("A change to").select_option("")
+    expect(link(page, HOSTILE)).to_have_count(2)
     page.get_by_label("Show").select_option("dataset")
     expect(page.locator("h2")).to_have_text("Affects 3 datasets")
     link(page, HOSTILE).click()
@@ -86,7 +69,7 @@ def test_from_search_to_a_columns_path_to_impact_and_a_past_date(page, visit, gr
 
     visit(key=REVENUE)
     expect(drawn(page, HOSTILE)).to_have_count(1)
-    page.get_by_label("As of").fill("2026-03-02T12:00")
+    enter(page.get_by_label("As of"), "2026-03-02 12:00")
     expect(drawn(page, "dwh.mart.weekly_sales")).to_have_count(1)
     expect(drawn(page, HOSTILE)).to_have_count(0)
     assert "as_of=2026-03-02T12" in page.url
@@ -96,13 +79,13 @@ def test_from_search_to_a_columns_path_to_impact_and_a_past_date(page, visit, gr
 def test_expanding_deleted_tables_and_the_other_views(page, visit, demo):
     visit(key=REVENUE)
     expect(page.locator(".expander.bad")).to_have_count(1)
-    drawn(page, "Show 1 more table upstream of reference/fx_rates").click()
+    press(page, "Show 1 more upstream of reference/fx_rates")
     expect(page.locator(".pill.bad")).to_contain_text("nightly.fetch_rates")
     page.get_by_label("Deleted tables").click()
     expect(drawn(page, "dwh.mart.weekly_sales, deleted")).to_have_count(1)
     page.get_by_role("checkbox", name="Details").click()
     expect(page.locator("aside")).to_have_count(0)
-    drawn(page, "dwh.staging.orders").click()
+    press(page, "dwh.staging.orders")
     expect(page.locator("aside")).to_contain_text("amount_eur")
     expect(page.locator(".chart rect")).to_have_count(7)
 
@@ -117,7 +100,7 @@ def test_expanding_deleted_tables_and_the_other_views(page, visit, demo):
     expect(page.locator("h2")).to_have_text("A shortest way has 2 hops")
     link(page, "shop.public.customers").click()
     link(page, "PII").click()
-    expect(page.locator("table").last).to_contain_text("exports/audience / email_hash")
+    expect(page.locator("main")).to_contain_text("exports/audience / email_hash")
 
 
 def test_by_keyboard_alone(page, visit, graph):
@@ -140,22 +123,27 @@ def test_by_keyboard_alone(page, visit, graph):
     expect(page.locator("aside")).to_be_focused()
 
 
-def test_a_wide_fan_is_folded_and_keeps_its_failed_job_in_sight(page, visit, graph):
-    broken = run("broken", ["s.hub"], ["s.zz"]).failed(at=1)
-    graph.send_batch([*(flow("s.hub", f"s.t{n}") for n in range(499)), broken])
+def test_a_wide_fan_is_folded_into_a_list_that_tells_of_its_failures(page, visit, graph):
+    broken = (run(f"broken{n}", ["s.hub"], [f"s.z{n}"]).failed(at=1) for n in range(21))
+    graph.send_batch([*(flow("s.hub", f"s.t{n}") for n in range(279)), *broken])
     visit(key=key("hub"))
-    expect(drawn(page, "s.zz")).to_have_count(1)
-    drawn(page, "Unfold 494 more").click()
-    expect(drawn(page, "Unfold 444 more")).to_have_count(1)
+    expect(page.locator(".pill.bad")).to_have_count(6)
+    drawn(page, "List 294 more, 15 failed").click()
+    page.get_by_label("Filter by name").fill("t27")
+    expect(page.locator("aside li:visible")).to_have_count(10)
+    link(page, "Draw the next 50").click()
+    expect(drawn(page, "List 244 more")).to_be_in_viewport()
     boxes = page.locator(".card").evaluate_all("all => all.map(e => e.getBoundingClientRect())")
     fan = sorted((box for box in boxes if box["x"] == boxes[-1]["x"]), key=lambda box: box["y"])
     assert len(fan) == 57
     assert all(above["bottom"] < below["top"] for above, below in pairwise(fan))
 
 
-def test_empty_unknown_and_dark(page, visit):
+def test_empty_unknown_and_dark(page, visit, graph, url):
     visit()
     expect(page.locator("h2")).to_have_text("No lineage yet")
+    expect(page.locator("pre").nth(1)).to_contain_text(f"--url {url}")
+    graph.send(json.loads(page.locator("pre").last.inner_text().split("'")[1]))
     visit(key=HOSTILE)
     expect(page.get_by_role("alert")).to_contain_text("document.title")
     paper = "getComputedStyle(document.body).backgroundColor"
@@ -171,10 +159,17 @@ def test_a_key_is_asked_for_and_a_lost_server_is_said(page, app_with, graph):
     secret = "0123456789abcdef"
     with listening(app_with(AppSettings(keys=keys_of({Role.READ: [secret]})))) as url:
         page.goto(f"{url}/?{urlencode({'key': key('a')})}")
+        page.get_by_role("combobox").fill("a")
+        expect(page.get_by_role("listbox")).to_have_text("This server needs an API key.")
         for given, shown in (("wrong", "does not know that key"), (secret, "s.a>s.b")):
             page.get_by_label("API key").fill(given)
             page.keyboard.press("Enter")
             expect(page.locator("main")).to_contain_text(shown)
         assert secret not in page.url
+        button(page, "Forget key").click()
+        enter(page.get_by_label("API key"), secret)
+        link(page, "Edit").click()
+        button(page, "Hide s.a to s.b").click()
+        expect(page.get_by_role("alert")).to_contain_text("does not allow this")
     link(page, "Why").click()
     expect(page.get_by_role("alert")).to_have_text("The server does not answer.")

@@ -47,7 +47,7 @@ def shop(graph, amundsen):
         ("grösse cafe", ["customers"]),
         ("明細", ["売上明細"]),
         ("custmoers", ["customers"]),
-        ("?", ["what~3F~20~231"]),
+        ("?", ["what~3F ~231"]),
     ],
 )
 def test_every_word_must_match_and_a_name_counts_most(shop, text, found):
@@ -80,7 +80,7 @@ def test_a_very_long_question_is_answered(shop):
         ({"schema": ["CRM"]}, ["customers"]),
         ({"table": ["order"]}, []),
         ({"table": ["o*r*s"]}, ["order_items", "orders"]),
-        ({"table": ["what? #1"]}, ["what~3F~20~231"]),
+        ({"table": ["what? #1"]}, ["what~3F ~231"]),
         ({"table": ["order.*"]}, []),
         ({"column": ["sku", "email"]}, ["customers", "order_items"]),
         ({"tag": ["core", "daily"], "operation": "AND"}, ["orders"]),

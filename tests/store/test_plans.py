@@ -28,9 +28,10 @@ def every_statement():
         "asked": {},
         "all": True,
         "audit": "id",
+        "rule": "id",
     }
     typed |= dict.fromkeys(["since", "until", "limit", "offset", "sent"], 1)
-    files = set(FOLDER.glob("*/*.cypher")) - set(FOLDER.glob("schema/*"))
+    files = set(FOLDER.glob("*/*.cypher")) - {*FOLDER.glob("schema/*"), *FOLDER.glob("amundsen/*")}
     names = {f"{file.parent.name}/{file.stem}" for file in files}
     names -= {f"ingest/{step}" for group in GROUPS for step in group}
     sent = {name: (cypher_with_hops(name, 3), typed) for name in sorted(names)}

@@ -1,25 +1,17 @@
 """The service as a story sees it: send events, ask for lineage."""
 
-import msgspec
 from prometheus_client.parser import text_string_to_metric_families
 
-from lineage_backend.analysis.diff import Diff
-from lineage_backend.analysis.gate import Impact
-from lineage_backend.analysis.overview import Overview
-from lineage_backend.analysis.quality import Checks
-from lineage_backend.analysis.references import NodeReference
-from lineage_backend.analysis.status import Status
-from lineage_backend.analysis.tags import Tagged
-from lineage_backend.analysis.unused import Unused
-from lineage_backend.analysis.why.findings import Explanation
-from lineage_backend.api.native.graph import DatasetReply
 from lineage_backend.api.schemas import schema_of
-from lineage_backend.client.graph_reply import GraphReply
 from lineage_backend.ingest import replay
 from lineage_backend.search import indexing
+from lineage_backend_client.replies.changes import Diff, Impact, Tagged
+from lineage_backend_client.replies.datasets import DatasetList, Matches, Overview
+from lineage_backend_client.replies.graph import DatasetReply, GraphReply
+from lineage_backend_client.replies.health import Checks, Explanation, Status, Unused
+from lineage_backend_client.replies.jobs import JobDetails, JobList, RunDetails
 from tests.support.builders import NAMESPACE
 
-Matches = msgspec.defstruct("Matches", [("datasets", list[NodeReference])])
 _CONTRACTS = {
     "impact": Impact,
     "why": Explanation,
@@ -31,6 +23,10 @@ _CONTRACTS = {
     "tagged": Tagged,
     "overview": Overview,
     "search": Matches,
+    "datasets": DatasetList,
+    "jobs": JobList,
+    "job": JobDetails,
+    "run": RunDetails,
 }
 
 

@@ -10,8 +10,9 @@ from lineage_backend.core.walk import Path, sources_first, walk
 from lineage_backend.lineage.graph import Graph
 from lineage_backend.store import event_log
 from lineage_backend.store.generations import View
+from lineage_backend_client.replies.health import FindingKind, State
 from .column_use import judged
-from .symptoms import FindingKind, RecentPast, ReferenceTimes, State, Symptom, duration
+from .symptoms import RecentPast, ReferenceTimes, Symptom, duration
 from .timing_faults import NOT_KNOWN
 
 _KINDS, _STATES = get_args(FindingKind), get_args(State)
@@ -40,6 +41,11 @@ class Located:
     @property
     def with_effects(self) -> list["Located"]:
         return [self, *self.effects]
+
+    @property
+    def affected(self) -> set[str]:
+        """The keys of its own table, and of those below it."""
+        return {*self.downstream, *(each.key for each in self.with_effects if each.dataset)}
 
 
 def root_causes(

@@ -4,8 +4,9 @@ from collections.abc import Collection
 
 from lineage_backend.lineage.graph import GraphNode
 from lineage_backend.store.generations import View
+from lineage_backend_client.replies.health import State
 from .. import reach
-from .symptoms import ReferenceTimes, State, Symptom, some
+from .symptoms import ReferenceTimes, Symptom, some
 
 
 def judged(

@@ -2,52 +2,26 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct
 from msgspec.structs import asdict
 
 from lineage_backend.catalog.lookup import DatasetReference, find_datasets
-from lineage_backend.core.times import DAY, IsoTime, format_time, parse_time
+from lineage_backend.core.times import DAY, format_time, parse_time
 from lineage_backend.core.walk import Path
 from lineage_backend.lineage.graph import Graph, LineageQuery, lineage_of
 from lineage_backend.lineage.paths import shortest_paths, titles
 from lineage_backend.store.generations import View
 from lineage_backend.store.past import Past, Period
-from ..references import NodeReference
+from lineage_backend_client.replies.health import Effect, Explanation, Finding
+from ..references import node_reference
 from .causes import Located, root_causes
 from .examining import count_erratic, recent_pasts, reference_times, runs_of_jobs, symptoms_of
 from .run_faults import bad_run
 from .symptoms import RecentPast, ReferenceTimes, Symptom
 from .timing_faults import silence
-from .wording import Described, described
+from .wording import described
 
 DEFAULT_LIMIT = 1000
 _EARLIEST = parse_time("0001-01-01")
-
-
-class Effect(Described, frozen=True):
-    """`path` leads from the dataset to the root. What is of no one dataset is given the root."""
-
-    dataset: NodeReference
-    distance: int
-    path: list[str]
-
-
-class Finding(Effect, frozen=True):
-    """`effects` are the findings that this one explains."""
-
-    effects: list[Effect]
-
-
-class Explanation(Struct, frozen=True):
-    """`roots` has several for a job's name. Nothing is known of who writes those `unwatched`."""
-
-    root: NodeReference
-    roots: list[NodeReference]
-    findings: list[Finding]
-    checked: int
-    unwatched: list[NodeReference]
-    since: IsoTime
-    truncated: bool
 
 
 def why(view: View, query: LineageQuery) -> Explanation:
@@ -78,19 +52,19 @@ def why(view: View, query: LineageQuery) -> Explanation:
         path = paths[each.key or first.node.key]
         return Effect(
             **asdict(words[id(each)]),
-            dataset=NodeReference.of(path.node),
+            dataset=node_reference(path.node),
             distance=path.distance,
             path=titles(path)[::-1],
         )
 
     return Explanation(
-        root=NodeReference.of(first.node),
-        roots=[NodeReference.of(root.node) for root in roots.values()],
+        root=node_reference(first.node),
+        roots=[node_reference(root.node) for root in roots.values()],
         findings=[
             Finding(**asdict(effect(c)), effects=list(map(effect, c.effects))) for c in causes
         ],
         checked=len(datasets),
-        unwatched=[NodeReference.of(d.node) for d in datasets.values() if _is_unwatched(d)],
+        unwatched=[node_reference(d.node) for d in datasets.values() if _is_unwatched(d)],
         since=format_time(times.since),
         truncated=graph.truncated,
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from lineage_backend.core.times import DAY, MINUTE, SECOND
 from lineage_backend.lineage.graph import GraphNode
@@ -11,25 +11,9 @@ from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.facets import DROP
 from lineage_backend.store.health import RUNS_COMPARED
+from lineage_backend_client.replies.health import FindingKind, State
 from ..observations import Observation
 
-# Of two symptoms of one dataset, the earlier here may explain the later.
-FindingKind = Literal[
-    "no_events",
-    "did_not_exist",
-    "no_writer",
-    "dropped",
-    "schema_change",
-    "failed_run",
-    "silent_run",
-    "row_count",
-    "failed_check",
-    "check_warning",
-    "skipped",
-    "stale",
-    "late",
-]
-State = Literal["broken", "unknown", "warning", "recovered"]
 _UNITS = (("day", DAY), ("hour", 60 * MINUTE), ("minute", MINUTE), ("second", SECOND))
 _LISTED = 5
 

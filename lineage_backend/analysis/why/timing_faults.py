@@ -8,7 +8,7 @@ from lineage_backend.model.statements import RUNNING
 from .symptoms import RecentPast, ReferenceTimes, Symptom, duration
 
 _SLACK = 1.1
-_LONGEST_QUIET = 2 * DAY
+LONGEST_QUIET = 2 * DAY
 
 
 def staleness(dataset: RecentPast, times: ReferenceTimes) -> Iterator[Symptom]:
@@ -49,7 +49,7 @@ def silence(schedules: Iterable[Schedule], times: ReferenceTimes) -> Symptom | N
     """No event at all has come, though a table is overdue, or for days if none has a schedule."""
     expected = [each for each in schedules if each.gap and not each.is_overdue(times.latest)]
     overdue = [each for each in expected if each.is_overdue(times.now)]
-    is_long = not expected and times.now - times.latest > _LONGEST_QUIET
+    is_long = not expected and times.now - times.latest > LONGEST_QUIET
     if not (is_long or (overdue and times.latest < times.silent_before)):
         return None
     count = f"{len(overdue):,} tables are" if overdue[1:] else "a table is"

@@ -2,29 +2,17 @@
 
 from collections.abc import Iterable
 
-from msgspec import Struct
-
 from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.catalog.jobs import brief_jobs
 from lineage_backend.catalog.runs import brief_runs
-from lineage_backend.core.times import IsoTime, format_time
+from lineage_backend.core.times import format_time
 from lineage_backend.openlineage.facets import ERROR_MESSAGE, OWNERSHIP
 from lineage_backend.store.generations import View
-from ..references import RunReference
+from lineage_backend_client.replies.common import RunReference
+from lineage_backend_client.replies.health import Described
+from ..references import run_reference
 from .causes import Located
 from .run_faults import with_error
-from .symptoms import FindingKind, State
-
-
-class Described(Struct, frozen=True):
-    """It began at `time`. `run` is the latest to show it, and has only a time if none does."""
-
-    kind: FindingKind
-    state: State
-    time: IsoTime
-    message: str
-    run: RunReference
-    owners: list[str]
 
 
 def described(view: View, found: Iterable[Located]) -> dict[int, Described]:
@@ -48,9 +36,7 @@ def described(view: View, found: Iterable[Located]) -> dict[int, Described]:
         if not each.dataset:
             own.update(owner for effect in each.effects for owner in owners.get(effect.key, ()))
         time = format_time(symptom.time)
-        by = (
-            RunReference.of(s) if (s := symptom.statement) else RunReference(time, None, None, None)
-        )
+        by = run_reference(s) if (s := symptom.statement) else RunReference(time, None, None, None)
         return Described(symptom.kind, symptom.state, time, symptom.message, by, sorted(own))
 
     return {id(each): shown(each) for each in listed}

@@ -12,7 +12,16 @@ from .common import TABLE
 from .metadata_service import UpstreamMetadataService
 
 _PASSED_ON = {module.routes.name for module in (tables, dashboards, features, edits, users, home)}
-_ONLY_OURS = ("/api/v1/", "/api/lineage", "/openapi/", "/v2/", "/metrics", "/livez", "/readyz")
+_ONLY_OURS = (
+    "/api/v1/",
+    "/api/v2beta/",
+    "/api/lineage",
+    "/openapi/",
+    "/v2/",
+    "/metrics",
+    "/livez",
+    "/readyz",
+)
 
 
 def forward_to(app: Flask, upstream: UpstreamMetadataService) -> None:

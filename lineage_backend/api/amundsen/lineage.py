@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from operator import attrgetter
-from typing import Annotated, Any
+from time import monotonic
+from typing import Any
 from urllib.parse import quote
 
 from flask import Response, request
 from marshmallow import EXCLUDE
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Struct
 
-from lineage_backend.amundsen.resources import Origin, Resource
+from lineage_backend.amundsen.resources import Resource
 from lineage_backend.catalog.lookup import DatasetReference
 from lineage_backend.lineage.badges import NO_BADGES_OR_USAGE, badges_and_usage_of
 from lineage_backend.lineage.edge_details import EdgeDetails
@@ -17,32 +18,24 @@ from lineage_backend.lineage.feature_graph import Reached, feature_lineage
 from lineage_backend.lineage.graph import Graph
 from lineage_backend.naming.keys import table_key
 from lineage_backend.naming.names import DatasetName
+from lineage_backend.naming.readable_keys import readable_key
 from lineage_backend.store.badges_and_usage import BadgesAndUsage
+from lineage_backend.store.generations import View
 from lineage_backend.store.graph import SIDES, Side
+from lineage_backend.store.health import version_and_readers
 from ..arguments import WalkArguments, flag, query_in
-from ..native.graph import TimedJob, timed_jobs
+from ..native.graph import timed_jobs
 from ..routes import Routes, json_reply
 from ..service import service
-from .common import COLUMN, TABLE, Badge, badges_of
+from .common import COLUMN, TABLE, badges_of
+from .lineage_items import AmundsenItem, with_their_items
+from .notices import health_badges
 
 routes = Routes("Amundsen lineage", "What the lineage tab asks for.")
 
 
 class AmundsenArguments(WalkArguments):
     include_jobs = flag("Add `jobs` and `origins` to each item, which Amundsen's schema rejects.")
-
-
-class AmundsenItem(Struct, gc=False):
-    key: str
-    level: int
-    source: str
-    badges: list[Badge]
-    usage: int
-    parent: str
-    in_amundsen: bool = True
-    link: Annotated[str, Meta(description="Only of a feature.")] | UnsetType = UNSET
-    jobs: list[TimedJob] | UnsetType = UNSET
-    origins: list[Origin] | UnsetType = UNSET
 
 
 class AmundsenLineage(Struct):
@@ -58,10 +51,18 @@ class AmundsenLineage(Struct):
 @routes.endpoint(f"{TABLE}/lineage", f"{COLUMN}/lineage", query=AmundsenArguments)
 def get_lineage(key: str, name: str | None = None, **arguments: Any) -> AmundsenLineage:
     """List the tables upstream and downstream of a table, or the columns of a column."""
+    asked = monotonic()
     graph = service().lineage(query_in(arguments, DatasetReference(key=key, column=name)))
     known = badges_and_usage_of(service().database, graph)
-    items = {side: _items(graph, side, known, arguments["include_jobs"]) for side in SIDES}
-    return _reply(graph.nodes[0].key, arguments, items)
+    if graph.nodes[0].column is None and graph.nodes[1:] and graph.live:
+        known |= _from_events(View(service().database, graph.live), graph, known, asked)
+    root, include_jobs = readable_key(graph.nodes[0].key), arguments["include_jobs"]
+    items = {side: _items(graph, side, known, include_jobs) for side in SIDES}
+    if upstream := service().metadata_service:
+        items = with_their_items(items, root, upstream.lineage(request), arguments["depth"])
+    if not include_jobs:
+        items = {side: _drawn(listed, side) for side, listed in items.items()}
+    return _reply(root, arguments, items)
 
 
 @routes.endpoint("/feature/<path:key>/lineage", query=WalkArguments)
@@ -87,6 +88,28 @@ def _reply(
     return AmundsenLineage(key, arguments["direction"], arguments["depth"], *up, *down)
 
 
+def _from_events(
+    view: View, graph: Graph, known: dict[str, BadgesAndUsage], asked: float
+) -> dict[str, BadgesAndUsage]:
+    """Add each table's health. With no reads loaded, its usage is how many jobs read it."""
+    keys = [node.key for node in graph.nodes[1:]]
+    version, readers = version_and_readers(view, keys)
+    health = service().health.at(version, asked)
+    return {
+        key: BadgesAndUsage(usage or readers.get(key, 0), health_badges(health, key) | badges)
+        for key in keys
+        for usage, badges in [known.get(key, NO_BADGES_OR_USAGE)]
+    }
+
+
+def _drawn(items: list[AmundsenItem], side: Side) -> list[AmundsenItem]:
+    """The list has a row for each item. Upstream, the graph gives level 1 only the root."""
+    firsts = {item.key: item for item in reversed(items)}
+    if service().one_item_a_table:
+        return [item for item in items if item is firsts[item.key]]
+    return [i for i in items if i is firsts[i.key] or side == "downstream" or i.level > 1]
+
+
 def _items(
     graph: Graph, side: Side, known: dict[str, BadgesAndUsage], include_jobs: bool
 ) -> list[AmundsenItem]:
@@ -101,9 +124,12 @@ def _items(
     items = []
     for level, key in sorted((levels[key], key) for key in parents if levels[key] > 0):
         usage, categories = known.get(key, NO_BADGES_OR_USAGE)
-        source, badges = key.partition("://")[0], badges_of(categories) if categories else []
+        shown = readable_key(key)
+        source, badges = shown.partition("://")[0], badges_of(categories) if categories else []
         for _, parent, details in sorted(parents[key]):
-            items.append(item := AmundsenItem(key, level, source, badges, usage, parent))
+            items.append(
+                item := AmundsenItem(shown, level, source, badges, usage, readable_key(parent))
+            )
             if include_jobs:
                 item.jobs, item.origins = timed_jobs(details.jobs), details.origins
     return items
@@ -114,7 +140,7 @@ def _feature_item(reached: Reached, root: str) -> AmundsenItem:
 
     def shown(resource: Resource) -> str:
         if resource.label == "Table":
-            return resource.key
+            return readable_key(resource.key)
         return table_key(DatasetName("feature", resource.key.replace("/", ".", 1)))
 
     level, resource, parent = reached

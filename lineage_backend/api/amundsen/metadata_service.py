@@ -1,20 +1,41 @@
 """A team's own Amundsen metadata service."""
 
+import logging
 from collections.abc import Iterable
 from urllib.parse import quote, urlsplit
 
+import msgspec
 import requests
 from flask import Request, Response
+from msgspec import Struct
 from werkzeug.exceptions import BadGateway, NotFound
 from werkzeug.http import is_hop_by_hop_header
 
-from lineage_backend.core.loopback import is_loopback
+from lineage_backend_client.loopback import is_loopback
 
+_log = logging.getLogger(__name__)
 _TIMEOUT_S = (5, 60)
+# The frontend waits three seconds for the whole reply.
+_LINEAGE_S = 2
 _VIA = "1.1 lineage-backend"
 # Bodies are unpacked on the way, and each hop sets the others itself.
 _NOT_PASSED_ON = ("host", "content-length", "content-encoding", "accept-encoding", "expect")
 _NOT_PASSED_BACK = ("content-length", "content-encoding", "date", "server")
+
+
+class TheirItem(Struct):
+    key: str
+    level: int
+    parent: str | None = None
+    source: str | None = None
+    usage: int | None = None
+    badges: list[dict[str, str | None]] | None = None
+
+
+class TheirLineage(Struct):
+    key: str | None = None
+    upstream_entities: list[TheirItem] | None = None
+    downstream_entities: list[TheirItem] | None = None
 
 
 class UpstreamMetadataService:
@@ -29,6 +50,21 @@ class UpstreamMetadataService:
         headers = _end_to_end(reply.raw.headers.items(), _NOT_PASSED_BACK)
         return Response(reply.content, reply.status_code, headers)
 
+    def lineage(self, request: Request) -> TheirLineage:
+        """Many of its back ends have no lineage, and fail when asked. Ours is then shown alone."""
+        try:
+            reply = self._call(
+                "GET", request.path, request, request.query_string, timeout=_LINEAGE_S
+            )
+            return (
+                msgspec.json.decode(reply.content, type=TheirLineage)
+                if reply.ok
+                else TheirLineage()
+            )
+        except (BadGateway, msgspec.DecodeError) as error:
+            _log.warning("Lineage is shown without that of %s: %s", self.address, error)
+            return TheirLineage()
+
     def has(self, table_key: str, request: Request) -> bool:
         """Only a 404 says that it has not: an edit must not stay here because of an outage."""
         return self.status(f"/table/{table_key}", request) != 404
@@ -41,7 +77,13 @@ class UpstreamMetadataService:
             raise BadGateway("--amundsen-metadata-url leads back to lineage-backend itself.")
 
     def _call(
-        self, method: str, path: str, request: Request, query: bytes = b"", body: bytes = b""
+        self,
+        method: str,
+        path: str,
+        request: Request,
+        query: bytes = b"",
+        body: bytes = b"",
+        timeout: float | tuple[int, int] = _TIMEOUT_S,
     ) -> requests.Response:
         if {".", ".."} & set(path.split("/")):
             raise NotFound
@@ -57,7 +99,7 @@ class UpstreamMetadataService:
                     params=quote(query, safe="%&=+,/:@"),
                     data=body,
                     headers=headers,
-                    timeout=_TIMEOUT_S,
+                    timeout=timeout,
                     allow_redirects=False,
                 )
             except requests.RequestException as error:

@@ -119,7 +119,7 @@ def _results(view: View, label: str, search: SearchRequest) -> SearchResults:
             "tag": tags,
             "highlight": highlight,
         }
-        results.append(_own_fields(each, schemas.get(each.key)) | common)
+        results.append(common | _own_fields(each, schemas.get(each.key)))
     return SearchResults(results, total)
 
 
@@ -127,6 +127,7 @@ def _own_fields(found: Searchable, schema_description: str | None) -> dict[str, 
     resource, badges = found.resource, badges_of(found.annotations.badges)
     if isinstance(resource, Dataset):
         return asdict(resource.summary) | {
+            "key": resource.key_parts.key,
             "table": resource.key_parts.table,
             "column": found.parts["columns"],
             "schema_description": schema_description,

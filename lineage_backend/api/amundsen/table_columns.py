@@ -54,7 +54,7 @@ def shown_columns(view: View, table: Dataset) -> list[ColumnReply]:
     return [
         ColumnReply(
             name=column_in_key(column.name),
-            key=column_key(table.key, column.name),
+            key=column_key(table.key_parts.key, column.name),
             description=column.annotations.description,
             col_type=column.type or "",
             sort_order=position,

@@ -1,6 +1,7 @@
 """All that the frontend shows of one table."""
 
 import re
+from time import monotonic
 from urllib.parse import urlsplit
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from lineage_backend.amundsen.resources import linked
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import dataset_with_key, latest_counts
 from lineage_backend.catalog.jobs import Job, jobs_using
+from lineage_backend.catalog.partitions import date_range
 from lineage_backend.catalog.sql_usage import common_filters, common_joins
 from lineage_backend.catalog.users import User, users_called
 from lineage_backend.core.times import format_time
@@ -26,11 +28,13 @@ from .common import (
     programmatic_descriptions,
     typed_tags,
 )
+from .notices import health_badges, page_url, recent_health
 from .table_columns import ColumnReply, shown_columns
 
 routes = Routes("Amundsen tables", "A table's page.")
 
 _JOBS_OF_A_KIND = 50
+_LINKS = {"why": "Why is it wrong or late?", "impact": "What would a change break?"}
 _WEB_ADDRESS = re.compile(r"https?://[\w.-]+(:\d+)?(/|$)")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>&~|!#]")
 
@@ -75,18 +79,27 @@ class TablePage(Struct):
 @routes.endpoint(TABLE)
 def get_table(key: str) -> TablePage:
     """Describe a table from events, databuilder and people's edits."""
-    return service().ask(table_page, key)
+    asked = monotonic()
+    own, page = service().ask(_table_page, key)
+    page.badges += badges_of(health_badges(recent_health(asked), own))
+    return page
 
 
-def table_page(view: View, key: str) -> TablePage:
+def _table_page(view: View, key: str) -> tuple[str, TablePage]:
+    """Return the table's own key too."""
     table = dataset_with_key(view, key)
-    annotations, jobs = table.annotations, _jobs(view, table)
+    readers, writers = jobs_using(view, table.id, _JOBS_OF_A_KIND, only=[SOURCE_CODE_LOCATION])
+    jobs = [
+        *(_application(j, "Producing") for j in writers),
+        *(_application(j, "Consuming") for j in readers),
+    ]
+    annotations = table.annotations
     users = users_called(view, [*annotations.owners, *annotations.top_readers])
     apps = sorted([*jobs, *_loaded_apps(table)], key=lambda app: app.kind != "Producing")
     stated = [_from_events(view, table)] if table.in_events else []
     loaded_as_view = table.node.properties.flag("is_view") if table.node else None
-    return TablePage(
-        key=table.key,
+    return table.key, TablePage(
+        key=table.key_parts.key,
         **asdict(table.summary),
         tags=typed_tags(annotations.shown_tags),
         badges=badges_of(annotations.badges),
@@ -95,12 +108,12 @@ def table_page(view: View, key: str) -> TablePage:
             TableReader(users[r], annotations.reads[r]) for r in annotations.top_readers
         ],
         columns=shown_columns(view, table),
-        watermarks=_watermarks(table),
+        watermarks=_watermarks(table) or _partition_marks(view, table),
         table_writer=next((app for app in apps if app.kind == "Producing"), None),
         table_apps=apps,
         resource_reports=_reports(table),
         last_updated_timestamp=table.last_updated,
-        source=_source(table, jobs),
+        source=_source(table, writers),
         is_view=is_view(table.facets) if loaded_as_view is None else loaded_as_view,
         programmatic_descriptions=programmatic_descriptions(table.links) + stated,
         common_joins=common_joins(view, table),
@@ -108,21 +121,17 @@ def table_page(view: View, key: str) -> TablePage:
     )
 
 
-def _jobs(view: View, table: Dataset) -> list[Application]:
-    """List the jobs that write the table, then those that only read it."""
-    readers, writers = jobs_using(view, table.id, _JOBS_OF_A_KIND, only=[SOURCE_CODE_LOCATION])
-    return [
-        *(_application(job, "Producing") for job in writers),
-        *(_application(job, "Consuming") for job in readers),
-    ]
-
-
 def _application(job: Job, kind: str) -> Application:
-    name, run, url = job.summary.name, job.summary.latest_run, job.facets[SOURCE_CODE_LOCATION]
+    name, run = job.summary.name, job.summary.latest_run
     ran = f"Last run: {run.state} at {format_time(run.time)}" if run else None
-    # The frontend makes a link of it, and `javascript:` would run.
-    link = url if url and _WEB_ADDRESS.match(url) else None
+    link = page_url(job=name.name, namespace=name.namespace) or _source_code(job)
     return Application("/".join(name), name.name, kind, ran, link)
+
+
+def _source_code(job: Job) -> str | None:
+    """The frontend makes a link of it, and `javascript:` would run."""
+    url = job.facets[SOURCE_CODE_LOCATION]
+    return url if url and _WEB_ADDRESS.match(url) else None
 
 
 def _loaded_apps(table: Dataset) -> list[Application]:
@@ -136,12 +145,12 @@ def _loaded_apps(table: Dataset) -> list[Application]:
     return list(apps.values())
 
 
-def _source(table: Dataset, jobs: list[Application]) -> dict[str, str] | None:
+def _source(table: Dataset, writers: list[Job]) -> dict[str, str] | None:
     for node in linked(table.links, "SOURCE"):
         if source := node.properties.text("source"):
             return {"source_type": node.properties.text("source_type") or "", "source": source}
-    for job in jobs:
-        if job.kind == "Producing" and (url := job.application_url):
+    for job in writers:
+        if url := _source_code(job):
             host = urlsplit(url).hostname or ""
             return {"source_type": "github" if "github" in host else host, "source": url}
     return None
@@ -156,6 +165,19 @@ def _watermarks(table: Dataset) -> list[dict[str, str | None]]:
     ]
     # The frontend fails the whole page on watermarks that lack the high one.
     return marks if any(mark["watermark_type"] == "high_watermark" for mark in marks) else []
+
+
+def _partition_marks(view: View, table: Dataset) -> list[dict[str, str | None]]:
+    ends = zip(("low_watermark", "high_watermark"), date_range(view, table) or (), strict=False)
+    return [
+        {
+            "watermark_type": kind,
+            "partition_key": each.key,
+            "partition_value": each.day,
+            "create_time": None,
+        }
+        for kind, each in ends
+    ]
 
 
 def _reports(table: Dataset) -> list[dict[str, str]]:
@@ -181,7 +203,12 @@ def _from_events(view: View, dataset: Dataset) -> ProgrammaticDescription:
         "Checks passed": f"{passed} of {len(checks)}" if checks else "",
         "Checks failed": ", ".join(failed),
     }
-    lines = (f"- {label}: {_as_text(value)}" for label, value in facts.items() if value)
+    lines = [f"- {label}: {_as_text(value)}" for label, value in facts.items() if value]
+    lines += (
+        f"- [{words}]({url})"
+        for view_name, words in _LINKS.items()
+        if (url := page_url(key=dataset.key, view=view_name))
+    )
     return ProgrammaticDescription("OpenLineage", "\n".join(lines))
 
 

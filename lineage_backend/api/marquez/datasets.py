@@ -6,16 +6,16 @@ from uuid import UUID
 
 from msgspec.structs import asdict
 
+from lineage_backend.catalog.annotations import Annotations
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import dataset_named, datasets_in
 from lineage_backend.catalog.versions import Version, version_of, versions_of
 from lineage_backend.core.pages import Page
-from lineage_backend.core.times import IsoTime, format_time, now
+from lineage_backend.core.times import format_time, now
 from lineage_backend.lineage.column_graph import column_inputs
 from lineage_backend.lineage.graph import GraphNode
 from lineage_backend.model.datasets import updated_at
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.deletions import dataset_deletion
 from lineage_backend.openlineage.facets import (
     ASSERTIONS,
     DATA_SOURCE,
@@ -30,9 +30,11 @@ from lineage_backend.openlineage.facets import (
     tags_of,
     transformation_of,
 )
+from lineage_backend.openlineage.own_events import dataset_deletion
 from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store.generations import View
 from lineage_backend.store.ids import stable_uuid
+from lineage_backend_client.replies.common import IsoTime
 from ..service import service
 from .common import Camel, Name, PageArguments, marquez_routes
 from .runs import RunReply, run_reply
@@ -155,7 +157,11 @@ def dataset_data(dataset: Dataset) -> DatasetData:
     described = _described(
         dataset.name, dataset.facets, dataset.schema, dataset.metadata.first_time
     )
-    described["tags"] = list(dataset.labels.tags)
+    described["tags"] = sorted(dataset.annotations.shown_tags)
+    if any(edit.column for edit in dataset.edits):
+        for field in described["fields"]:
+            stated = Annotations(badges=dict.fromkeys(field.tags, ""))
+            field.tags = sorted(stated.edited(dataset.edits, field.name).badges)
     return DatasetData(
         **described,
         updated_at=format_time(updated_at(dataset.metadata, dataset.lifecycle)),

@@ -8,9 +8,9 @@ from msgspec.structs import asdict
 
 from lineage_backend.catalog import jobs
 from lineage_backend.catalog.jobs import Job
+from lineage_backend.core.errors import UnknownName
 from lineage_backend.core.pages import Page
-from lineage_backend.core.times import IsoTime, format_time, now
-from lineage_backend.openlineage.deletions import job_deletion
+from lineage_backend.core.times import format_time, now
 from lineage_backend.openlineage.facets import (
     DOCUMENTATION,
     SOURCE_CODE_LOCATION,
@@ -19,11 +19,13 @@ from lineage_backend.openlineage.facets import (
     owners_of,
     processing_type,
 )
+from lineage_backend.openlineage.own_events import job_deletion
 from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store.ids import stable_uuid
+from lineage_backend_client.replies.common import IsoTime
 from ..service import service
-from .common import Camel, Name, PageArguments, marquez_routes
-from .runs import STATES, RunReply, run_reply
+from .common import Camel, Name, PageArguments, VersionId, marquez_routes
+from .runs import STATES, RunReply, job_version, run_reply
 
 routes = marquez_routes("Jobs")
 
@@ -59,7 +61,18 @@ class JobData(Name):
 
 
 class CatalogJob(JobData):
-    latest_runs: list[RunReply]
+    """Marquez's UI takes an empty `latestRuns` for a run, so it is null instead."""
+
+    latest_runs: list[RunReply] | None
+
+
+class JobVersion(Name):
+    id: VersionId
+    created_at: IsoTime
+    version: UUID
+    inputs: list[Name]
+    outputs: list[Name]
+    latest_run: RunReply
 
 
 class JobPage(Camel):
@@ -77,13 +90,13 @@ def list_jobs(last_run_states: list[str], namespace: str | None = None, **page: 
     """List the jobs that are not deleted, the last to report first."""
     states = [str(_OUR_STATES[state]) for state in last_run_states]
     found = service().ask(jobs.jobs_in, namespace, states, Page(**page))
-    return JobPage(list(map(_reply, found.items)), found.total)
+    return JobPage(list(map(job_reply, found.items)), found.total)
 
 
 @routes.endpoint(_JOB)
 def get_job(namespace: str, job: str) -> CatalogJob:
     """Describe a job, with what it reads and writes today."""
-    return _reply(service().ask(jobs.job_named, namespace, job))
+    return job_reply(service().ask(jobs.job_named, namespace, job))
 
 
 @routes.endpoint(_JOB, methods=["DELETE"])
@@ -91,7 +104,7 @@ def delete_job(namespace: str, job: str) -> CatalogJob:
     """Retire what a job has stated so far, and return it as it was. A later run brings it back."""
     found = service().ask(jobs.job_named, namespace, job)
     service().store(parse_value(job_deletion(found.summary.name, now())))
-    return _reply(found)
+    return job_reply(found)
 
 
 @routes.endpoint(f"{_JOB}/runs", query=PageArguments)
@@ -99,6 +112,38 @@ def list_runs(namespace: str, job: str, **page: int) -> RunPage:
     """List a job's runs, the latest first."""
     found = service().ask(jobs.runs_of, namespace, job, Page(**page))
     return RunPage(list(map(run_reply, found.items)), found.total)
+
+
+@routes.endpoint(f"{_JOB}/versions", query=PageArguments, under="versions")
+def list_job_versions(namespace: str, job: str, limit: int, offset: int) -> list[JobVersion]:
+    """List the sets of inputs and outputs that a job's last 1,000 runs have had."""
+    return _versions(namespace, job)[offset:][:limit]
+
+
+@routes.endpoint(f"{_JOB}/versions/<name:version>")
+def get_job_version(namespace: str, job: str, version: str) -> JobVersion:
+    """Describe one of those versions."""
+    for each in _versions(namespace, job):
+        if str(each.version) == version.lower():
+            return each
+    raise UnknownName(f"version: the job {job!r} has no version {version!r}.")
+
+
+def _versions(namespace: str, job: str) -> list[JobVersion]:
+    return [
+        JobVersion(
+            known.namespace,
+            known.name,
+            id=known,
+            created_at=format_time(began),
+            version=known.version,
+            inputs=[Name(*each.dataset) for each in run.inputs],
+            outputs=[Name(*each.dataset) for each in run.outputs],
+            latest_run=run_reply(run),
+        )
+        for began, run in service().ask(jobs.versions_of, namespace, job)
+        for known in [job_version(run.statement)]
+    ]
 
 
 def job_data(job: Job) -> JobData:
@@ -120,11 +165,13 @@ def job_data(job: Job) -> JobData:
         facets=job.facets.raw,
         current_version=job.datasets.version,
         labels=[],
-        tags=list(job.labels.tags),
+        tags=job.tags,
         owners=owners_of(job.facets, job.labels.owners),
         sql=job.facets[SQL],
     )
 
 
-def _reply(job: Job) -> CatalogJob:
-    return CatalogJob(**asdict(job_data(job)), latest_runs=list(map(run_reply, job.latest_runs)))
+def job_reply(job: Job) -> CatalogJob:
+    return CatalogJob(
+        **asdict(job_data(job)), latest_runs=list(map(run_reply, job.latest_runs)) or None
+    )

@@ -8,7 +8,7 @@ from uuid import UUID
 from msgspec.structs import asdict
 
 from lineage_backend.catalog.node_ids import node_id
-from lineage_backend.core.times import IsoTime, format_optional_time
+from lineage_backend.core.times import format_optional_time
 from lineage_backend.lineage.column_graph import (
     ColumnDetails,
     ColumnGraph,
@@ -22,6 +22,7 @@ from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.facets import ColumnTransformation
 from lineage_backend.store.ids import version_uuid
+from lineage_backend_client.replies.common import IsoTime
 from ..arguments import filled_text, flag
 from ..service import service
 from .common import Camel, CamelArguments, VersionId, count_field, marquez_routes

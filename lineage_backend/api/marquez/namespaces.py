@@ -1,13 +1,22 @@
-"""Namespaces, sources and tags."""
+"""Namespaces and sources."""
 
-from lineage_backend.catalog.namespaces import find_namespace, find_source
+from functools import partial
+
+from lineage_backend.catalog.namespaces import (
+    deletions_of,
+    find_namespace,
+    find_source,
+    hidden_namespaces,
+    mark_deleted,
+)
 from lineage_backend.core.pages import Page
-from lineage_backend.core.times import IsoTime, format_time
+from lineage_backend.core.times import format_time
 from lineage_backend.store.catalog import StoredTerm, terms
+from lineage_backend_client.replies.common import IsoTime
 from ..service import service
 from .common import Camel, PageArguments, marquez_routes
 
-routes = marquez_routes("Namespaces, sources and tags")
+routes = marquez_routes("Namespaces and sources")
 
 
 class CatalogTag(Camel):
@@ -32,13 +41,23 @@ class Source(CatalogTag):
 @routes.endpoint("/namespaces", query=PageArguments, under="namespaces")
 def list_namespaces(**page: int) -> list[Namespace]:
     """List the namespaces of jobs and datasets, by name."""
-    return [*map(_namespace, service().ask(terms, "namespace", Page(**page)))]
+    hidden = service().ask(hidden_namespaces)
+    return [_namespace(each, hidden) for each in service().ask(terms, "namespace", Page(**page))]
 
 
 @routes.endpoint("/namespaces/<name:namespace>")
 def get_namespace(namespace: str) -> Namespace:
     """Describe a namespace."""
-    return _namespace(service().ask(find_namespace, namespace))
+    return _namespace(service().ask(find_namespace, namespace), service().ask(hidden_namespaces))
+
+
+@routes.endpoint("/namespaces/<name:namespace>", methods=["DELETE"])
+def delete_namespace(namespace: str) -> Namespace:
+    """Delete its datasets and jobs, and hide it. A later event brings back what it names."""
+    term = service().ask(find_namespace, namespace)
+    service().store(*service().ask(deletions_of, term.name))
+    service().edit(partial(mark_deleted, term.name))
+    return _namespace(term, {term.name})
 
 
 @routes.endpoint("/sources", query=PageArguments, under="sources")
@@ -53,14 +72,9 @@ def get_source(source: str) -> Source:
     return _source(service().ask(find_source, source))
 
 
-@routes.endpoint("/tags", query=PageArguments, under="tags")
-def list_tags(**page: int) -> list[CatalogTag]:
-    """List the tags that jobs, datasets and columns have had, by name."""
-    return [CatalogTag(t.name, None) for t in service().ask(terms, "tag", Page(**page))]
-
-
-def _namespace(term: StoredTerm) -> Namespace:
-    return Namespace(term.name, None, format_time(term.created), format_time(term.created))
+def _namespace(term: StoredTerm, hidden: set[str]) -> Namespace:
+    created = format_time(term.created)
+    return Namespace(term.name, None, created, created, is_hidden=term.name in hidden)
 
 
 def _source(term: StoredTerm) -> Source:

@@ -6,7 +6,7 @@ from uuid import UUID
 from lineage_backend.catalog import runs
 from lineage_backend.catalog.runs import RelatedRun, Run, RunDataset, job_version_of
 from lineage_backend.core.pages import Page
-from lineage_backend.core.times import IsoTime, format_optional_time, format_time
+from lineage_backend.core.times import format_optional_time, format_time
 from lineage_backend.model.statements import Statement
 from lineage_backend.openlineage.facets import (
     ASSERTIONS,
@@ -18,6 +18,7 @@ from lineage_backend.openlineage.facets import (
     JobDependencies,
     counts_of,
 )
+from lineage_backend_client.replies.common import IsoTime
 from ..arguments import flag
 from ..service import service
 from .common import Camel, CamelArguments, Name, PageArguments, VersionId, Word, marquez_routes

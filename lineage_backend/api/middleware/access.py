@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from flask import Flask, request
+from flask import Flask, current_app, request
 from werkzeug.exceptions import Forbidden, Unauthorized
 
 from lineage_backend.core.roles import Keys, Role
@@ -22,12 +22,15 @@ def needs(role: Role | None) -> Callable[[_View], _View]:
     return mark
 
 
+def needed_role() -> Role | None:
+    usual = Role.READ if request.method in ("GET", "HEAD", "OPTIONS") else Role.WRITE
+    return getattr(current_app.view_functions.get(request.endpoint or ""), _NEEDED, usual)
+
+
 def require_keys(app: Flask, keys: Keys) -> None:
     @app.before_request
     def check() -> None:
-        usual = Role.READ if request.method in ("GET", "HEAD", "OPTIONS") else Role.WRITE
-        needed = getattr(app.view_functions.get(request.endpoint or ""), _NEEDED, usual)
-        if needed is None:
+        if (needed := needed_role()) is None:
             return
         scheme, _, key = request.headers.get("Authorization", "").strip().partition(" ")
         if scheme.lower() != "bearer":

@@ -9,10 +9,11 @@ from flask import Flask, g, request
 
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.limits import set_by
+from lineage_backend.core.roles import Role
 from lineage_backend.store.disk import Disk
 from ..admin import health, metrics
-from ..amundsen import search
 from ..native import events
+from .access import needed_role
 
 WATCHERS = (health.routes.name, metrics.routes.name)
 
@@ -39,7 +40,7 @@ def spare_the_disk(app: Flask, disk: Disk) -> None:
     @app.before_request
     def refuse_write() -> None:
         writes = request.method in ("POST", "PUT", "DELETE") and request.blueprint
-        if writes and request.blueprint != search.routes.name:
+        if writes and needed_role() != Role.READ:
             state = disk.state()
             if state.status == "full":
                 raise Unavailable(state.message)

@@ -1,27 +1,34 @@
-"""The routes that answer questions about the graph, and those that only the page uses."""
+"""The routes that answer questions about the graph."""
 
 from typing import Any, get_args
 
 from marshmallow import Schema, fields, validate
+from msgspec import Struct
 
 from lineage_backend.analysis import reach
-from lineage_backend.analysis.diff import Diff, diff_of
-from lineage_backend.analysis.gate import Filters, Impact, impact_of
-from lineage_backend.analysis.impact import Kind
-from lineage_backend.analysis.overview import Overview, overview_of
+from lineage_backend.analysis.diff import diff_of
+from lineage_backend.analysis.gate import Filters, impact_of
+from lineage_backend.analysis.overview import overview_of
 from lineage_backend.analysis.path import path_between
-from lineage_backend.analysis.quality import Checks, checks_of
-from lineage_backend.analysis.references import NodeReference
-from lineage_backend.analysis.status import Status, status_of
-from lineage_backend.analysis.tags import Tagged, trace_tag
-from lineage_backend.analysis.unused import Unused, unused_of
+from lineage_backend.analysis.quality import checks_of
+from lineage_backend.analysis.status import status_of, trouble_of
+from lineage_backend.analysis.tags import trace_tag
+from lineage_backend.analysis.unused import unused_of
 from lineage_backend.analysis.why import findings
-from lineage_backend.analysis.why.findings import Explanation
 from lineage_backend.catalog.lookup import DatasetReference
-from lineage_backend.client.graph_reply import GraphReply
+from lineage_backend.core.roles import Role
 from lineage_backend.core.times import now
-from lineage_backend.search.suggestions import suggestions_for
 from lineage_backend.store.past import Period
+from lineage_backend_client.replies.changes import AffectedKind, Diff, Impact, Tagged
+from lineage_backend_client.replies.datasets import Overview
+from lineage_backend_client.replies.graph import GraphReply
+from lineage_backend_client.replies.health import (
+    Checks,
+    Explanation,
+    Status,
+    TroubledDataset,
+    Unused,
+)
 from ..arguments import (
     FOUND_BY,
     DatasetArguments,
@@ -31,12 +38,13 @@ from ..arguments import (
     depth_field,
     filled_text,
     filled_texts,
-    flag,
     limit_field,
     query_in,
     reference_in,
     time_field,
 )
+from ..body import read_request
+from ..middleware.access import needs
 from ..routes import Routes
 from ..service import service
 from .graph import graph_reply
@@ -48,7 +56,9 @@ class ImpactArguments(DatasetArguments):
     name = filled_texts("With `namespace`.")  # type: ignore[assignment]
     key = filled_texts("An Amundsen key, of a table or of a column.")  # type: ignore[assignment]
     find = filled_texts(FOUND_BY)  # type: ignore[assignment]
-    kind = fields.List(fields.String(validate=validate.OneOf(get_args(Kind))), load_default=[])
+    kind = fields.List(
+        fields.String(validate=validate.OneOf(get_args(AffectedKind))), load_default=[]
+    )
     depth = depth_field(0)
     pattern = filled_texts("Only the names that match, where `*` stands for any text.")
     since = time_field("Leave out what has been neither used nor written since then.")
@@ -98,10 +108,8 @@ class OverviewArguments(DatasetArguments):
     as_of = as_of()
 
 
-class MatchArguments(Schema):
-    q = fields.String(load_default="")
-    limit = limit_field(20, most=200)
-    include_deleted = flag("Also find deleted datasets.")
+class Keys(Struct, forbid_unknown_fields=True):
+    keys: list[str]
 
 
 @routes.endpoint("/impact", query=ImpactArguments)
@@ -129,6 +137,13 @@ def get_checks(as_of: int | None, **root: str) -> Checks:
 def get_status(as_of: int | None) -> Status:
     """List what is broken on the whole platform, by root cause."""
     return service().ask(status_of, as_of)
+
+
+@routes.endpoint("/trouble", methods=["POST"], under="datasets")
+@needs(Role.READ)
+def find_trouble() -> list[TroubledDataset]:
+    """Take `{"keys": [...]}`, and list those of the datasets that are at or below a root cause."""
+    return service().ask(trouble_of, read_request(Keys).keys)
 
 
 @routes.endpoint("/unused", query=UnusedArguments)
@@ -163,10 +178,3 @@ def get_tagged(tag: str, limit: int) -> Tagged:
 def get_overview(as_of: int | None, **root: str) -> Overview:
     """Give a dataset's schema, its latest versions and runs, and their SQL."""
     return service().ask(overview_of, reference_in(root), as_of)
-
-
-@routes.endpoint("/search", query=MatchArguments, under="datasets")
-def get_matches(q: str, limit: int, include_deleted: bool) -> list[NodeReference]:
-    """Find datasets by their names, columns, descriptions and tags. A match may be a column."""
-    found = service().indexed().ask(suggestions_for, q, limit, include_deleted)
-    return [NodeReference.to(each.key, each.name, column) for each, column in found]

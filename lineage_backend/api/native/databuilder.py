@@ -2,7 +2,7 @@
 
 from lineage_backend.amundsen.load_rows import Chunk, Removal
 from lineage_backend.ingest import databuilder
-from lineage_backend.ingest.databuilder import LoadResult, Staleness
+from lineage_backend_client.replies.intake import LoadResult, Staleness
 from ..body import read_request
 from ..routes import Routes
 from ..service import service

@@ -1,14 +1,17 @@
 """Events in, and out again."""
 
-from typing import Literal
-
 from flask import Response
-from msgspec import Struct
 
 from lineage_backend.core.errors import BadInput, TooLarge
 from lineage_backend.core.roles import Role
 from lineage_backend.openlineage.documents import on_one_line
 from lineage_backend.store.event_log import acknowledged_texts
+from lineage_backend_client.replies.intake import (
+    BatchReport,
+    BatchSummary,
+    EventWarning,
+    FailedEvent,
+)
 from ..admin import metrics
 from ..body import store_events
 from ..middleware.access import needs
@@ -25,32 +28,6 @@ _PATHS = (
     "/api/lineage",
     "/openapi/openlineage/api/v1/lineage",
 )
-
-
-class BatchSummary(Struct):
-    received: int
-    successful: int
-    failed: int
-    retriable: int
-    non_retriable: int
-
-
-class FailedEvent(Struct):
-    index: int
-    reason: str
-    retriable: bool
-
-
-class EventWarning(Struct):
-    index: int
-    message: str
-
-
-class BatchReport(Struct):
-    status: Literal["success", "partial_success"]
-    summary: BatchSummary
-    failed_events: list[FailedEvent]
-    warnings: list[EventWarning]
 
 
 @routes.endpoint(*_PATHS, methods=["POST"], under="warnings")

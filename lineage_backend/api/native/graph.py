@@ -3,15 +3,23 @@
 from collections.abc import Iterable
 from typing import Any
 
-from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
+from lineage_backend.analysis.jobs import end_jobs, parents_of
 from lineage_backend.catalog.datasets import usage_of
-from lineage_backend.client.graph_reply import EdgeReply, GraphReply, JobReply, NodeReply
-from lineage_backend.core.times import IsoTime, format_optional_time, format_time
+from lineage_backend.core.times import format_optional_time, format_time
 from lineage_backend.lineage.graph import Graph, GraphEdge
+from lineage_backend.naming.names import JobName
 from lineage_backend.store.lookup import JobStatus
-from ..arguments import DatasetArguments, WalkArguments, filled_text, query_in, reference_in
+from lineage_backend_client.replies.graph import (
+    DatasetReply,
+    EdgeReply,
+    GraphReply,
+    JobReply,
+    NodeReply,
+    TimedJob,
+)
+from ..arguments import DatasetArguments, WalkArguments, filled_text, flag, query_in, reference_in
 from ..routes import Routes
 from ..service import service
 
@@ -20,25 +28,23 @@ routes = Routes("Graph", "Table and column lineage.", "/api/v1/graph", warns=Tru
 
 class LineageArguments(DatasetArguments, WalkArguments):
     column = filled_text("Makes the root one of the dataset's columns.")
-
-
-class TimedJob(JobReply, frozen=True):
-    time: IsoTime | None
-
-
-class DatasetReply(Struct):
-    key: str
-    namespace: str
-    name: str
-    columns: list[str]
-    readers: list[TimedJob]
-    writers: list[TimedJob]
+    include_jobs = flag("Add today's jobs that only read or only write these tables.")
+    include_parents = flag("Add the topmost parent of each job's latest run.")
 
 
 @routes.endpoint("/lineage", query=LineageArguments)
-def get_lineage(**arguments: Any) -> GraphReply:
+def get_lineage(include_jobs: bool, include_parents: bool, **arguments: Any) -> GraphReply:
     """Walk upstream and downstream from a dataset or a column."""
-    return graph_reply(service().lineage(query_in(arguments)), arguments["include_retired"])
+    graph = service().lineage(query_in(arguments))
+    reply, ask = graph_reply(graph, arguments["include_retired"]), service().ask_as_it_stands
+    if include_jobs:
+        reply = replace(reply, end_jobs=ask(end_jobs, graph))
+    if include_parents:
+        jobs = [*(job for edge in reply.edges for job in edge.jobs), *(reply.end_jobs or ())]
+        reply = replace(
+            reply, parents=ask(parents_of, [JobName(j.namespace, j.name) for j in jobs])
+        )
+    return reply
 
 
 @routes.endpoint("/dataset", query=DatasetArguments)

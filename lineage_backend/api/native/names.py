@@ -5,14 +5,14 @@ from flask import Response
 from marshmallow import Schema
 from msgspec import Struct
 
-from lineage_backend.analysis.name_changes import DryRun, name_changes
+from lineage_backend.analysis.name_changes import name_changes
 from lineage_backend.catalog.lookup import explain
 from lineage_backend.core.roles import Role
-from lineage_backend.naming.explaining import NameMeaning
 from lineage_backend.naming.key_rules import KeyRule
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.naming.rules import Rules
 from lineage_backend.naming.settings import NameSettings
+from lineage_backend_client.replies.names import DryRun, NameMeaning
 from ..arguments import filled_text
 from ..body import read_request
 from ..middleware.access import needs

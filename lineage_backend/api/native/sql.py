@@ -2,14 +2,15 @@
 
 from marshmallow import Schema
 
-from lineage_backend.analysis.sql_check import SqlCheck, check_sql
-from lineage_backend.analysis.sql_coverage import DEFAULT_LIMIT, Coverage, coverage_of
+from lineage_backend.analysis.sql_check import check_sql
+from lineage_backend.analysis.sql_coverage import DEFAULT_LIMIT, coverage_of
 from lineage_backend.core.errors import TooLarge
 from lineage_backend.core.limits import set_by
 from lineage_backend.core.roles import Role
 from lineage_backend.openlineage.documents import array_documents
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.parse import parse_event
+from lineage_backend_client.replies.sql import Coverage, SqlCheck
 from ..arguments import filled_text, limit_field
 from ..body import received_body
 from ..middleware.access import needs

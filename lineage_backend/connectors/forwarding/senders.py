@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 import requests
 
 from lineage_backend.core.errors import Unavailable
-from lineage_backend.core.loopback import is_loopback
 from lineage_backend.openlineage.parse import parse_stored
+from lineage_backend_client.loopback import is_loopback
 from ..kafka.clients import OutgoingMessage, Topic, is_too_large
 from ..kafka.properties import flattened
 from .targets import Target
@@ -21,37 +21,36 @@ Sender = Callable[[Sequence[str]], Iterator[str | None]]
 
 
 def sender_to(target: Target) -> Sender:
-    if target.url:
-        return _Endpoint(target.url, target).send
-    topic = Topic(target.topic or "", flattened(target.kafka))
-    return lambda texts: _produce(topic, texts)
+    if not target.url:
+        topic = Topic(target.topic or "", flattened(target.kafka))
+        return lambda texts: _produce(topic, texts)
+    parts = urlsplit(target.url)
+    endpoint = Endpoint(
+        target.url if parts.path.strip("/") else parts._replace(path="/api/v1/lineage").geturl()
+    )
+    key = {"Authorization": f"Bearer {target.api_key}"} if target.api_key else {}
+    return lambda texts: (endpoint.post(text.encode(), target.headers | key) for text in texts)
 
 
-class _Endpoint:
-    def __init__(self, url: str, target: Target) -> None:
-        parts = urlsplit(url)
-        self._url = (
-            url if parts.path.strip("/") else parts._replace(path="/api/v1/lineage").geturl()
-        )
-        self._session = requests.Session()
+class Endpoint:
+    def __init__(self, url: str) -> None:
+        self._url, self._session = url, requests.Session()
         self._session.trust_env = not is_loopback(url)
-        self._session.headers.update({"Content-Type": "application/json", **target.headers})
-        if target.api_key:
-            self._session.headers["Authorization"] = f"Bearer {target.api_key}"
+        self._session.headers["Content-Type"] = "application/json"
 
-    def send(self, texts: Sequence[str]) -> Iterator[str | None]:
-        for text in texts:
-            try:
-                # A redirect would turn the POST into a GET, whose 200 would mean nothing.
-                reply = self._session.post(
-                    self._url, text.encode(), timeout=_TIMEOUT_S, allow_redirects=False
-                )
-            except requests.RequestException as error:
-                raise Unavailable(f"no answer ({type(error).__name__})") from None
-            outcome = f"answered {reply.status_code}"
-            if reply.status_code not in _REFUSALS and reply.status_code // 100 != 2:
-                raise Unavailable(outcome)
-            yield outcome if reply.status_code in _REFUSALS else None
+    def post(self, body: bytes, headers: dict[str, str]) -> str | None:
+        """Return None if it was taken, else why it never will be."""
+        try:
+            # A redirect would turn the POST into a GET, whose 200 would mean nothing.
+            reply = self._session.post(
+                self._url, body, headers=headers, timeout=_TIMEOUT_S, allow_redirects=False
+            )
+        except requests.RequestException as error:
+            raise Unavailable(f"no answer ({type(error).__name__})") from None
+        outcome = f"answered {reply.status_code}"
+        if reply.status_code not in _REFUSALS and reply.status_code // 100 != 2:
+            raise Unavailable(outcome)
+        return outcome if reply.status_code in _REFUSALS else None
 
 
 def _produce(topic: Topic, texts: Sequence[str]) -> Iterator[str | None]:

@@ -1,13 +1,13 @@
 """`dataQualityAssertions` and `test`: the checks that were run, and their results."""
 
 import re
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from lineage_backend_client.replies.health import Outcome
 from .reading import ANYWHERE, Facet, Facets, Warn
 
-Outcome = Literal["passed", "failed", "no_result"]
 _OUTCOMES: dict[str, Outcome] = {
     "pass": "passed",
     "fail": "failed",

@@ -3,7 +3,7 @@
 import { html, svg } from "../dom.js";
 
 // A picture that fits only below LEGIBLE is shown in part, at READABLE.
-const [LEAST, LEGIBLE, READABLE, MOST] = [0.02, 0.55, 0.75, 2.5];
+const [LEAST, LEGIBLE, READABLE, MOST] = [0.02, 0.78, 0.85, 2.5];
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const [DRAG_STARTS_AT, PAN_STEP, EDGE] = [4, 80, 24];
 
@@ -16,6 +16,7 @@ export class Camera {
   #layout;
   #framing;
   #touched;
+  #pointers = new Map();
 
   /** The canvas waits for the event `shown`. A new `framing` fits the picture anew. */
   canvas(picture, layout, framing, root) {
@@ -28,7 +29,11 @@ export class Camera {
       "Lineage graph. Arrows move, plus and minus zoom, Escape goes to the details.";
     const listeners = {
       shown: () => this.#show(frame, picture, layout, framing, root),
-      pointerdown: (event) => this.#drag(event),
+      pointerdown: (event) => event.button === 0 && this.#pointers.set(event.pointerId, event),
+      pointermove: (event) => this.#drag(event),
+      pointerup: (event) => this.#pointers.delete(event.pointerId),
+      pointercancel: (event) => this.#pointers.delete(event.pointerId),
+      pointerleave: (event) => this.#pointers.delete(event.pointerId),
       wheel: (event) => this.#wheel(event),
       keydown: (event) => this.#key(event),
       focusin: (event) => this.#follow(event.target),
@@ -55,6 +60,7 @@ export class Camera {
       (k) => layout.spots.has(k) && this.#layout?.spots.has(k),
     );
     const [before, after] = [this.#layout, layout].map((each) => each?.spots.get(anchor));
+    this.#pointers.clear();
     const isSame = framing === this.#framing && before;
     [this.#frame, this.#picture, this.#layout, this.#framing] = [frame, picture, layout, framing];
     if (isSame) {
@@ -89,22 +95,23 @@ export class Camera {
     );
   }
 
-  #drag(down) {
-    if (down.button !== 0) return;
-    const [frame, ended] = [this.#frame, new AbortController()];
-    let last = down;
-    const move = (event) => {
-      const [x, y] = [event.clientX - last.clientX, event.clientY - last.clientY];
-      if (last === down && Math.hypot(x, y) < DRAG_STARTS_AT) return;
-      // Capturing also keeps a drag that began on a table from clicking it.
-      frame.setPointerCapture(event.pointerId);
-      this.#pan(x, y);
-      last = event;
-    };
-    const until = { signal: ended.signal };
-    frame.addEventListener("pointermove", move, until);
-    for (const end of ["pointerup", "pointercancel"])
-      addEventListener(end, () => ended.abort(), until);
+  /** One pointer pans. Of two, each moves the picture half its way, and their distance zooms. */
+  #drag(event) {
+    const id = event.pointerId;
+    const last = this.#pointers.get(id);
+    if (!last) return;
+    const [other] = [...this.#pointers.values()].filter(({ pointerId }) => pointerId !== id);
+    const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+    if (last.type === "pointerdown" && apart(event, last) < DRAG_STARTS_AT) return;
+    // Capturing also keeps a drag that began on a table from clicking it.
+    this.#frame.setPointerCapture(id);
+    this.#pointers.set(id, event);
+    const share = other ? 0.5 : 1;
+    this.#pan((event.clientX - last.clientX) * share, (event.clientY - last.clientY) * share);
+    if (!other) return;
+    const { left, top } = this.#frame.getBoundingClientRect();
+    const [x, y] = [(event.clientX + other.clientX) / 2, (event.clientY + other.clientY) / 2];
+    this.zoom((apart(event, other) || 1) / (apart(last, other) || 1), x - left, y - top);
   }
 
   #wheel(event) {

@@ -1,8 +1,8 @@
 // The graph as SVG. All that can be clicked is a link, so the keyboard and the Back button work.
 
 import { classes, svg } from "../dom.js";
-import { counted, stateName, toneOf } from "../parts.js";
-import { changed, here, toggled } from "../place.js";
+import { stateName, toneOf } from "../parts.js";
+import { changed, here, jobOf, toggled } from "../place.js";
 import { HEAD, PILL, ROW } from "./layout.js";
 import { columnLinks, pillMiddle, tableLinks } from "./links.js";
 import { SIDES } from "./loading.js";
@@ -23,10 +23,11 @@ export function drawing(shown, layout, selected) {
       deleted: box.deleted,
       fold: box.isFold,
       dim: box.isDim,
+      bad: box.failures,
     });
     const pills = [...spot.pills.values()].map((each) => pill(each, spot));
     const at = { transform: `translate(${spot.x} ${spot.y})`, class: marks, "data-key": key };
-    return svg("g", at, pills, box.isFold ? fold(box, spot) : table(box, spot));
+    return svg("g", at, pills, (box.isFold ? fold : box.job ? endJob : table)(box, spot));
   });
   return svg("g", {}, tableLinks(shown, layout, selected), columnLinks(shown, layout), boxes);
 }
@@ -38,14 +39,18 @@ function text(content, x, y, font, width, more = {}) {
 const action = (href, label, id, more, ...children) =>
   svg("a", { href, "aria-label": label, "data-focus": id, ...more }, children);
 
-function pill({ id, label, lines, width, state, jobs }, spot) {
+function pill({ id, label, lines, width, state, job, jobs }, spot) {
   const height = PILL + LINE * (lines.length - 1);
   const x = spot.band.left + spot.band.pillWidth - width - spot.x;
   const y = pillMiddle(spot, id) - spot.y;
   const hints = jobs.map((job) => `${job.namespace} / ${job.name}: ${stateName(job.state)}`);
   return svg(
-    "g",
-    { class: `pill ${toneOf(state)}` },
+    job ? "a" : "g",
+    {
+      class: `pill ${toneOf(state)}`,
+      href: job && jobOf(job),
+      "aria-label": job && `Job ${label}`,
+    },
     svg("title", {}, hints.join("\n") || label),
     svg("rect", { x, y: y - height / 2, width, height, rx: PILL / 2 }),
     text(SIGNS[state] ?? "·", x + 8, y + 4, "small", PILL),
@@ -55,10 +60,23 @@ function pill({ id, label, lines, width, state, jobs }, spot) {
   );
 }
 
+function endJob({ key, name, job, state }, { width }) {
+  return action(
+    jobOf(job),
+    `Job ${name}`,
+    key,
+    { class: `head pill ${toneOf(state)}` },
+    svg("title", {}, `${job.namespace} / ${name}: ${stateName(state)}`),
+    svg("rect", { y: (HEAD - PILL) / 2, width, height: PILL, rx: PILL / 2 }),
+    text(SIGNS[state] ?? "·", 8, HEAD / 2 + 4, "small", PILL),
+    text(name, 21, HEAD / 2 + 4, "small", width - 30),
+  );
+}
+
 function fold({ key, name }, { width }) {
   return action(
-    changed({ unfold: [...here().getAll("unfold"), key] }),
-    `Unfold ${name}`,
+    changed({ fold: key, wide: null }),
+    `List ${name}`,
     key,
     { class: "head" },
     svg("rect", { class: "card", width, height: HEAD, rx: 8 }),
@@ -71,7 +89,7 @@ function table(box, { width, height }) {
   return [
     svg("rect", { class: "card", width, height, rx: 8 }),
     action(
-      changed({ at: key, wide: null }),
+      changed({ at: key, wide: null, fold: null }),
       deleted ? `${name}, deleted` : name,
       key,
       { class: "head" },
@@ -115,7 +133,7 @@ function expander({ key, name, more, hidesFailure }, side, width) {
   const label = `+${more[side] > 99 ? "99" : more[side]}`;
   return action(
     changed({ [side]: [...here().getAll(side), key] }),
-    `Show ${counted(more[side], "more table")} ${side} of ${name}`,
+    `Show ${more[side]} more ${side} of ${name}`,
     key,
     { class: classes({ expander: true, bad: hidesFailure[side] }) },
     hidesFailure[side] && svg("title", {}, "A job that failed is one hop on."),

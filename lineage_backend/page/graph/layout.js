@@ -40,9 +40,9 @@ export async function laidOut({ boxes, links }) {
   };
 }
 
-function sized({ name, namespace = "", rows, more }) {
+function sized({ name, namespace = "", rows, more, job }) {
   const widths = [
-    widthOf(name, FONTS.name) + 42,
+    job ? Math.min(widthOf(name, FONTS.small) + 32, WIDEST_PILL) : widthOf(name, FONTS.name) + 42,
     Math.min(widthOf(namespace, FONTS.small) + 22, 170),
     ...rows.map((row) => widthOf(`${row.name ?? row.note}   ${row.type ?? ""}`, FONTS.row) + 24),
   ];

@@ -21,7 +21,7 @@ export function tableLinks({ boxes, links, columnEdges }, layout, selected) {
       dim: columnEdges.length,
     });
     const hint = via.length > 0 && svg("title", {}, `Through deleted ${via.join(", ")}`);
-    return svg("path", { d: d + arrow(to.x, entry), class: marks }, hint);
+    return svg("path", { d: d + arrow(to.x), class: marks }, hint);
   });
 }
 
@@ -37,14 +37,14 @@ export function columnLinks({ boxes, columnEdges }, layout) {
     const { from, to, indirect } = edge;
     const [source, target] = [from, to].map(tableKey);
     const d = line(layout, source, target, middle(from), middle(to));
-    const tip = arrow(layout.spots.get(target).x, middle(to));
+    const tip = arrow(layout.spots.get(target).x);
     const marks = classes({ link: true, lit: true, bridged: indirect });
     const hint = edge.expression && svg("title", {}, formula(edge));
     return svg("path", { d: d + tip, class: marks }, hint);
   });
 }
 
-const arrow = (x, y) => `H${x - 1}m-5 -3.5l5 3.5l-5 3.5`;
+const arrow = (x) => `H${x - 1}m-5 -3.5l5 3.5l-5 3.5`;
 
 /** Runs level through each band, and bends only between them. It ends left of the target's band. */
 function line({ spots, routes }, source, target, start, end) {

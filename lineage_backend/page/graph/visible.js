@@ -1,6 +1,6 @@
 // Chooses what is drawn: boxes for tables and for folded fans, and the links between them.
 
-import { SIDES } from "./loading.js";
+import { SIDES, jobId, pairId } from "./loading.js";
 
 const WIDEST_FAN = 10;
 const KEPT_OF_A_FAN = 6;
@@ -20,14 +20,27 @@ export function visible(graph, place, depth) {
       upstream: failed.some(({ source, target }) => target === key && !keys.has(source)),
       downstream: failed.some(({ source, target }) => source === key && !keys.has(target)),
     };
-    boxes.set(key, { ...graph.tables.get(key), key, more, hidesFailure, ...columnsOf(graph, key) });
+    const own = graph.tables.get(key);
+    const state = own.jobs && worst(own.jobs);
+    boxes.set(key, { ...own, key, state, more, hidesFailure, ...columnsOf(graph, key) });
   }
   const links = graph.edges.filter(({ source, target }) => keys.has(source) && keys.has(target));
-  for (const link of links) link.pill = pillOf(link);
+  for (const link of links) link.pill = !link.isOfEndJob && pillOf(link);
+  const jobsOn = new Map(
+    graph.edges.map(({ source, target, jobs }) => [pairId(source, target), jobs]),
+  );
   for (const { id, key, side } of folds) {
     const { more } = boxes.get(key);
     if (!more[side]) continue;
-    boxes.set(id, { key: id, isFold: true, name: `${more[side]} more`, rows: [], more: {} });
+    const members = beyond(key, side)
+      .filter((far) => !keys.has(far))
+      .map((far) => {
+        const jobs = jobsOn.get(side === "upstream" ? pairId(far, key) : pairId(key, far));
+        return { ...graph.tables.get(far), key: far, state: worst(jobs) };
+      });
+    const failures = members.filter(({ state }) => state === "FAIL").length;
+    const name = `${more[side]} more${failures ? `, ${failures} failed` : ""}`;
+    boxes.set(id, { key: id, isFold: true, name, members, failures, rows: [], more: {} });
     links.push(side === "upstream" ? { source: id, target: key } : { source: key, target: id });
     more[side] = 0;
   }
@@ -45,7 +58,7 @@ function neighbours(edges) {
       : (from.get(key) ?? []).map((edge) => edge.target);
 }
 
-function reached({ root, litColumns }, beyond, place, depth) {
+function reached({ root, litColumns, tables }, beyond, place, depth) {
   const [keys, folds, walked] = [new Set(), new Map(), new Map()];
   const pending = SIDES.map((side) => [root, side, depth]);
   const show = (key) => {
@@ -53,7 +66,8 @@ function reached({ root, litColumns }, beyond, place, depth) {
     keys.add(key);
     for (const side of SIDES) if (place.getAll(side).includes(key)) pending.push([key, side, 1]);
   };
-  [root, ...litColumns.keys()].forEach(show);
+  const picked = place.getAll("show").filter((key) => tables.has(key));
+  [root, ...litColumns.keys(), ...picked].forEach(show);
   for (const [key, side, hops] of pending) {
     const id = `${side} ${key}`;
     if (hops <= (walked.get(id) ?? 0)) continue;
@@ -94,10 +108,14 @@ function severity(jobs) {
   return place < 0 ? WORST_FIRST.length : place;
 }
 
+const worst = (jobs) => WORST_FIRST[severity(jobs)];
+
+/** Jobs that are folded under one parent count as one. */
 function pillOf({ jobs, origins }) {
-  const state = WORST_FIRST[severity(jobs)];
-  const [first] = [...jobs.filter((job) => job.state === state), ...jobs];
-  const name = first?.name ?? (origins.includes("databuilder") ? "databuilder" : null);
-  const label = jobs.length > 1 ? `${name} +${jobs.length - 1}` : name;
-  return name && { id: JSON.stringify(jobs), label, state, jobs };
+  const state = worst(jobs);
+  const [job] = [...jobs.filter((each) => each.state === state), ...jobs];
+  const name = job?.name ?? origins.find((origin) => ["manual", "databuilder"].includes(origin));
+  const ids = [...new Set(jobs.map(jobId))];
+  const label = ids.length > 1 ? `${name} +${ids.length - 1}` : name;
+  return name && { id: JSON.stringify([ids, label, state]), label, state, job, jobs };
 }

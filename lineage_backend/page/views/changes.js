@@ -1,8 +1,20 @@
 import { ask } from "../api.js";
+import { DAY_START, dateField, inUtc, showDate } from "../dates.js";
 import { html } from "../dom.js";
-import { chip, counted, cutShort, doer, inUtc, link, minute, notice } from "../parts.js";
-import { onDate, quiet, sheet, table, when } from "../parts.js";
+import {
+  chip,
+  counted,
+  cutShort,
+  doer,
+  link,
+  minute,
+  notice,
+  quiet,
+  sheet,
+  when,
+} from "../parts.js";
 import { changed } from "../place.js";
+import { table } from "../tables.js";
 
 const WEEK = 7 * 24 * 3600 * 1000;
 const TONES = { added: "good", removed: "bad", retyped: "warn" };
@@ -11,13 +23,18 @@ export async function changes(place, { versions }) {
   const end = place.get("as_of");
   const lastWritten = Date.parse(versions[0]?.by.time ?? end) || Date.now();
   const from = place.get("from") ?? new Date(lastWritten - WEEK).toISOString();
+  const field = showDate(
+    dateField("from", DAY_START, (time) => changed({ from: time })),
+    from,
+  );
+  const controls = html("div", { class: "controls" }, html("label", {}, "Since (UTC)", field));
+  if (inUtc(from) > inUtc(end ?? new Date().toISOString())) {
+    return sheet(controls, notice(`“Since” must not be later than ${end ? "“As of”" : "now"}`));
+  }
   const reply = await ask("diff", { key: place.get("key"), from, to: end });
-  const field = html("input", { type: "datetime-local", step: 1, value: inUtc(from) });
-  field.dataset.focus = "from";
-  onDate(field, (time) => changed({ from: time }));
   const until = end ? `${minute(reply.end)} UTC` : "now";
   return sheet(
-    html("div", { class: "controls" }, html("label", {}, "Since (UTC)", field)),
+    controls,
     cutShort(reply),
     reply.changes.length
       ? [
@@ -44,5 +61,5 @@ const cells = (each) => [
       [each.indirect && "indirect", each.type_before, each.type_after].filter(Boolean).join(" → "),
     ),
   ],
-  doer(each.by),
+  each.by.job ? doer(each.by) : "a dataset event",
 ];

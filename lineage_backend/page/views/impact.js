@@ -1,9 +1,28 @@
 import { ask } from "../api.js";
 import { html } from "../dom.js";
-import { chip, choice, counted, cutShort, lead, link, notice, quiet } from "../parts.js";
-import { sheet, table, title, way, when } from "../parts.js";
+import {
+  chip,
+  choice,
+  counted,
+  cutShort,
+  jobLink,
+  lead,
+  link,
+  notice,
+  ownerLinks,
+  quiet,
+  sheet,
+  title,
+  way,
+  when,
+} from "../parts.js";
 import { changed } from "../place.js";
+import { handover, table } from "../tables.js";
 
+const COLUMN_STATES = {
+  gone: "This column is already gone from the schema.",
+  not_known: "This column is not known, and the schema is partial.",
+};
 const HEADER = ["Name", "Kind", "Distance", "Owners", "Last use", "One path"];
 
 export async function impact(place, { columns }) {
@@ -15,10 +34,13 @@ export async function impact(place, { columns }) {
   const [sure, unsure] = [true, false].map((c) => listed.filter((a) => a.certain === c));
   const filters = [["", "all"], ...present.map((kind) => [kind, `${kind}s`])];
   const filter = present.length > 1 && choice("Show", filters, only, (kind) => changed({ kind }));
-  const options = [["", "the whole table"], ...columns.map(({ name }) => [name, name])];
+  const names = new Set([...columns.map(({ name }) => name), column].filter(Boolean));
+  const options = [["", "the whole table"], ...[...names].map((name) => [name, name])];
+  const warning = COLUMN_STATES[reply.roots[0].column_state];
   const chooser = choice("A change to", options, column, (name) => changed({ column: name }));
   return sheet(
-    html("div", { class: "controls" }, chooser, filter),
+    html("div", { class: "controls" }, chooser, filter, handover("impact", listed.map(record))),
+    warning && html("p", {}, chip(warning, "warn")),
     cutShort(reply),
     !reply.affected.length && notice(`Nothing is known to depend on ${title(reply.root)}`),
     sure.length > 0 && [html("h2", {}, `Affects ${kinds(sure)}`), table(HEADER, sure, cells)],
@@ -35,9 +57,15 @@ function kinds(affected) {
   return new Intl.ListFormat("en").format(groups.map(([kind, all]) => counted(all.length, kind)));
 }
 
+const record = ({ key, path, ...row }) => ({ ...row, path: path.join(" → ") });
+
 const cells = (each) => [
   [
-    ["dataset", "column"].includes(each.kind) ? link(each) : each.name,
+    ["dataset", "column"].includes(each.kind)
+      ? link(each)
+      : each.kind === "job"
+        ? jobLink(each)
+        : each.name,
     quiet(each.namespace),
     each.reason && quiet(each.reason),
     each.columns.length > 0 &&
@@ -47,9 +75,9 @@ const cells = (each) => [
         `Columns: ${each.columns.join(", ")}`,
       ),
   ],
-  chip(each.kind),
+  [chip(each.kind), each.test && chip("test"), each.dormant && chip("dormant", "warn")],
   each.distance,
-  each.owners.join(", "),
+  each.kind === "job" ? each.owners.join(", ") : ownerLinks(each.owners),
   when(each.last_used),
   way(each.path),
 ];

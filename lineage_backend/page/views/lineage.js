@@ -8,12 +8,12 @@ import { loaded } from "../graph/loading.js";
 import { visible } from "../graph/visible.js";
 import { chip, choice, counted, stateName, tick, toneOf } from "../parts.js";
 import { changed } from "../place.js";
-import { panel } from "./panel.js";
+import { foldPanel, panel } from "./panel.js";
 
 const DEPTHS = [...["1", "2", "3", "5", "10"].map((each) => [each, each]), ["0", "all"]];
 const camera = new Camera();
 
-export async function lineage(place, { dataset }) {
+export async function lineage(place, { dataset }, signal) {
   const [depth, at] = [place.get("depth") ?? "2", place.get("at") ?? dataset.key];
   const [graph, overview] = await Promise.all([
     loaded(place, dataset.key, Number(depth)),
@@ -21,21 +21,19 @@ export async function lineage(place, { dataset }) {
   ]);
   const isPathAlone = graph.chosen && place.has("alone");
   const shown = visible(graph, place, isPathAlone ? 0 : Number(depth) || Infinity);
+  signal.throwIfAborted();
   const layout = await laidOut(shown);
-  const picture = drawing(shown, layout, at);
-  const framing = JSON.stringify([
-    dataset.key,
-    depth,
-    graph.chosen,
-    isPathAlone,
-    place.has("wide"),
-  ]);
+  const fold = shown.boxes.get(place.get("fold"));
+  const picture = drawing(shown, layout, fold?.key ?? at);
+  const framing = JSON.stringify([dataset.key, depth, Boolean(isPathAlone)]);
   const canvas = camera.canvas(picture, layout, framing, graph.chosen?.key ?? dataset.key);
   const controls = html(
     "div",
     { class: "controls" },
     choice("Depth", DEPTHS, depth, (hops) => changed({ depth: hops })),
     tick("Deleted tables", place.has("deleted"), (deleted) => changed({ deleted })),
+    !place.has("as_of") &&
+      tick("Jobs by parent", place.has("parents"), (parents) => changed({ parents })),
     tick("Details", !place.has("wide"), (on) => changed({ wide: on ? null : "1" })),
     place.has("column") && columnControls(place),
     html("span", { class: "gap" }),
@@ -49,7 +47,8 @@ export async function lineage(place, { dataset }) {
     zoomButtons(),
     legend(shown, graph, place),
   );
-  const details = !place.has("wide") && panel(overview, place, graph.columnEdges);
+  const details =
+    !place.has("wide") && (fold ? foldPanel(fold) : panel(overview, place, graph.columnEdges));
   return html("div", { class: "lineage" }, stage, details);
 }
 
@@ -69,7 +68,7 @@ const columnControls = (place) => [
 ];
 
 function legend({ boxes, links }, { truncated, columnEdges }, place) {
-  const tables = [...boxes.values()].filter((box) => !box.isFold).length;
+  const tables = [...boxes.values()].filter((box) => !box.isFold && !box.job).length;
   const states = ["COMPLETE", "RUNNING", "FAIL", "ABORT"];
   return html(
     "div",
@@ -78,7 +77,11 @@ function legend({ boxes, links }, { truncated, columnEdges }, place) {
     place.has("column") && !columnEdges.length && chip("This column has no lineage.", "warn"),
     truncated && chip("Only the nearest part is shown.", "warn"),
     html("span", { class: "gap" }),
-    "Last run:",
-    states.map((state) => chip(stateName(state), toneOf(state))),
+    html(
+      "span",
+      { class: "states" },
+      "Last run: ",
+      states.map((state) => chip(stateName(state), toneOf(state))),
+    ),
   );
 }

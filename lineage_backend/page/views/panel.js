@@ -1,18 +1,36 @@
 // The side panel of the selected table.
 
-import { html, svg } from "../dom.js";
+import { barChart } from "../chart.js";
+import { html } from "../dom.js";
 import { formula } from "../graph/links.js";
-import { chip, minute, number, quiet, stateName, tagLink, toneOf, when } from "../parts.js";
-import { changed, to, toggled } from "../place.js";
+import {
+  filterFor,
+  jobLink,
+  minute,
+  number,
+  ownerLinks,
+  quiet,
+  runLink,
+  stateChip,
+  tagLink,
+  tagLinks,
+  when,
+} from "../parts.js";
+import { changed, here, jobOf, litColumn, tableKey, to, toggled } from "../place.js";
+import { editedChip } from "./edit.js";
 
 const LISTED = 5;
-const CHART = { width: 300, height: 56 };
+const MANY_COLUMNS = 15;
 
 export function panel(overview, place, columnEdges) {
-  const { dataset, description, owners, tags, columns, versions, runs, sql } = overview;
+  const { dataset, description, owners, tags, columns, versions, runs, sql, failures } = overview;
   const { key } = dataset;
   const counts = versions.filter(({ rows }) => rows !== null).reverse();
   const hasManyJobs = new Set(runs.map(({ by }) => by.job?.name)).size > 1;
+  const litIn = (table) =>
+    litColumn(table, "impact").column ??
+    columnEdges.flatMap(({ from, to }) => [from, to]).find((end) => tableKey(end) === table)
+      ?.column;
   const hop = (side, label) => html("a", { href: toggled(side, key), "data-focus": label }, label);
   return html(
     "aside",
@@ -20,27 +38,31 @@ export function panel(overview, place, columnEdges) {
     html("h2", {}, dataset.name),
     quiet(dataset.namespace),
     description && html("p", {}, description),
-    html(
-      "p",
-      {},
-      [...owners, ...tags].map((each) => chip(each)),
-    ),
+    html("p", {}, ownerLinks(owners), tagLinks(tags), editedChip(overview.edited)),
     key !== place.get("key") &&
       html(
         "p",
         { class: "actions" },
-        html("a", { href: to({ key }) }, "Centre here"),
+        html("a", { href: to({ key, ...litColumn(key) }) }, "Centre here"),
         hop("upstream", "Inputs"),
         hop("downstream", "Outputs"),
-        html("a", { href: to({ key, view: "impact" }) }, "Impact"),
+        html("a", { href: to({ key, view: "impact", column: litIn(key) }) }, "Impact"),
         html("a", { href: to({ key, view: "why" }) }, "Why"),
       ),
+    section("Failing", failures, () => list(failures.map((each) => run(each, true)))),
     section("How the lit columns are made", computed(columnEdges), list),
-    section("Schema", columns, () => list(columns.map((each) => column(each, key, place)))),
+    section("Schema", columns, () => {
+      const all = list(columns.map((each) => column(each, key, place)));
+      all.classList.toggle("long", columns.length > MANY_COLUMNS);
+      return [
+        columns.length > MANY_COLUMNS && filterFor(all, `Filter ${columns.length} columns`),
+        all,
+      ];
+    }),
     section("Row counts", counts, chart),
     section("Runs", runs, () => [
-      !hasManyJobs && quiet(runs[0].by.job?.name),
-      folded(runs.map((each) => run(each, hasManyJobs))),
+      !hasManyJobs && quiet(jobLink(runs[0].by.job)),
+      folded(runs.map(({ by }) => run({ by }, hasManyJobs))),
     ]),
     section("Versions", versions, () => folded(versions.map(version))),
     section("SQL", sql, () => sql.map(({ job, text }) => [quiet(job.name), html("pre", {}, text)])),
@@ -48,10 +70,44 @@ export function panel(overview, place, columnEdges) {
   );
 }
 
+/** The tables and jobs behind a fold of the graph. */
+export function foldPanel({ key, name, members }) {
+  const adding = (parameter, value) => ({ [parameter]: [...here().getAll(parameter), value] });
+  const all = list(
+    members.map((each) => {
+      const href = each.job
+        ? jobOf(each.job)
+        : changed({ ...adding("show", each.key), at: each.key, fold: null });
+      return row(html("a", { href }, each.name), each.state && stateChip(each));
+    }),
+  );
+  return html(
+    "aside",
+    { tabindex: -1, "aria-label": "Details" },
+    html("h2", {}, name),
+    html(
+      "p",
+      {},
+      html(
+        "a",
+        { href: changed(adding("unfold", key)), "data-focus": "unfold" },
+        "Draw the next 50",
+      ),
+    ),
+    filterFor(all, "Filter by name"),
+    all,
+  );
+}
+
 const section = (heading, items, content) =>
   items.length > 0 && html("section", {}, html("h3", {}, heading), content(items));
 
-const ORIGINS = { events: "the producer", sql: "SQL", databuilder: "databuilder" };
+const ORIGINS = {
+  events: "the producer",
+  sql: "SQL",
+  databuilder: "databuilder",
+  manual: "a person",
+};
 
 /** One line for each expression on the path, leaving out the columns that are only copied. */
 function computed(columnEdges) {
@@ -83,13 +139,8 @@ function column({ name, type, description, tags }, key, place) {
 
 const run = ({ by, error }, isNamed) =>
   row(
-    html(
-      "span",
-      { title: by.run_id },
-      chip(stateName(by.state), toneOf(by.state)),
-      isNamed && by.job?.name,
-    ),
-    when(by.time),
+    [stateChip(by), isNamed && jobLink(by.job)],
+    runLink(by.run_id, when(by.time)),
     error && html("pre", { class: "bad" }, error),
   );
 
@@ -105,17 +156,13 @@ const written = (paths) =>
   paths.length > 1 ? `${paths.at(-1)} and ${paths.length - 1} more` : paths[0];
 
 function chart(counts) {
-  const most = Math.max(1, ...counts.map(({ rows }) => rows));
-  const step = CHART.width / Math.max(counts.length, LISTED);
-  const labels = counts.map(({ by, rows }) => `${minute(by.time)}: ${number(rows)} rows`);
-  const bars = counts.map(({ rows }, place) => {
-    const height = Math.max(1, (CHART.height * rows) / most);
-    const shape = { x: place * step, y: CHART.height - height, width: step * 0.85, height, rx: 2 };
-    return svg("rect", shape, svg("title", {}, labels[place]));
-  });
-  const frame = { viewBox: `0 0 ${CHART.width} ${CHART.height}`, role: "img", class: "chart" };
+  const bars = counts.map(({ by, rows }) => ({
+    value: rows,
+    label: `${minute(by.time)}: ${number(rows)} rows`,
+  }));
+  const most = Math.max(...counts.map(({ rows }) => rows));
   return [
-    svg("svg", { ...frame, "aria-label": labels.join("; ") }, bars),
+    barChart(bars),
     list(row(quiet(`highest ${number(most)}`), `latest ${number(counts.at(-1).rows)}`)),
   ];
 }

@@ -34,6 +34,7 @@ from databuilder.models.table_source import TableSource
 from databuilder.models.table_stats import TableColumnStats
 from databuilder.models.user import User
 from databuilder.models.watermark import Watermark
+from databuilder.publisher.neo4j_csv_publisher import Neo4jCsvPublisher
 from databuilder.task.task import DefaultTask
 from databuilder.transformer.complex_type_transformer import ComplexTypeTransformer
 from lineage_backend_databuilder import LineageBackendPublisher, LineageBackendStalenessRemovalTask
@@ -152,8 +153,19 @@ def publish(models, settings):
             "loader.filesystem_csv_neo4j.relationship_dir_path": relations,
             "publisher.lineage_backend": files | {"job_publish_tag": "1"} | settings,
         }
+        publisher = LineageBackendPublisher()
+        if settings["url"].startswith("bolt:"):
+            account = {
+                "neo4j_endpoint": settings["url"],
+                "neo4j_user": "neo4j",
+                "neo4j_password": "x",
+            }
+            conf["publisher.neo4j"] = (
+                conf["publisher.lineage_backend"] | account | {"neo4j_encrypted": False}
+            )
+            publisher = Neo4jCsvPublisher()
         task = DefaultTask(Listed(models), FsNeo4jCSVLoader())
-        DefaultJob(ConfigFactory.from_dict(conf), task, LineageBackendPublisher()).launch()
+        DefaultJob(ConfigFactory.from_dict(conf), task, publisher).launch()
 
 
 def remove_stale(settings):

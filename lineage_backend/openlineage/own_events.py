@@ -1,7 +1,10 @@
-"""The events that stand for a deletion over the API, so that a replay or a reload repeats it."""
+"""The events that stand for what people do over the API, so that a replay repeats it."""
+
+from base64 import b32encode
+from hashlib import blake2b
 
 from lineage_backend.core.times import format_time
-from lineage_backend.naming.names import DatasetName, JobName, dataset_name
+from lineage_backend.naming.names import MANUAL, DatasetName, JobName, dataset_name
 from .facets import DROP
 
 JOB_DELETED = "lineageBackend_deleted"
@@ -23,6 +26,17 @@ def dataset_deletion(dataset: DatasetName, time: int) -> dict[str, object]:
 def job_deletion(job: JobName, time: int) -> dict[str, object]:
     facet = {"_producer": _PRODUCER, "_schemaURL": f"{_SPEC}/JobFacet"}
     return _event("JobEvent", time) | {"job": job._asdict() | {"facets": {JOB_DELETED: facet}}}
+
+
+def manual_job(source: DatasetName, target: DatasetName) -> JobName:
+    """The letters keep apart the edges whose names differ only in a namespace or a date."""
+    letters = b32encode(blake2b(repr((*source, *target)).encode(), digest_size=5).digest()).decode()
+    return JobName(MANUAL, f"{source.name} to {target.name} ({letters})")
+
+
+def manual_edge(source: DatasetName, target: DatasetName, time: int) -> dict[str, object]:
+    ends = {"inputs": [_spelling_of(source)._asdict()], "outputs": [_spelling_of(target)._asdict()]}
+    return _event("JobEvent", time) | {"job": manual_job(source, target)._asdict(), **ends}
 
 
 def _event(kind: str, time: int) -> dict[str, object]:

@@ -1,12 +1,13 @@
-"""The reply of the graph routes. The server fills these, and the commands read them."""
+"""Lineage between datasets or columns."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from lineage_backend.amundsen.resources import Origin
-from lineage_backend.core.times import IsoTime
-from lineage_backend.openlineage.events import RunState
+from .common import IsoTime, JobReference, RunState
+
+# Who stated an edge.
+Origin = Literal["events", "sql", "databuilder", "manual"]
 
 
 class JobReply(Struct, frozen=True, gc=False):
@@ -38,10 +39,38 @@ class EdgeReply(Struct, frozen=True, omit_defaults=True, gc=False):
     expression: Annotated[str | None, Meta(description="The SQL that gives the target.")] = None
 
 
-class GraphReply(Struct, frozen=True):
+class EndJob(JobReply, frozen=True):
+    """A job that only reads or only writes, and so is on no edge. `keys` are of its nodes."""
+
+    reads: bool
+    keys: list[str]
+
+
+class JobParent(JobReference, frozen=True):
+    """`root` is the job at the top of its latest run's parents, such as a DAG."""
+
+    root: JobReference
+
+
+class GraphReply(Struct, frozen=True, omit_defaults=True):
     """The root is the first node."""
 
     root: str
     nodes: list[NodeReply]
     edges: list[EdgeReply]
     truncated: bool
+    end_jobs: Annotated[list[EndJob] | None, Meta(description="With `include_jobs`.")] = None
+    parents: Annotated[list[JobParent] | None, Meta(description="With `include_parents`.")] = None
+
+
+class TimedJob(JobReply, frozen=True):
+    time: IsoTime | None
+
+
+class DatasetReply(Struct):
+    key: str
+    namespace: str
+    name: str
+    columns: list[str]
+    readers: list[TimedJob]
+    writers: list[TimedJob]

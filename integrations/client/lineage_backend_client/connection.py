@@ -8,21 +8,28 @@ from typing import Any
 import requests
 from tenacity import RetryCallState, Retrying, retry_if_result, stop_before_delay
 
-from lineage_backend.core.errors import LineageError, TooLarge, Unavailable
-from lineage_backend.core.loopback import is_loopback
+from .errors import BadInput, Conflict, LineageError, TooLarge, Unavailable, UnknownName
+from .loopback import is_loopback
 
 OUTAGE_PATIENCE_S = 30
 _BATCH = "/api/v1/lineage/batch"
-_TIMEOUT_S = (10, 300)
-_ERRORS = {413: TooLarge} | dict.fromkeys([429, 500, 502, 503, 504], Unavailable)
+_CONNECT_S = 10
+_ERRORS: dict[int, type[LineageError]] = {
+    400: BadInput,
+    404: UnknownName,
+    409: Conflict,
+    413: TooLarge,
+}
+_PASSING = (429, 500, 502, 503, 504)
 
 
 # Why each event that failed did so, and the warnings. Both go by the event's index.
 BatchOutcome = tuple[dict[int, str], list[tuple[int, str]]]
 
 
-class Client:
-    def __init__(self, url: str, api_key: str | None = None) -> None:
+class Connection:
+    def __init__(self, url: str, api_key: str | None = None, timeout_s: float = 300) -> None:
+        self._timeout = _CONNECT_S, timeout_s
         self.url = (url if "://" in url else f"http://{url}").rstrip("/")
         self._session = requests.Session()
         self._session.trust_env = not is_loopback(self.url)
@@ -42,15 +49,15 @@ class Client:
         )
         try:
             reply = retrying(
-                self._session.request, method, self.url + path, timeout=_TIMEOUT_S, **details
+                self._session.request, method, self.url + path, timeout=self._timeout, **details
             )
         except requests.RequestException as error:
             raise Unavailable(
                 f"No answer from {self.url} ({_root_cause(error)}). "
-                "Start `lineage-backend serve`, or name your server with --url."
+                "Start `lineage-backend serve`, or give your server's URL (--url)."
             ) from None
         if not reply.ok:
-            raise _ERRORS.get(reply.status_code, LineageError)(self._message(reply))
+            raise self._error(reply)
         return reply
 
     def post_events(
@@ -80,12 +87,13 @@ class Client:
                 raise LineageError("The server broke off: the result is incomplete.") from None
 
     def stream_lines(self, method: str, path: str, **details: Any) -> Iterator[dict[str, Any]]:
-        """Yield the latest line of NDJSON whenever more have come."""
+        return map(json.loads, self._lines(method, path, **details))
+
+    def _lines(self, method: str, path: str, **details: Any) -> Iterator[bytes]:
         unread = b""
         for chunk in self.stream(method, path, **details):
             *lines, unread = (unread + chunk).split(b"\n")
-            if lines:
-                yield json.loads(lines[-1])
+            yield from lines
 
     def json(self, reply: requests.Response, expected_field: str) -> dict[str, Any]:
         try:
@@ -97,12 +105,19 @@ class Client:
             raise LineageError(f"{self.url} answered {status}, and not as lineage-backend does.")
         return body
 
-    def _message(self, reply: requests.Response) -> str:
+    def _error(self, reply: requests.Response) -> LineageError:
+        status = reply.status_code
+        kind = Unavailable if status in _PASSING else _ERRORS.get(status, LineageError)
         try:
-            hint = " This command takes its key from LINEAGE_API_KEY."
-            return f"{self.json(reply, 'message')['message']}{hint * (reply.status_code == 401)}"
+            body = self.json(reply, "message")
         except LineageError as error:
-            return str(error)
+            return kind(str(error))
+        hint = " The commands take their key from LINEAGE_API_KEY." * (status == 401)
+        found = kind(body["message"] + hint)
+        if isinstance(found, UnknownName):
+            found.near_matches = body.get("near_matches", [])
+            found.near_names = body.get("near_names", [])
+        return found
 
 
 def _retry_after(reply: requests.Response) -> int | None:

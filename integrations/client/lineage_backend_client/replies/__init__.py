@@ -1,0 +1,1 @@
+"""The replies of the routes. The server fills these same classes."""

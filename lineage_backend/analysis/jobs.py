@@ -1,0 +1,150 @@
+"""A job and a run, as the page and the commands show them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from msgspec.structs import asdict
+
+from lineage_backend.catalog.facets import load_facets
+from lineage_backend.catalog.jobs import detailed_jobs, find_job
+from lineage_backend.catalog.lookup import job_called
+from lineage_backend.catalog.runs import Run, RunDataset, brief_runs, find_roots, run_with_id
+from lineage_backend.core.pages import Page
+from lineage_backend.core.times import format_optional_time
+from lineage_backend.lineage.graph import Graph
+from lineage_backend.model.statements import RUNNING, Statement
+from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.openlineage.facets import DOCUMENTATION, ERROR_MESSAGE, SQL, row_count_of
+from lineage_backend.openlineage.facets.parent import PARENT, PARENT_RUN
+from lineage_backend.store import catalog, statements
+from lineage_backend.store.generations import View
+from lineage_backend_client.replies.common import JobReference, NodeReference, RunState
+from lineage_backend_client.replies.graph import EndJob, JobParent
+from lineage_backend_client.replies.jobs import (
+    ChildRun,
+    JobDetails,
+    JobList,
+    JobRow,
+    ParentRun,
+    RunDetails,
+    RunRow,
+    UsedVersion,
+)
+from .references import dataset_reference, run_reference
+
+_MOST_CHILDREN = 500
+# A DAG's tasks, their Spark applications, and those' actions.
+_MOST_LEVELS = 3
+
+
+def jobs_matching(
+    view: View, text: str, namespace: str | None, state: RunState | None, page: Page
+) -> JobList:
+    found, total = catalog.find_jobs(view, text.strip(), namespace, state, page)
+    return JobList(
+        [JobRow(*job[:2], job.state, format_optional_time(job.time)) for job in found], total
+    )
+
+
+def job_details(view: View, text: str, namespace: str | None, page: Page) -> JobDetails:
+    summary = find_job(view, *job_called(view, text.strip(), namespace))
+    [job], [runs] = (
+        detailed_jobs(view, [summary], runs=1),
+        statements.runs_of(view, [summary.name], page),
+    )
+    return JobDetails(
+        job=JobReference(*summary.name),
+        description=job.facets[DOCUMENTATION],
+        owners=list(job.labels.owners),
+        tags=job.tags,
+        sql=job.facets[SQL],
+        inputs=[_reference(view, name) for name in job.datasets.inputs],
+        outputs=[_reference(view, name) for name in job.datasets.outputs],
+        runs=_rows(view, runs),
+        total=summary.runs,
+        latest=_details(view, job.latest_runs[0]) if job.latest_runs else None,
+    )
+
+
+def run_details(view: View, run_id: str) -> RunDetails:
+    return _details(view, run_with_id(view, run_id.strip()))
+
+
+def end_jobs(view: View, graph: Graph) -> list[EndJob]:
+    keys = {view.ids.key(node.key): node.key for node in graph.nodes if node.column is None}
+    return [
+        EndJob(job.namespace, job.name, job.state, reads, sorted(keys[each] for each in ids))
+        for job, reads, ids in catalog.end_jobs(view, keys)
+    ]
+
+
+def parents_of(view: View, jobs: Iterable[JobName]) -> list[JobParent]:
+    names = sorted(set(jobs))
+    latest = [run for runs in statements.runs_of(view, names, Page(1)) for run in runs]
+    find_roots(view, runs := brief_runs(view, latest, [PARENT, PARENT_RUN]))
+    return [
+        JobParent(*job, JobReference(*root))
+        for run in runs
+        if (job := run.statement.job)
+        and run.root
+        and run.parent
+        and (root := run.root.job or run.parent.job)
+    ]
+
+
+def _details(view: View, run: Run) -> RunDetails:
+    statement = run.statement
+    below = list(islice(_descendants(view, statement, 1), _MOST_CHILDREN + 1))
+    [own, *children] = _rows(view, [statement, *(child for _, child in below[:_MOST_CHILDREN])])
+    stamps = (each.made_by for each in (*run.inputs, *run.outputs) if each.made_by)
+    makers = {
+        s.stamp: s for s in statements.with_ids(view, map(view.ids.statement, stamps)).values()
+    }
+
+    def used(each: RunDataset) -> UsedVersion:
+        maker = makers.get(each.made_by) if each.made_by else None
+        return UsedVersion(
+            **asdict(_reference(view, each.dataset)),
+            version=run_reference(maker) if maker else None,
+            rows=row_count_of(each.facets),
+            paths=[part.name for part in each.parts],
+        )
+
+    parents = {each.id: each.job for each in (run.root, run.parent) if each}
+    return RunDetails(
+        run=own,
+        sql=load_facets(view, [run.summary.details.job_facets], [SQL])[0][SQL],
+        inputs=list(map(used, run.inputs)),
+        outputs=list(map(used, run.outputs)),
+        parents=[ParentRun(i, JobReference(*job) if job else None) for i, job in parents.items()],
+        children=[
+            ChildRun(**asdict(row), level=level)
+            for row, (level, _) in zip(children, below, strict=False)
+        ],
+        truncated=len(below) > _MOST_CHILDREN,
+    )
+
+
+def _descendants(view: View, run: Statement, level: int) -> Iterator[tuple[int, Statement]]:
+    for child in statements.children_of(view, run.stamp.run_id, Page(_MOST_CHILDREN + 1)):
+        yield level, child
+        if level < _MOST_LEVELS:
+            yield from _descendants(view, child, level + 1)
+
+
+def _rows(view: View, listed: Sequence[Statement]) -> list[RunRow]:
+    silent_before = view.retention.silent_before()
+    return [
+        RunRow(
+            **asdict(run_reference(run.statement)),
+            started=format_optional_time(run.summary.started),
+            seconds=None if run.duration_ms is None else run.duration_ms / 1000,
+            silent=run.statement.state == RUNNING and run.statement.stamp.time < silent_before,
+            error=run.facets[ERROR_MESSAGE],
+        )
+        for run in brief_runs(view, listed, [ERROR_MESSAGE])
+    ]
+
+
+def _reference(view: View, name: DatasetName) -> NodeReference:
+    return dataset_reference(view.ids.rules.key(name), name)

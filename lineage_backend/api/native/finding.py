@@ -1,0 +1,54 @@
+"""Search, and lists of datasets."""
+
+from marshmallow import fields
+
+from lineage_backend.analysis.jobs import jobs_matching
+from lineage_backend.analysis.references import dataset_reference
+from lineage_backend.core.pages import Page
+from lineage_backend.search.browsing import browse
+from lineage_backend.search.suggestions import suggestions_for
+from lineage_backend.store.generations import View
+from lineage_backend.store.search_index import TableFilter, owners_and_tags
+from lineage_backend_client.replies.datasets import DatasetList, Matches
+from ..arguments import ListArguments, described, filled_text, flag, limit_field
+from ..routes import Routes
+from ..service import service
+
+routes = Routes("Finding", "Search, and lists of datasets.", "/api/v1/graph", warns=True)
+
+
+class MatchArguments(ListArguments):
+    q = fields.String(load_default="")
+    limit = limit_field(20, most=200)
+    include_deleted = flag("Also find deleted datasets.")
+
+
+class BrowseArguments(ListArguments):
+    namespace = filled_text("As the replies spell it.")
+    folder = fields.String(metadata=described("How the name starts, such as `dwh.mart.`."))
+    owner = filled_text("One of its owners.")
+    tag = filled_text("A tag of the dataset, or of one of its columns.")
+
+
+@routes.endpoint("/search", query=MatchArguments)
+def get_matches(q: str, include_deleted: bool, **page: int) -> Matches:
+    """Find datasets by their names, columns, descriptions and tags; and jobs, owners and tags."""
+    return service().indexed().ask(_matches, q, Page(**page), include_deleted)
+
+
+@routes.endpoint("/datasets", query=BrowseArguments)
+def browse_datasets(limit: int, offset: int, **wanted: str) -> DatasetList:
+    """List datasets by name, and count them by namespace, folder, owner and tag."""
+    return service().indexed().ask(browse, TableFilter(**wanted), Page(limit, offset))
+
+
+def _matches(view: View, text: str, page: Page, include_deleted: bool) -> Matches:
+    found, total = suggestions_for(view, text, page, include_deleted)
+    datasets = [dataset_reference(each.key, each.name, column) for each, column in found]
+    if not text.strip():
+        return Matches(datasets, total, [], 0, [], [])
+    jobs, (owners, tags) = (
+        jobs_matching(view, text, None, None, page),
+        owners_and_tags(view, text.strip()),
+    )
+    return Matches(datasets, total, jobs.jobs, jobs.total, owners[: page.limit], tags[: page.limit])

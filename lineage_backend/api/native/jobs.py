@@ -1,0 +1,48 @@
+"""Jobs and runs."""
+
+from typing import get_args
+
+from marshmallow import Schema, fields, validate
+
+from lineage_backend.analysis.jobs import job_details, jobs_matching, run_details
+from lineage_backend.core.pages import Page
+from lineage_backend_client.replies.common import RunState
+from lineage_backend_client.replies.jobs import JobDetails, JobList, RunDetails
+from ..arguments import ListArguments, described, filled_text
+from ..routes import Routes
+from ..service import service
+
+routes = Routes("Jobs and runs", "docs/guides/jobs.md", "/api/v1/graph", warns=True)
+
+
+class JobListArguments(ListArguments):
+    q = fields.String(load_default="", metadata=described("A part of the name."))
+    namespace = filled_text("Only the jobs of this namespace.")
+    state = fields.String(load_default=None, validate=validate.OneOf(get_args(RunState)))
+
+
+class JobArguments(ListArguments):
+    find = filled_text("A job's name, or a unique end of it.", required=True)
+    namespace = filled_text("Needed only if several namespaces have the name.")
+
+
+class RunArguments(Schema):
+    run_id = filled_text("OpenLineage's `runId`.", required=True)
+
+
+@routes.endpoint("/jobs", query=JobListArguments)
+def find_jobs(q: str, state: RunState | None, namespace: str | None = None, **page: int) -> JobList:
+    """List jobs, the last to report first."""
+    return service().ask(jobs_matching, q, namespace, state, Page(**page))
+
+
+@routes.endpoint("/job", query=JobArguments)
+def describe_job(find: str, namespace: str | None = None, **page: int) -> JobDetails:
+    """Give a job's SQL, inputs and outputs, a page of its runs, and its parents and children."""
+    return service().ask(job_details, find, namespace, Page(**page))
+
+
+@routes.endpoint("/run", query=RunArguments)
+def describe_run(run_id: str) -> RunDetails:
+    """Give a run's error and SQL, the versions that it read and wrote, and the runs around it."""
+    return service().ask(run_details, run_id)

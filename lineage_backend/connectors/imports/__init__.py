@@ -1,0 +1,1 @@
+"""Copies another service into this one (docs/guides/moving-in.md)."""

@@ -1,0 +1,117 @@
+// Lists of tables: by namespace, folder, owner and tag, and those that match a search.
+
+import { ask } from "../api.js";
+import { html } from "../dom.js";
+import {
+  counted,
+  filterFor,
+  notice,
+  number,
+  ownerLinks,
+  placed,
+  quiet,
+  section,
+  sheet,
+  tagLinks,
+  title,
+} from "../parts.js";
+import { changed, lineageOf, query } from "../place.js";
+import { PAGE, offsetOf, pager, table } from "../tables.js";
+import { troubleChips } from "./findings.js";
+import { jobTable } from "./jobs.js";
+
+const FILTERS = {
+  namespace: "Namespace",
+  folder: "Database, schema or folder",
+  owner: "Owner",
+  tag: "Tag",
+};
+const LONG_LIST = 12;
+
+export async function browsing(place, signal) {
+  const wanted = Object.fromEntries(Object.keys(FILTERS).map((name) => [name, place.get(name)]));
+  const reply = await ask("datasets", { ...wanted, limit: PAGE, offset: offsetOf(place) });
+  const trouble = troubleChips(
+    reply.datasets.map(({ key }) => key),
+    signal,
+  );
+  const chosen = Object.entries(wanted)
+    .filter(([, value]) => value)
+    .map(([name, value]) => {
+      // Leaving a schema leads to its database.
+      const wider =
+        name === "folder"
+          ? value.replace(value.includes("/") ? /[^/]*\/$/ : /[^.]*\.?$/, "")
+          : null;
+      const marks = { class: "chip plain", "aria-label": `Leave ${value}` };
+      return html(
+        "a",
+        { href: changed({ [name]: wider === value ? null : wider, offset: null }), ...marks },
+        `${value} ✕`,
+      );
+    });
+  const { tag } = wanted;
+  const groups = Object.keys(FILTERS)
+    .filter((name) => name === "folder" || !wanted[name])
+    .map((name) => group(name, reply[`${name}s`]));
+  const list = html(
+    "div",
+    {},
+    html("h1", {}, counted(reply.total, "table")),
+    html(
+      "p",
+      {},
+      chosen,
+      tag && html("a", { href: query({ view: "tags", tag }) }, "Where its values go"),
+    ),
+    reply.datasets.length > 0 &&
+      table(["Name", "Trouble", "Owners", "Tags"], reply.datasets, (each) => [
+        placed(each),
+        trouble.get(each.key),
+        ownerLinks(each.owners),
+        tagLinks(each.tags),
+      ]),
+    pager(place, reply.total),
+  );
+  return sheet(html("div", { class: "browse" }, html("div", { class: "groups" }, groups), list));
+}
+
+function group(filter, members) {
+  const items = members.map(({ name, count }) =>
+    html(
+      "li",
+      {},
+      html("a", { href: changed({ [filter]: name, offset: null }) }, name),
+      quiet(number(count)),
+    ),
+  );
+  const list = html("ul", {}, items);
+  return section(FILTERS[filter], items, () => [
+    items.length > LONG_LIST && filterFor(list, "Filter"),
+    list,
+  ]);
+}
+
+export async function results(place) {
+  const [q, include_deleted] = [place.get("q"), place.has("as_of")];
+  const reply = await ask("search", { q, include_deleted, limit: PAGE, offset: offsetOf(place) });
+  const { datasets, total, jobs, job_total, owners, tags } = reply;
+  const labels = [...ownerLinks(owners), ...tagLinks(tags)];
+  if (!(total || job_total || labels.length)) return sheet(notice(`Nothing matches “${q}”`));
+  return sheet(
+    html("h1", {}, `Matches for “${q}”`),
+    section("Owners and tags", labels, () => html("p", {}, labels)),
+    section(counted(total, "table"), datasets, cards),
+    section(counted(job_total, "job"), jobs, jobTable),
+    pager(place, Math.max(total, job_total)),
+  );
+}
+
+export const cards = (datasets) =>
+  html(
+    "ul",
+    { class: "cards" },
+    datasets.map((each) =>
+      html("li", {}, html("a", { href: lineageOf(each) }, title(each), quiet(each.namespace))),
+    ),
+  );

@@ -1,0 +1,168 @@
+// The list of jobs, one job, and one run.
+
+import { ask } from "../api.js";
+import { barChart } from "../chart.js";
+import { html } from "../dom.js";
+import {
+  chip,
+  choice,
+  counted,
+  doer,
+  jobLink,
+  lead,
+  minute,
+  number,
+  placed,
+  quiet,
+  runLink,
+  section,
+  sheet,
+  stateChip,
+  stateName,
+  toneOf,
+  took,
+  when,
+} from "../parts.js";
+import { changed } from "../place.js";
+import { PAGE, offsetOf, pager, table } from "../tables.js";
+
+const STATES = [
+  ["", "any"],
+  ...["FAIL", "ABORT", "RUNNING", "COMPLETE"].map((each) => [each, stateName(each)]),
+];
+
+export async function jobs(place) {
+  const state = place.get("state");
+  const reply = await ask("jobs", { state, limit: PAGE, offset: offsetOf(place) });
+  const filter = choice("Last run", STATES, state, (each) =>
+    changed({ state: each, offset: null }),
+  );
+  return sheet(
+    html("h1", {}, counted(reply.total, "job")),
+    html("div", { class: "controls" }, filter),
+    reply.jobs.length > 0 && jobTable(reply.jobs),
+    pager(place, reply.total),
+  );
+}
+
+export const jobTable = (listed) =>
+  table(["Job", "Namespace", "Last run", "When (UTC)"], listed, (each) => [
+    jobLink(each),
+    each.namespace,
+    stateChip(each),
+    when(each.time),
+  ]);
+
+export async function job(place) {
+  const named = { find: place.get("job"), namespace: place.get("namespace") };
+  const reply = await ask("job", { ...named, limit: PAGE, offset: offsetOf(place) });
+  const { latest, runs, total } = reply;
+  const labels = [...reply.owners, ...reply.tags].map((each) => chip(each));
+  const datasets = (listed) =>
+    html(
+      "ul",
+      { class: "plain-list" },
+      listed.map((each) => html("li", {}, placed(each))),
+    );
+  const history = html(
+    "div",
+    {},
+    section(counted(total, "run"), runs, () => [durations(runs), runTable(runs)]),
+    pager(place, total),
+    !total && html("p", {}, "It has had no run."),
+  );
+  const facts = html(
+    "div",
+    {},
+    section("Reads", reply.inputs, datasets),
+    section("Writes", reply.outputs, datasets),
+    sqlOf(reply),
+  );
+  return sheet(
+    heading(reply.job, latest?.run),
+    lead(reply.job.namespace, latest && under(latest.parents, jobLink), " ", labels),
+    reply.description && html("p", {}, reply.description),
+    errorOf(latest?.run),
+    latest && children("Under its latest run", latest),
+    html("div", { class: "halves" }, history, facts),
+  );
+}
+
+export async function run(place) {
+  const reply = await ask("run", { run_id: place.get("run") });
+  const { started, time, seconds, run_id, state } = reply.run;
+  const versions = (listed) =>
+    table(
+      ["Dataset", "Rows", "Version (UTC)", "Written by"],
+      listed,
+      ({ version, rows, paths, ...named }) => [
+        [placed(named), paths.map((each) => quiet(each))],
+        rows !== null && number(rows),
+        version ? when(version.time) : quiet("none known"),
+        version && doer(version),
+      ],
+    );
+  return sheet(
+    heading(reply.run.job, reply.run, jobLink),
+    lead(
+      html("code", {}, run_id),
+      under(reply.parents, (parent, id) => runLink(id, parent.name)),
+      started && [" · started ", when(started)],
+      state === "RUNNING" ? " · last heard " : " · ended ",
+      when(time),
+      " UTC",
+      seconds !== null && ` · took ${took(seconds)}`,
+    ),
+    errorOf(reply.run),
+    section("Read", reply.inputs, versions),
+    section("Wrote", reply.outputs, versions),
+    children("Under this run", reply),
+    sqlOf(reply),
+  );
+}
+
+const heading = (named, latest, shown = ({ name }) => name) =>
+  html("div", { class: "heading" }, html("h1", {}, shown(named)), latest && stateChip(latest));
+const errorOf = (each) => each?.error && html("pre", { class: "bad" }, each.error);
+const sqlOf = ({ sql }) => sql && [html("h2", {}, "SQL"), html("pre", { class: "sql" }, sql)];
+
+const under = (parents, linkOf) =>
+  parents.map(({ job, run_id }, place) => [
+    place ? " → " : " · under ",
+    job ? linkOf(job, run_id) : runLink(run_id, run_id),
+  ]);
+
+const children = (label, { children, truncated }) =>
+  section(label, children, () => [
+    table(["Job", "State", "Ended (UTC)", "Took"], children, (each) => [
+      html(
+        "div",
+        { class: `level-${each.level}` },
+        jobLink(each.job),
+        each.error && quiet(lastLine(each.error)),
+      ),
+      stateChip(each),
+      runLink(each.run_id, when(each.time)),
+      took(each.seconds),
+    ]),
+    truncated && quiet(`Only the first ${children.length} are shown.`),
+  ]);
+
+const runTable = (runs) =>
+  table(["Run (UTC)", "State", "Took"], runs, (each) => [
+    [runLink(each.run_id, when(each.time)), each.error && quiet(lastLine(each.error))],
+    stateChip(each),
+    took(each.seconds),
+  ]);
+
+const lastLine = (text) => text.trim().split("\n").at(-1).slice(0, 200);
+
+const durations = (runs) =>
+  runs.some(({ seconds }) => seconds) &&
+  barChart(
+    runs.toReversed().map(({ time, seconds, state }) => ({
+      value: seconds ?? 0,
+      label: `${minute(time)}: ${stateName(state)} ${took(seconds)}`,
+      tone: toneOf(state),
+    })),
+  );

@@ -1,0 +1,74 @@
+// What could be switched off, and where column lineage is missing.
+
+import { ask, request } from "../api.js";
+import { html } from "../dom.js";
+import {
+  chip,
+  counted,
+  jobLink,
+  lead,
+  number,
+  ownerLinks,
+  placed,
+  quiet,
+  section,
+  sheet,
+  when,
+} from "../parts.js";
+import { handover, table } from "../tables.js";
+
+export async function unused() {
+  const { since, tables, stopped_jobs } = await ask("unused");
+  const records = tables.map(({ namespace, name, owners, last_written, last_read, jobs }) => ({
+    namespace,
+    name,
+    owners,
+    last_written,
+    last_read,
+    jobs: jobs.map((job) => job.name),
+  }));
+  const header = ["Table", "Owners", "Last written (UTC)", "Last read", "Could be switched off"];
+  return sheet(
+    html(
+      "div",
+      { class: "heading" },
+      html("h1", {}, counted(tables.length, "unused table")),
+      handover("unused", records),
+    ),
+    lead(
+      "These are still written, and no job has read them since ",
+      when(since),
+      " UTC. Reads that send no event are not seen.",
+    ),
+    tables.length > 0 &&
+      table(header, tables, (each) => [
+        placed(each),
+        ownerLinks(each.owners),
+        when(each.last_written),
+        when(each.last_read) ?? "never",
+        each.jobs.map((job) => html("div", {}, jobLink(job))),
+      ]),
+    section(counted(stopped_jobs.length, "stopped job"), stopped_jobs, (listed) =>
+      table(["Job", "Owners", "Last run (UTC)"], listed, (each) => [
+        [jobLink(each), quiet(each.namespace)],
+        each.owners.join(", "),
+        when(each.last_run),
+      ]),
+    ),
+  );
+}
+
+export async function coverage(_, signal) {
+  const { jobs, complete, with_sql, gaps, truncated } = await request("sql/coverage", null, signal);
+  return sheet(
+    html("h1", {}, `${number(complete)} of ${counted(jobs, "job")} have complete column lineage`),
+    lead(`SQL comes with ${counted(with_sql, "job")}. Past a gap, a column “may be affected”.`),
+    truncated && html("p", {}, chip("Only the jobs that reported last are counted.", "warn")),
+    gaps.length > 0 &&
+      table(["Job", "Gap", "Reason"], gaps, ({ job, kind, reason }) => [
+        [jobLink(job), quiet(job.namespace)],
+        kind === "incomplete" ? chip("incomplete", "warn") : chip("SQL not understood", "bad"),
+        reason,
+      ]),
+  );
+}

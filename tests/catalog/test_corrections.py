@@ -1,0 +1,155 @@
+"""What people correct, and that it lasts."""
+
+import pytest
+
+from tests.support.builders import (
+    NAMESPACE,
+    derived,
+    drop,
+    flow,
+    having,
+    instant,
+    owned,
+    query,
+    run,
+    table,
+)
+from tests.support.graph import finish_replay
+
+SHEET = {"namespace": "gsheets://finance", "name": "budget"}
+
+
+def correct(graph, status=200, **body):
+    reply = graph.client.post("/api/v1/corrections", json=body)
+    assert reply.status_code == status, reply.text
+    return reply.json
+
+
+def edge(source, target, action="add"):
+    return {"source": source, "target": target, "action": action}
+
+
+def about(graph, name):
+    shown = graph.answer("overview", name)
+    return shown["description"], shown["owners"], shown["tags"], shown["edited"]
+
+
+def test_an_added_edge_is_marked_outlasts_a_drop_and_can_be_undone(graph):
+    graph.send(flow("a", "b"))
+    listed = correct(graph, edges=[edge(SHEET, "b") | {"note": "by hand"}])["edges"]
+    assert [(e["source"]["name"], e["action"], e["note"]) for e in listed] == [
+        ("budget", "add", "by hand")
+    ]
+    graph.send(drop("b", at=5), flow("a", "b", at=6))
+    added = graph.edges("b")["budget", "b"]
+    assert (added["origins"], added["jobs"]) == (["manual"], [])
+    assert [each["name"] for each in graph.answer("impact", "budget")["affected"]] == ["b"]
+    assert graph.answer("status")["last_event"] == instant(6)
+    for action, sources in (("undo", {"a"}), ("add", {"a", "budget"}), ("undo", {"a"})):
+        correct(graph, edges=[edge(SHEET, "b", action)])
+        assert graph.upstream("b") == sources
+
+
+def test_a_hidden_edge_is_in_no_answer_whatever_later_runs_say(graph):
+    sql = "create table c as select y from a where x > 0"
+    graph.send(run("j", ["a", "wrong"], [derived("b", x=["a.x", "wrong.x"])]).completed(at=1))
+    graph.send(query("k", sql, [having("a", "x y")], ["c"]).completed(at=1))
+    correct(graph, edges=[edge("wrong", "b", "hide"), edge("a", "c", "hide")])
+    graph.send(run("j", ["a", "wrong"], [derived("b", x=["a.x", "wrong.x"])]).completed(at=9))
+    assert graph.upstream("b") == graph.upstream("b", as_of=instant(5)) == {"a"}
+    assert graph.upstream("b", column="x") == {"a.x"}
+    assert graph.downstream("wrong") == set()
+    assert graph.verdicts("a", "x") == {"b": True}
+    correct(graph, edges=[edge("wrong", "b", "undo")])
+    assert graph.upstream("b") == {"a", "wrong"}
+
+
+def test_a_list_is_the_whole_list_and_null_shows_what_events_say_again(graph):
+    graph.send(run("j", writes=[table("t", **owned("ada", "bo"))]).completed(at=1))
+    correct(graph, datasets=[{"name": "t", "description": "Sales.", "owners": ["bo", "cy"]}])
+    assert about(graph, "t") == ("Sales.", ["bo", "cy"], [], ["description", "owners"])
+    assert graph.answer("datasets", owner="cy")["total"] == 1
+    owners = graph.client.get(
+        f"/api/v1/namespaces/{NAMESPACE.replace('/', '%2F')}/datasets/t"
+    ).json["owners"]
+    assert [each["name"] for each in owners] == ["bo", "cy"]
+    correct(graph, datasets=[{"name": "t", "owners": None}])
+    assert about(graph, "t") == ("Sales.", ["ada", "bo"], [], ["description"])
+
+
+def test_what_leaves_a_file_is_undone_and_the_same_file_changes_nothing(graph):
+    graph.send(run("j", ["a"], [having("b", "email")]).completed(at=1))
+    whole = {
+        "edges": [edge(SHEET, "b"), edge("a", "b", "hide")],
+        "datasets": [
+            {"name": SHEET, "owners": ["ada"]},
+            {"name": "b", "column": "email", "tags": ["PII"]},
+        ],
+    }
+    correct(graph, file="mine", **whole)
+    events = graph.exported()
+    correct(graph, file="mine", **whole)
+    correct(graph, file="theirs")
+    assert (graph.exported(), graph.upstream("b"), about(graph, "budget")[1]) == (
+        events,
+        {"budget"},
+        ["ada"],
+    )
+    assert graph.answer("overview", "b")["columns"][0]["tags"] == ["PII"]
+    assert correct(graph, file="mine")["edges"] == []
+    assert (graph.upstream("b"), about(graph, "budget")[1]) == ({"a"}, [])
+    assert graph.answer("overview", "b")["columns"][0]["tags"] == []
+
+
+@pytest.mark.parametrize(
+    ("wrong", "status", "words"),
+    [
+        ({"edges": [edge("nothing", "b")]}, 404, "nothing"),
+        ({"edges": [edge(SHEET, "a", "hide")]}, 404, "budget"),
+        ({"edges": [edge("b", "b")]}, 400, "both the source and the target"),
+        ({"datasets": [{"name": "b", "column": "none", "tags": []}]}, 404, "no column"),
+        ({"datasets": [{"name": "b", "owner": ["ada"]}]}, 400, "unknown field `owner`"),
+    ],
+)
+def test_one_wrong_correction_changes_nothing(graph, wrong, status, words):
+    graph.send(flow("a", "b"))
+    body = wrong | {"edges": [edge("b", "a"), *wrong.get("edges", [])]}
+    assert words in correct(graph, status, **body)["message"]
+    assert graph.upstream("a") == set()
+
+
+def test_corrections_survive_a_replay_and_a_restore(graph, database, empty_store):
+    graph.send(flow("a", "b"))
+    datasets = [{"name": "b", "tags": ["gold"]}]
+    listed = correct(graph, edges=[edge(SHEET, "b"), edge("a", "b", "hide")], datasets=datasets)
+    finish_replay(database)
+    assert graph.upstream("b") == {"budget"}
+    _, *records, _ = graph.client.get("/api/v1/backup").data.splitlines()
+    events = graph.exported()
+    empty_store()
+    assert graph.client.put("/api/v1/restore?under_way=true").status_code < 300
+    edits = [each for each in records if not each.startswith(b'{"event"')]
+    assert graph.client.post("/api/v1/restore", data=b"[%s]" % b",".join(edits)).status_code < 300
+    graph.client.post("/api/v1/lineage/batch", data=f"[{','.join(events)}]")
+    finish_replay(database)
+    assert (graph.upstream("b"), about(graph, "b")[2]) == ({"budget"}, ["gold"])
+    assert graph.client.get("/api/v1/corrections").json == listed
+
+
+def test_deleting_a_namespace_hides_it_and_its_members_until_an_event_names_one(graph):
+    graph.send(run("j", [table("x", "test")], ["b"]).completed(at=1))
+
+    def hidden():
+        listed = graph.client.get("/api/v1/namespaces").json["namespaces"]
+        return {each["name"] for each in listed if each["isHidden"]}
+
+    for name in ("test", "jobs"):
+        assert graph.client.delete(f"/api/v1/namespaces/{name}").json["isHidden"]
+    assert (hidden(), graph.upstream("b"), graph.answer("jobs")["total"]) == (
+        {"test", "jobs"},
+        set(),
+        0,
+    )
+    assert graph.answer("datasets")["total"] == 1
+    graph.send(run("new", writes=["b"]).completed(at=2))
+    assert hidden() == {"test"}
