@@ -31,7 +31,7 @@ def old(request, databuilder, metadata_programs, tmp_path_factory):
         settings = {"PROXY_HOST": "bolt://127.0.0.1", "PROXY_PORT": str(port)}
         with flask_service(metadata_programs, JOBS / "metadata_on_neo4j.py", settings) as url:
             for path, body in EDITS.items():
-                assert (reply := http.put(f"{url}/{path}", json=body)).ok, reply.text
+                assert (reply := http.put(f"{url}/{path}", json=body or {})).ok, reply.text
             yield f"bolt://127.0.0.1:{port}", url
 
 

@@ -68,7 +68,9 @@ def test_every_native_route_has_a_method_with_a_typed_reply(app_with, empty_stor
         assert client.load_rows("1", [{"label": "Tag", "key": "gold"}]).changed == 1
         assert client.remove_stale("1", nodes=["Tag"])[0].total == 1
     native = {module.routes.name for module in NATIVE}
-    assert called == {e for e in app.view_functions if e.rpartition(".")[0] in native}
+    # A route's other paths are numbered.
+    routes = {e for e in app.view_functions if e.rpartition(".")[0] in native and e[-1].isalpha()}
+    assert called == routes
 
 
 def test_errors_have_their_own_classes(url):

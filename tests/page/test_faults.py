@@ -85,7 +85,9 @@ def test_the_column_and_the_view_are_kept_and_a_date_that_does_not_apply_is_said
     page, visit, graph
 ):
     output = derived("s.b", total=["s.a.amount"])
-    graph.send(run("j", [having("s.a", "amount")], [output]).completed(at=1), flow("s.x", "s.y"))
+    graph.send(
+        run("j", [having("s.a", "amount")], [output]).completed(at=1), flow("s.orders", "s.y")
+    )
     for action in ("Centre here", "Impact"):
         visit(key=key("b"), column="total", at=key("a"))
         link(page.locator("aside"), action).click()
@@ -103,7 +105,7 @@ def test_the_column_and_the_view_are_kept_and_a_date_that_does_not_apply_is_said
     expect(page.get_by_label("A change to")).to_contain_text("amount")
     assert "as_of" not in link(page, "s.b").get_attribute("href")
     for wrong, meant in (
-        ({"key": key("aa")}, "s.a"),
+        ({"key": key("ordrs")}, "s.orders"),
         ({"key": key("a"), "column": "amont"}, "amount"),
     ):
         visit(view="impact", **wrong)
@@ -121,7 +123,7 @@ def test_an_error_is_in_sight_text_is_legible_and_a_zoom_is_kept(page, visit, gr
     page.get_by_label("Filter 120 columns").fill("c11")
     expect(page.locator("aside .long li:visible")).to_have_count(11)
     visit(key=REVENUE, depth=3)
-    assert scale(page) > 0.75
+    assert scale(page) >= 0.7
     button(page, "Zoom in").click()
     zoomed = scale(page)
     press(page, "dwh.staging.orders")

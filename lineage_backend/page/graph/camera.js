@@ -3,7 +3,7 @@
 import { html, svg } from "../dom.js";
 
 // A picture that fits only below LEGIBLE is shown in part, at READABLE.
-const [LEAST, LEGIBLE, READABLE, MOST] = [0.02, 0.78, 0.85, 2.5];
+const [LEAST, LEGIBLE, READABLE, MOST] = [0.02, 0.7, 0.85, 2.5];
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const [DRAG_STARTS_AT, PAN_STEP, EDGE] = [4, 80, 24];
 

@@ -157,12 +157,12 @@ const runTable = (runs) =>
 
 const lastLine = (text) => text.trim().split("\n").at(-1).slice(0, 200);
 
-const durations = (runs) =>
-  runs.some(({ seconds }) => seconds) &&
-  barChart(
-    runs.toReversed().map(({ time, seconds, state }) => ({
-      value: seconds ?? 0,
-      label: `${minute(time)}: ${stateName(state)} ${took(seconds)}`,
-      tone: toneOf(state),
-    })),
-  );
+function durations(runs) {
+  const longest = Math.max(...runs.map(({ seconds }) => seconds));
+  const bars = runs.toReversed().map(({ time, seconds, state }) => ({
+    value: seconds ?? 0,
+    label: `${minute(time)}: ${stateName(state)} ${took(seconds)}`,
+    tone: toneOf(state),
+  }));
+  return longest > 0 && [quiet(`How long each took, up to ${took(longest)}`), barChart(bars)];
+}

@@ -28,6 +28,8 @@ class Job(NamedTuple):
     columns: dict[str, list[tuple[Table, str]]]
     filters: tuple[tuple[Table, str], ...] = ()
     sql: str | None = None
+    # The columns that are checked for nulls.
+    checked: tuple[str, ...] = ()
 
 
 _SHOP, _DWH, _LAKE = "postgres://shop-db:5432", "postgres://warehouse:5432", "s3://shop-lake"
@@ -161,6 +163,7 @@ NIGHTLY = (
         "select o.day, c.country,\n  count(o.order_id) as orders,\n"
         "  sum(o.amount_eur) as revenue_eur\nfrom staging.orders o\n"
         "join staging.customers c\n  on c.id = o.customer_id\ngroup by 1, 2",
+        ("day", "country"),
     ),
     Job(
         "spark",

@@ -12,6 +12,7 @@ from .shop import Job, Table
 _FIRST_NIGHT = datetime(2026, 3, 1, tzinfo=UTC)
 _BROKEN_NIGHT = 6
 _NIGHT_OF_THE_DROP = 3
+_DAG = "nightly"
 _ERROR = "HTTP 503 from bank.example after 3 tries"
 _PRODUCER = "urn:lineage-backend:demo"
 _SPEC = "https://openlineage.io/spec/2-0-2/OpenLineage.json"
@@ -28,10 +29,21 @@ def _history() -> Iterator[_Json]:
     for night in range(_BROKEN_NIGHT + 1):
         midnight = _FIRST_NIGHT + timedelta(days=night)
         yield _event(shop.STREAM, 0, "RUNNING" if night else "START", midnight)
+        yield from _dag(night, midnight)
         for job in shop.NIGHTLY:
             yield from _run(job, night, midnight + timedelta(minutes=job.minute))
     # Left running, the stream would have been silent ever since.
     yield _event(shop.STREAM, 0, "COMPLETE", midnight + timedelta(hours=3))
+
+
+def _dag(night: int, midnight: datetime) -> Iterator[_Json]:
+    ending = "FAIL" if night == _BROKEN_NIGHT else "COMPLETE"
+    for kind, minute in (("START", 20), (ending, 160)):
+        yield _envelope(kind, midnight + timedelta(minutes=minute)) | _dag_run(night)
+
+
+def _dag_run(night: int) -> _Json:
+    return {"run": {"runId": _run_id(_DAG, night)}, "job": {"namespace": "airflow", "name": _DAG}}
 
 
 def _run(job: Job, night: int, start: datetime) -> Iterator[_Json]:
@@ -59,7 +71,9 @@ def _event(
     inputs = dict.fromkeys(table for table, _ in [*sources, *job.filters])
     # dbt sends only its SQL, and the server finds the columns in that.
     lineage = {} if job.engine == "dbt" else {"columnLineage": _column_lineage(job)}
-    output = _dataset(job.output, **lineage)
+    checks = [{"assertion": "not_null", "column": name, "success": True} for name in job.checked]
+    tested = {"dataQualityAssertions": _facet(assertions=checks)} if checks and rows else {}
+    output = _dataset(job.output, **lineage, **tested)
     if rows is not None:
         output["outputFacets"] = {"outputStatistics": _facet(rowCount=rows)}
     processing = "STREAMING" if job is shop.STREAM else "BATCH"
@@ -68,17 +82,28 @@ def _event(
         "ownership": _facet(owners=[{"name": job.output.owner}]),
         **({"sql": _facet(query=job.sql)} if job.sql else {}),
     }
-    run_id = str(uuid.uuid5(uuid.NAMESPACE_URL, f"{_PRODUCER}:{job.name}:{run}"))
-    return {
-        "eventType": kind,
-        "eventTime": time.isoformat(),
-        "run": {"runId": run_id, "facets": run_facets},
+    if job.name.startswith(f"{_DAG}."):
+        run_facets["parent"] = _facet(**_dag_run(run))
+    return _envelope(kind, time) | {
+        "run": {"runId": _run_id(job.name, run), "facets": run_facets},
         "job": {"namespace": job.engine, "name": job.name, "facets": facets},
         "inputs": [_dataset(table) for table in inputs],
         "outputs": [output],
-        "producer": _PRODUCER,
-        "schemaURL": f"{_SPEC}#/$defs/RunEvent",
     }
+
+
+def _envelope(kind: str, time: datetime) -> _Json:
+    spec = f"{_SPEC}#/$defs/RunEvent"
+    return {
+        "eventType": kind,
+        "eventTime": time.isoformat(),
+        "producer": _PRODUCER,
+        "schemaURL": spec,
+    }
+
+
+def _run_id(job: str, run: int) -> str:
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{_PRODUCER}:{job}:{run}"))
 
 
 def _column_lineage(job: Job) -> _Json:
