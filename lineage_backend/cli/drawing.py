@@ -23,8 +23,8 @@ def _level(node: NodeReply, side: str) -> int | None:
 
 def _label(edge: EdgeReply) -> str:
     parts = [j.name if j.state in (None, "COMPLETE") else f"{j.name}: {j.state}" for j in edge.jobs]
-    applies = "databuilder" in edge.origins, edge.indirect, edge.retired
-    parts += compress(["databuilder", "indirect", "retired"], applies)
+    parts += (origin for origin in edge.origins if origin in ("databuilder", "manual"))
+    parts += compress(["indirect", "retired"], (edge.indirect, edge.retired))
     if edge.via:
         tables = " > ".join(unescaped(key.rpartition("/")[2]) for key in edge.via)
         parts.append(f"via deleted {tables}")

@@ -89,7 +89,8 @@ def unused(reply: Reply) -> Report:
     )
     summary = (
         f"{counted(len(tables), 'table')} still written and read by no job since {reply['since']}, "
-        f"and {counted(len(jobs), 'stopped job')}. Reads that send no event are not seen."
+        f"and {counted(len(jobs), 'stopped job')}. "
+        "Newer tables are not judged, and reads that send no event are not seen."
     )
     header = "kind", "name", "namespace", "owners", "last run", "last read", "could be switched off"
     return Report(summary, "", header, rows)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from lineage_backend.core.times import DAY
+from lineage_backend.core.times import DAY, HOUR
 
 _LEAST_HISTORY = 3
 _LATE = 1.5
@@ -35,6 +35,13 @@ class Schedule(NamedTuple):
 
 
 def schedule_of(times: Sequence[int]) -> Schedule:
-    """`times` has at least one, and the latest last."""
+    """`times` has at least one, and the latest last. A single burst shows no schedule."""
     gaps = [later - earlier for earlier, later in pairwise(times)]
-    return Schedule(times[-1], max(gaps) or None if len(times) >= _LEAST_HISTORY else None)
+    is_known = len(times) >= _LEAST_HISTORY and times[-1] - times[0] >= HOUR
+    return Schedule(times[-1], max(gaps) if is_known else None)
+
+
+def may_be_resting(times: Sequence[int], now: int) -> bool:
+    """Tell whether these are too close together to say if the wait since is usual."""
+    gaps = [later - earlier for earlier, later in pairwise(times)]
+    return bool(gaps) and times[-1] - times[0] < DAY and now - times[-1] > max(gaps)

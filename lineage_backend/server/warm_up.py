@@ -36,14 +36,14 @@ def warm_up(waits: Backlog) -> None:
     with suppress(Unavailable):
         waits.await_acknowledged(_PATIENCE_S)
         waits.await_search(_PATIENCE_S)
+        if version_and_readers(view, [])[0].datasets < LARGE_GRAPH:
+            health_of(view)
 
 
 def _plan_lineage(view: View) -> None:
     for depth in _FRONTEND_DEPTHS:
         Subgraph(view, EdgeFilter(1, False, False)).fetch(SIDES, [""], depth)
     read_badges_and_usage(view, [], [])
-    if version_and_readers(view, [])[0].datasets < LARGE_GRAPH:
-        health_of(view)
 
 
 def _plan_search_and_ingest(view: View) -> None:

@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
-from lineage_backend.core.times import END_OF_TIME
-from lineage_backend.model.schedules import Schedule, schedule_of
+from lineage_backend.core.times import END_OF_TIME, now
+from lineage_backend.model.schedules import Schedule, may_be_resting, schedule_of
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.dbt import AUDIT_SCHEMA
 from .generations import View
 
 _Name = TypeVar("_Name")
 RUNS_COMPARED = 10
+# For what runs in bursts, or only by day.
+_RUNS_OF_A_BUSY_DAY = 300
 
 
 class DatasetHealth(NamedTuple):
@@ -38,12 +40,23 @@ def version_and_readers(view: View, keys: Iterable[str]) -> tuple[StoreVersion, 
 
 def of_every_dataset(view: View, until: int) -> list[DatasetHealth]:
     wanted = {"prefix": view.ids.prefix, "until": until, "limit": RUNS_COMPARED}
+    rows = view.collected("health/list_datasets", **wanted)
+    times = _lengthened(view, "list_write_times", {row[0]: row[1][::-1] for row in rows}, until)
     return [
         DatasetHealth(
-            node, schedule_of(times[::-1]) if times else None, bool(suspect), bool(erratic)
+            node, schedule_of(times[node]) if times[node] else None, bool(suspect), bool(erratic)
         )
-        for node, times, suspect, erratic in view.collected("health/list_datasets", **wanted)
+        for node, _, suspect, erratic in rows
     ]
+
+
+def with_earlier_writes(
+    view: View, recent: dict[DatasetName, list[int]], until: int
+) -> dict[DatasetName, list[int]]:
+    """Add earlier times where the recent ones are too close together to show a schedule."""
+    ids = {name: view.ids.dataset(name) for name in recent}
+    found = _lengthened(view, "list_write_times", {ids[n]: recent[n] for n in recent}, until)
+    return {name: found[node] for name, node in ids.items()}
 
 
 def jobs_with_outputs(view: View, *, only_troubled: bool) -> dict[JobName, list[str]]:
@@ -82,6 +95,25 @@ def with_unknown_outputs(view: View) -> list[tuple[JobName, str]]:
 
 
 def _schedules(view: View, statement: str, names: dict[str, _Name]) -> dict[_Name, Schedule]:
-    wanted = {"ids": list(names), "until": END_OF_TIME, "limit": RUNS_COMPARED}
-    rows = view.collected(f"health/{statement}", **wanted) if names else []
-    return {names[node]: schedule_of(times[::-1]) for node, times in rows if times}
+    recent = _times(view, statement, list(names), END_OF_TIME, RUNS_COMPARED)
+    found = _lengthened(view, statement, recent, END_OF_TIME)
+    return {names[node]: schedule_of(times) for node, times in found.items()}
+
+
+def _lengthened(
+    view: View, statement: str, recent: dict[str, list[int]], until: int
+) -> dict[str, list[int]]:
+    time = min(until, now())
+    unsure = [
+        n
+        for n, times in recent.items()
+        if len(times) >= RUNS_COMPARED and may_be_resting(times, time)
+    ]
+    return recent | _times(view, statement, unsure, until, _RUNS_OF_A_BUSY_DAY)
+
+
+def _times(
+    view: View, statement: str, ids: list[str], until: int, limit: int
+) -> dict[str, list[int]]:
+    rows = view.collected(f"health/{statement}", ids=ids, until=until, limit=limit) if ids else []
+    return {node: times[::-1] for node, times in rows if times}

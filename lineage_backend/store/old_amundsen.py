@@ -50,6 +50,8 @@ class OldAmundsen:
 @contextmanager
 def old_amundsen(address: Address) -> Iterator[OldAmundsen]:
     """`Database` asks for things that only Neo4j 5 has."""
+    if not address.uri.startswith(("bolt", "neo4j")):
+        raise LineageError("Give the URI of Amundsen's Neo4j itself, such as bolt://host:7687.")
     auth = None if address.password is None else (address.user, address.password)
     try:
         with (

@@ -215,3 +215,21 @@ def test_an_unknown_parameter_is_reported(graph):
     reply = graph.client.get("/api/v1/graph/impact?find=a&colum=x").json
     assert reply["warnings"] == ["colum: unknown, and ignored. Did you mean `column`?"]
     assert "warnings" not in graph.client.get("/api/v1/graph/impact?find=a").json
+
+
+def test_a_table_that_is_written_in_a_burst_each_night_is_not_late_by_day(graph):
+    def morning_after(*nights):
+        graph.send_batch(job("a").completed(night * DAY + n) for night in nights for n in range(12))
+        graph.send(flow("x", "y", at=nights[-1] * DAY + DAY // 2))
+        return found(graph, "a"), brief(
+            graph.answer("status", as_of=instant(nights[-1] * DAY + DAY // 2))["causes"]
+        )
+
+    assert morning_after(0) == morning_after(1, 2) == ([], [])
+    graph.send(flow("x", "y", at=5 * DAY))
+    assert found(graph, "a") == [("late", "a")]
+
+
+def test_a_quiet_day_after_a_failure_is_no_silence(graph):
+    graph.send_batch(pipeline(a=[job("a").failed(LAST + 109)]))
+    assert found(graph, as_of=instant(LAST + DAY - 1000)) == [("failed_run", "a")]

@@ -55,6 +55,7 @@ def test_notices_checks_and_links_lead_to_our_page(graph, public):
     assert (upstream["severity"], own["severity"]) == (1, 2)
     checks = public.get(f"/table/{key('b')}/quality")["checks"]
     assert (checks["num_checks_failed"], checks["num_checks_total"]) == (1, 2)
+    assert checks["last_run_timestamp"] == 1_772_323_202_000
     assert public.get(f"/table/{key('none')}/notices") == {"notices": []}
     page = public.table(key("a"))
     assert page.table_writer.application_url == "https://lineage.example/?job=load&namespace=jobs"

@@ -236,5 +236,6 @@ def test_a_file_of_corrections_is_applied_or_refused_with_the_cause(cli, graph, 
     file.write_text('[[edges]]\r\nsource = "b"\r\ntarget = "a"\r\nnote = "été"\r\n', "utf-16")
     assert cli("correct", file).stdout == "Corrected 1 edge and 0 datasets.\n"
     assert cli("corrections").stdout.splitlines()[-1].split() == ["add", "b", "a", "été"]
+    assert "b  [manual]" in cli("lineage", "a").stdout
     file.write_text('[[edges]]\nsource = "b"')
     assert "missing required field `target`" in cli("correct", file).stderr

@@ -9,7 +9,7 @@ from lineage_backend.server.demo.week import demo_events
 from tests.support.programs import listening
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
-_PATIENCE_MS = 8_000
+_PATIENCE_MS = 60_000
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.store import event_log
 from lineage_backend.store.generations import View
-from lineage_backend.store.health import RUNS_COMPARED
+from lineage_backend.store.health import RUNS_COMPARED, with_earlier_writes
 from lineage_backend.store.past import Past, Period
 from ..observations import observations
 from . import data_faults, run_faults, timing_faults
@@ -62,6 +62,12 @@ def recent_pasts(past: Past, graph: Graph, period: Period) -> dict[str, RecentPa
     longer = {each.name: each for each in found.values() if _may_be_long(each)}
     for name, more in observations(past, longer, period, _RUNS_OF_A_LONG_FAULT).items():
         longer[name].seen = more
+    times = {
+        d.name: [each.stamp.time for each in d.writes[-RUNS_COMPARED:]] for d in found.values()
+    }
+    times = with_earlier_writes(past.view, times, period.until)
+    for dataset in found.values():
+        dataset.write_times = times[dataset.name]
     return found
 
 

@@ -10,7 +10,6 @@ from lineage_backend.model.schedules import Schedule, schedule_of
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.facets import DROP
-from lineage_backend.store.health import RUNS_COMPARED
 from lineage_backend_client.replies.health import FindingKind, State
 from ..observations import Observation
 
@@ -55,6 +54,8 @@ class RecentPast:
     inputs: list["RecentPast"] = field(default_factory=list)
     # When each edge out of it was last confirmed.
     read_at: list[int] = field(default_factory=list)
+    # Enough of the latest to show its schedule.
+    write_times: list[int] = field(default_factory=list)
 
     @property
     def name(self) -> DatasetName:
@@ -71,14 +72,10 @@ class RecentPast:
         return [each for each in self.versions if each.versions[name] != DROP]
 
     @cached_property
-    def write_times(self) -> list[int]:
-        return [each.stamp.time for each in self.writes[-RUNS_COMPARED - 1 :]]
-
-    @cached_property
     def schedule(self) -> Schedule | None:
         """A stream has none, nor a table whose jobs have all been deleted."""
         is_batch = self.writes and not self.writes[-1].streaming and any(self.runs)
-        return schedule_of(self.write_times[-RUNS_COMPARED:]) if is_batch else None
+        return schedule_of(self.write_times) if is_batch else None
 
 
 def duration(time: int) -> str:

@@ -46,8 +46,8 @@ def lateness(dataset: RecentPast, times: ReferenceTimes) -> Iterator[Symptom]:
 
 
 def silence(schedules: Iterable[Schedule], times: ReferenceTimes) -> Symptom | None:
-    """No event at all has come, though a table is overdue, or for days if none has a schedule."""
-    expected = [each for each in schedules if each.gap and not each.is_overdue(times.latest)]
+    """No event has come since before an overdue table was due, or for days if none was due."""
+    expected = [each for each in schedules if each.gap and each.due > times.latest]
     overdue = [each for each in expected if each.is_overdue(times.now)]
     is_long = not expected and times.now - times.latest > LONGEST_QUIET
     if not (is_long or (overdue and times.latest < times.silent_before)):

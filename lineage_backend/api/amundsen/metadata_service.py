@@ -53,8 +53,9 @@ class UpstreamMetadataService:
     def lineage(self, request: Request) -> TheirLineage:
         """Many of its back ends have no lineage, and fail when asked. Ours is then shown alone."""
         try:
+            # Under a recent Flask, it refuses even a GET that has no JSON.
             reply = self._call(
-                "GET", request.path, request, request.query_string, timeout=_LINEAGE_S
+                "GET", request.path, request, request.query_string, b"{}", _LINEAGE_S
             )
             return (
                 msgspec.json.decode(reply.content, type=TheirLineage)
@@ -89,6 +90,8 @@ class UpstreamMetadataService:
             raise NotFound
         headers = dict(_end_to_end(request.headers.items(), self._kept_back))
         headers["Via"] = ", ".join(filter(None, (headers.get("Via"), _VIA)))
+        if body and method == "GET":
+            headers["Content-Type"] = "application/json"
         # A session of its own, so that one person's cookies never go out with another's request.
         with requests.Session() as session:
             session.trust_env = not is_loopback(self._url)

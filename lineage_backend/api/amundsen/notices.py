@@ -9,7 +9,7 @@ from msgspec import Struct
 from lineage_backend.analysis.quality import checks_of
 from lineage_backend.analysis.recent_health import UNKNOWN_BADGE, Health
 from lineage_backend.catalog.lookup import DatasetReference, current_key
-from lineage_backend.core.times import SECOND, parse_time
+from lineage_backend.core.times import parse_time
 from lineage_backend.store.health import version_and_readers
 from lineage_backend_client.replies.health import Trouble
 from ..routes import Routes
@@ -30,6 +30,8 @@ class Notice(Struct):
 
 
 class QualitySummary(Struct):
+    """Its time is in milliseconds."""
+
     external_url: str = ""
     last_run_timestamp: int | None = None
     num_checks_success: int = 0
@@ -58,7 +60,7 @@ def summarise_checks(key: str) -> QualitySummary:
     return QualitySummary(
         external_url=page_url(key=own, view="checks") or "",
         last_run_timestamp=max(
-            (parse_time(c.history[0].by.time) // SECOND for c in checks), default=None
+            (parse_time(c.history[0].by.time) // 1000 for c in checks), default=None
         ),
         num_checks_success=sum(each.state == "passing" for each in checks),
         num_checks_failed=sum(each.state == "failing" for each in checks),

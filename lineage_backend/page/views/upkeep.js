@@ -38,7 +38,7 @@ export async function unused() {
     lead(
       "These are still written, and no job has read them since ",
       when(since),
-      " UTC. Reads that send no event are not seen.",
+      " UTC. Newer tables are not judged, and reads that send no event are not seen.",
     ),
     tables.length > 0 &&
       table(header, tables, (each) => [
