@@ -23,7 +23,11 @@ from .terminal import counted
 def correct(file: Path, client: Client) -> None:
     """Apply a TOML file of corrections. What has left the file since last time is undone."""
     try:
-        given = msgspec.convert(tomllib.loads(read_text(file)), Corrections)
+        document = tomllib.loads(read_text(file))
+        if not document:
+            # A file that was cut short must not undo all that it held.
+            raise BadInput("it is empty. To undo all of its corrections, write `edges = []` in it")
+        given = msgspec.convert(document, Corrections)
     except (BadInput, tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise LineageError(f"{file}: {error}") from None
     client.correct(replace(given, file=given.file or file.name))

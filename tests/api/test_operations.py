@@ -129,6 +129,7 @@ def test_overload_says_come_back_and_a_stop_finishes_what_was_accepted(address, 
     assert graph.edges("retried") == {}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_under_a_cap_on_memory_each_limit_refuses_and_a_ten_megabyte_event_passes(address, graph):
     names = [f"t{n}" for n in range(20_000)]
@@ -179,6 +180,7 @@ def test_a_crowd_of_waiting_readers_leaves_room_for_events_and_goes_when_it_hang
         assert is_served()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_a_reply_and_a_prune_may_be_larger_than_the_memory_of_a_worker(address, graph):
     plan = {"plan": {"text": "0123456789" * 400_000}}

@@ -112,6 +112,7 @@ def test_the_stock_client_sends_every_kind_of_event_with_gzip(server, graph, mon
     assert graph.edges("e") == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

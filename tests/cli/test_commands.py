@@ -239,3 +239,9 @@ def test_a_file_of_corrections_is_applied_or_refused_with_the_cause(cli, graph, 
     assert "b  [manual]" in cli("lineage", "a").stdout
     file.write_text('[[edges]]\nsource = "b"')
     assert "missing required field `target`" in cli("correct", file).stderr
+    file.write_text("")
+    assert "it is empty" in cli("correct", file).stderr
+    assert cli("corrections").stdout.startswith("1 corrected edge.")
+    file.write_text("edges = []")
+    cli("correct", file)
+    assert cli("corrections").stdout.startswith("0 corrected edges.")

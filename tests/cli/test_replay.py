@@ -17,6 +17,7 @@ from tests.support.programs import PROGRAM, command, environment, http, serving,
 pytestmark = pytest.mark.extended
 
 
+@pytest.mark.slow
 def test_an_interrupted_replay_goes_on_and_loses_no_event(server, graph, database):
     graph.send_batch(flow("a", f"t{n}", at=n) for n in range(1000))
     replay = [*PROGRAM, "replay", "--url", server.url]

@@ -13,7 +13,9 @@ pytestmark = pytest.mark.extended
 
 
 @pytest.mark.parametrize("lifecycle", [False, True])
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize(
+    "seed", [*range(8), *(pytest.param(n, marks=pytest.mark.slow) for n in range(8, 40))]
+)
 def test_order_duplicates_and_batching_change_nothing_in_the_store(
     graph, waits, empty_store, seed, lifecycle
 ):

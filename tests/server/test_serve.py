@@ -39,8 +39,9 @@ def test_the_demo_runs_its_own_hints_stops_cleanly_and_is_there_after_a_restart(
         trees = [command(*shlex.split(hint)[len(PROGRAM) :]).stdout for hint in hints]
         assert "shop.public.orders  (postgres://shop-db:5432)" in trees[0]
         assert "shop.public.orders / total" in trees[1]
-        assert "nightly.fetch_rates failed: HTTP 503" in trees[2].splitlines()[3]
-        assert "reports/finance / revenue_eur" in trees[3]
+        assert "nightly.fetch_rates failed: HTTP 503" in trees[2]
+        assert "nightly.fetch_rates failed: HTTP 503" in trees[3].splitlines()[3]
+        assert "reports/finance / revenue_eur" in trees[4]
         exported = command("export", "--url", server.url).stdout
 
         listening = [c.laddr.ip for c in server.java().net_connections() if c.status == "LISTEN"]

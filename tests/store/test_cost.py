@@ -99,6 +99,7 @@ def daily_partition(n):
     return [run("load", ["a"], [path(f"orders/dt={instant(n * 86400)[:10]}")]).completed(at=n)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "nth",
     [
@@ -154,7 +155,10 @@ def test_a_page_costs_the_same_after_ten_times_the_history(graph, profile):
     )
 
 
-def test_a_question_costs_the_same_after_ten_times_the_history(graph, profile):
+def test_a_question_costs_the_same_after_ten_times_the_history(graph, profile, monkeypatch):
+    # The shorter history must reach this bound too.
+    monkeypatch.setattr("lineage_backend.store.health._RUNS_OF_A_BUSY_DAY", 50)
+
     def night(n):
         return [run("load", ["a"], [OUTPUT]).completed(at=n), flow(f"x{n}", f"y{n}", at=n)]
 

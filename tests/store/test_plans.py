@@ -46,6 +46,7 @@ def reads_too_much(step, statement):
     return any(f".{condition}" not in statement for condition in unbounded)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("successes", "failures"), [(0, 0), (1, 0), (20, 0), (0, 20)])
 def test_every_statement_seeks_within_its_bounds_whatever_the_planner_knows(
     graph, session, successes, failures
