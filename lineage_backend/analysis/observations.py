@@ -78,14 +78,15 @@ def observations(
         )
         if is_checked or not users[name].writers:
             jobs[name] |= users[name].readers
-    own = past.of_datasets(datasets, period, limit)
-    of_jobs, loader = (
-        past.of_jobs(set().union(*jobs.values()), period, limit),
-        FacetLoader(past.view),
-    )
-    found = {}
+    about = past.of_datasets(datasets, period, limit)
+    for job, statements in past.of_jobs(set().union(*jobs.values()), period, limit).items():
+        for each in statements:
+            for name in jobs.keys() & {*each.reads, *each.writes, *each.versions}:
+                if job in jobs[name]:
+                    about[name].append(each)
+    found, loader = {}, FacetLoader(past.view)
     for name in datasets:
-        by_stamp = {s.stamp: s for s in own[name] + [s for job in jobs[name] for s in of_jobs[job]]}
+        by_stamp = {each.stamp: each for each in about[name]}
         seen = (_observation(by_stamp[stamp], name, loader) for stamp in sorted(by_stamp))
         found[name] = list(filter(None, seen))
     loader.load()
