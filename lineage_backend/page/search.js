@@ -38,12 +38,13 @@ export function searchBox(id, label, optionsOf, urlOfText) {
   let timer;
   let found = [];
   let marked = -1;
+  let closings = 0;
 
   async function suggest() {
-    const q = field.value;
+    const [q, closingsBefore] = [field.value, closings];
     const asked = { q, limit: 8, include_deleted: here().has("as_of") || here().has("deleted") };
     const options = await request(`graph/search${query(asked)}`).then(optionsOf, (error) => error);
-    if (q !== field.value || document.activeElement !== field) return;
+    if (q !== field.value || closings !== closingsBefore) return;
     found = options instanceof Error ? [] : options;
     const none = html("li", { class: "quiet" }, options.message ?? "Nothing matches.");
     list.replaceChildren(...(found.length ? found.map(option) : [none]));
@@ -68,7 +69,11 @@ export function searchBox(id, label, optionsOf, urlOfText) {
       if (marked < 0 && url) return finish(() => go(url));
       if (!found.length) await suggest();
       if (found.length) finish(found[Math.max(marked, 0)].choose);
-    } else if (event.key === "Escape") close();
+    } else if (event.key === "Escape") {
+      // The browser would clear the field, and that would open the list again.
+      event.preventDefault();
+      close();
+    }
   }
 
   function mark(place) {
@@ -84,6 +89,7 @@ export function searchBox(id, label, optionsOf, urlOfText) {
   }
 
   function close() {
+    closings += 1;
     clearTimeout(timer);
     found = [];
     show(false);

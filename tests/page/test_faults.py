@@ -34,6 +34,8 @@ def test_no_answer_is_kept(page, visit, graph):
     search.fill("later")
     expect(page.get_by_role("option")).to_have_count(1)
     search.press("Escape")
+    expect(search).to_have_value("later")
+    expect(page.get_by_role("listbox")).to_be_hidden()
     tab(page, "Why")
     expect(page.locator("tbody")).to_contain_text("disk full")
     expect(page.locator(".subject .trouble")).to_have_text("failed run")
