@@ -23,6 +23,7 @@ def loaded(databuilder, server):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.also_in_ci
 def test_every_model_of_a_table_reaches_its_page(loaded, frontend):
     page = frontend.table(ORDERS)
     assert page["description"] == 'One row a sale,\r\n"as sent" \u2013 in €'
@@ -70,6 +71,7 @@ def test_every_model_of_a_table_reaches_its_page(loaded, frontend):
     assert (result["key"], result["schema_description"]) == (ORDERS, "As it came")
 
 
+@pytest.mark.also_in_ci
 def test_dashboards_users_and_features_reach_their_pages(loaded, frontend):
     frontend.edit("update_dashboard_tags", key=DASHBOARD, tag="weekly")
     page = frontend.get("dashboard", uri=DASHBOARD)["dashboard"]
@@ -114,6 +116,7 @@ def test_dashboards_users_and_features_reach_their_pages(loaded, frontend):
     assert found["upstream_entities"] == []
 
 
+@pytest.mark.also_in_ci
 def test_with_doctors_rule_one_query_crosses_from_an_event_to_databuilder(
     loaded, frontend, graph, server, address, tmp_path, empty_store
 ):

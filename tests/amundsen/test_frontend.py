@@ -10,7 +10,7 @@ from tests.support.amundsen import key
 from tests.support.builders import NAMESPACE, checking, derived, run, schema, table
 from tests.support.programs import PROJECT, command, serving, wait_until
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.also_in_ci]
 
 
 @pytest.mark.parametrize(

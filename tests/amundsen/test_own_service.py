@@ -6,7 +6,7 @@ from tests.amundsen.conftest import JOBS, flask_service, frontend_on
 from tests.support.builders import flow
 from tests.support.programs import command, http, serving
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.also_in_ci]
 
 THEIRS, UNSEEN, OURS = (f"postgres://shop.raw/{name}" for name in ("orders", "unseen", "new"))
 

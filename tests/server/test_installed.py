@@ -36,7 +36,9 @@ def git_url(_):
     return f"git+{PROJECT.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [built_wheel, git_url])
+@pytest.mark.parametrize(
+    "source", [pytest.param(built_wheel, marks=pytest.mark.also_in_ci), git_url]
+)
 def test_an_installed_package_runs_the_demo_with_only_python(tmp_path, source):
     program = [install(tmp_path / "venv", source(tmp_path)) / "lineage-backend"]
     arguments = ("serve", "--demo", "--port", 0, "--data-dir", tmp_path / "data")

@@ -32,6 +32,7 @@ def has_edge_into(server, name):
     return bool(http.get(f"{server.url}/api/v1/graph/lineage?find={name}").json()["edges"])
 
 
+@pytest.mark.slow
 def test_the_demo_runs_its_own_hints_stops_cleanly_and_is_there_after_a_restart(folder):
     with serve(folder, "--demo") as server:
         wait_until(lambda: "Ctrl-C" in server.log)

@@ -121,6 +121,7 @@ def test_one_more_event_costs_the_same_after_ten_times_the_history(graph, profil
     assert 0 < profile(applying(*nth(1000))).hits <= early * 1.1
 
 
+@pytest.mark.slow
 def test_a_page_costs_the_same_after_ten_times_the_history(graph, profile):
     def night(n):
         load = run("load", ["a"], [OUTPUT], run_id=f"r{n}", about={"parent": dag.link})
@@ -155,6 +156,7 @@ def test_a_page_costs_the_same_after_ten_times_the_history(graph, profile):
     )
 
 
+@pytest.mark.slow
 def test_a_question_costs_the_same_after_ten_times_the_history(graph, profile, monkeypatch):
     # The shorter history must reach this bound too.
     monkeypatch.setattr("lineage_backend.store.health._RUNS_OF_A_BUSY_DAY", 50)
