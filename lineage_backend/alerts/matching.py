@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from urllib.parse import urlencode
 
 from msgspec.structs import replace
 
-from lineage_backend.analysis.references import dataset_reference
+from lineage_backend.analysis.references import dataset_reference, page_link
 from lineage_backend.analysis.status import examine_platform, troubles
 from lineage_backend.analysis.why.causes import Located
 from lineage_backend.analysis.why.timing_faults import LONGEST_QUIET
@@ -107,7 +106,7 @@ def _opened(
                 owners=sorted(
                     {*trouble.owners, *(o for t in watched for o in t.annotations.owners)}
                 ),
-                link=public_url and f"{public_url.rstrip('/')}/?{urlencode(place)}",
+                link=page_link(public_url, place),
             )
 
 

@@ -17,9 +17,9 @@ from .timing_faults import NOT_KNOWN
 
 _KINDS, _STATES = get_args(FindingKind), get_args(State)
 _WAITING = ("skipped", "stale", "late")
-_BAD_RUNS = ("failed_run", "silent_run")
+BAD_RUNS = ("failed_run", "silent_run")
 # Each of these can keep the jobs below it from running.
-_BLOCKING = ("dropped", "schema_change", *_BAD_RUNS, "failed_check", "stale", "late")
+_BLOCKING = ("dropped", "schema_change", *BAD_RUNS, "failed_check", "stale", "late")
 
 
 @dataclass
@@ -125,12 +125,12 @@ def _explains(above: Located, below: Located) -> bool:
         return effect.time >= cause.time and below.key in above.downstream
     if not cause.time <= effect.time <= cause.time + DAY:
         return False
-    if effect.kind in _BAD_RUNS:
+    if effect.kind in BAD_RUNS:
         inputs = {each.node.key for each in dataset.inputs} if dataset else set()
-        missing = ("dropped", *_BAD_RUNS, "row_count")
+        missing = ("dropped", *BAD_RUNS, "row_count")
         return any(e.key in inputs and e.symptom.kind in missing for e in above.with_effects)
     if effect.kind == "row_count":
-        return cause.kind in ("dropped", *_BAD_RUNS, "row_count", "late", "stale")
+        return cause.kind in ("dropped", *BAD_RUNS, "row_count", "late", "stale")
     is_check = effect.kind in ("failed_check", "check_warning")
     is_alike = (cause.kind, cause.subject) == (
         effect.kind,

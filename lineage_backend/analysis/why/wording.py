@@ -11,7 +11,7 @@ from lineage_backend.store.generations import View
 from lineage_backend_client.replies.common import RunReference
 from lineage_backend_client.replies.health import Described
 from ..references import run_reference
-from .causes import Located
+from .causes import BAD_RUNS, Located
 from .run_faults import with_error
 
 
@@ -21,7 +21,7 @@ def described(view: View, found: Iterable[Located]) -> dict[int, Described]:
     failed = {
         id(each): run
         for each in listed
-        if (run := each.symptom.statement) and each.symptom.kind in ("failed_run", "silent_run")
+        if (run := each.symptom.statement) and each.symptom.kind in BAD_RUNS
     }
     runs = dict(zip(failed, brief_runs(view, [*failed.values()], [ERROR_MESSAGE]), strict=True))
     jobs = brief_jobs(view, {run.job for run in failed.values() if run.job}, only=[OWNERSHIP])

@@ -2,12 +2,12 @@
 
 from html import escape
 from time import monotonic
-from urllib.parse import urlencode
 
 from msgspec import Struct
 
 from lineage_backend.analysis.quality import checks_of
 from lineage_backend.analysis.recent_health import UNKNOWN_BADGE, Health
+from lineage_backend.analysis.references import page_link
 from lineage_backend.catalog.lookup import DatasetReference, current_key
 from lineage_backend.core.times import parse_time
 from lineage_backend.store.health import version_and_readers
@@ -78,8 +78,7 @@ def health_badges(health: Health | None, key: str) -> dict[str, str]:
 
 
 def page_url(**place: str) -> str | None:
-    url = service().public_url
-    return url and f"{url.rstrip('/')}/?{urlencode(place)}"
+    return page_link(service().public_url, place)
 
 
 def _notice(cause: Trouble, key: str) -> Notice:
