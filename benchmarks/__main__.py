@@ -6,10 +6,13 @@ import click
 import psutil
 
 from benchmarks.against_floor import ingest, platform_questions, queries
+from benchmarks.dashboards import dashboards
+from benchmarks.dbt.parts import dbt_check, dbt_speed
 from benchmarks.figures import Size
 from benchmarks.flatness import long_histories, shapes
 from benchmarks.growth import growth
 from benchmarks.heavy_loads import heavy_loads
+from benchmarks.sources import query_log, sync
 from benchmarks.sql.accuracy import sql_accuracy
 from benchmarks.sql.routines import sql_dumps, sql_routines
 from benchmarks.sql.speed import sql_speed
@@ -35,6 +38,11 @@ _PARTS: dict[str, Callable[[Size], None]] = {
         sql_speed,
         sql_routines,
         sql_dumps,
+        dbt_check,
+        dbt_speed,
+        sync,
+        query_log,
+        dashboards,
     )
 }
 

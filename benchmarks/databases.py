@@ -31,7 +31,7 @@ class Database(NamedTuple):
     engine: str
     port: int
 
-    def connect(self, name: str | None = None) -> Any:
+    def connect(self, name: str | None = None, user: str = "root") -> Any:
         where = {"host": "127.0.0.1", "port": self.port, "autocommit": True}
         if self.engine == "postgres":
             return psycopg.connect(
@@ -40,7 +40,7 @@ class Database(NamedTuple):
                 **where,  # type: ignore[arg-type]
             )
         flags = CLIENT.MULTI_STATEMENTS
-        return pymysql.connect(user="root", database=name, client_flag=flags, **where)
+        return pymysql.connect(user=user, database=name, client_flag=flags, **where)
 
     def run_file(self, name: str, file: Path) -> None:
         """Run it with the engine's own client, as people do."""

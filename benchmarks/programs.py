@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -30,12 +30,18 @@ IN TRANSACTIONS OF 2000 ROWS
 
 
 class Program:
-    def __init__(self, command: str, folder: Path, *options: str) -> None:
+    """`checkout` is a folder with other code of this project, which then runs instead."""
+
+    def __init__(
+        self, command: str, folder: Path, *options: str, checkout: str | None = None
+    ) -> None:
+        own = {"PYTHONPATH": f"{checkout}:{checkout}/integrations/client", "PYTHONSAFEPATH": "1"}
+        self.environment = _ENVIRONMENT | (own if checkout else {})
         self.folder, self._log = DataFolder(folder), folder.with_suffix(".log")
         arguments = [command, "--data-dir", str(folder), "--bolt-port", "0", *options]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                [*_PROGRAM, *arguments], stdout=log, stderr=log, env=_ENVIRONMENT
+                [*_PROGRAM, *arguments], stdout=log, stderr=log, env=self.environment
             )
 
     def port(self, scheme: str) -> int:
@@ -85,9 +91,20 @@ class Server:
         client.ask(self.port, [client.ANY_READ])
         return len(lines) / (time.perf_counter() - start)
 
-    def command(self, *arguments: str) -> None:
+    def command(self, *arguments: str) -> float:
+        """Return the most megabytes that it held."""
         command = [*_PROGRAM, *arguments, "--url", f"http://127.0.0.1:{self.port}"]
-        subprocess.run(command, env=_ENVIRONMENT, check=True, capture_output=True)
+        with tempfile.TemporaryFile() as said:
+            own = subprocess.Popen(command, env=self._program.environment, stdout=said, stderr=said)
+            most = 0
+            while own.poll() is None:
+                with suppress(psutil.Error):
+                    most = max(most, psutil.Process(own.pid).memory_info().rss)
+                time.sleep(0.02)
+            if own.returncode:
+                said.seek(0)
+                raise RuntimeError(said.read().decode())
+        return most / 2**20
 
     def await_search(self) -> float:
         """Return the seconds until search has caught up, after which the server is idle."""
@@ -101,8 +118,10 @@ class Server:
 
 
 @contextmanager
-def running(command: str, folder: Path, *options: str) -> Iterator[Program]:
-    program = Program(command, folder, *options)
+def running(
+    command: str, folder: Path, *options: str, checkout: str | None = None
+) -> Iterator[Program]:
+    program = Program(command, folder, *options, checkout=checkout)
     try:
         yield program
     finally:

@@ -2,5 +2,5 @@
 UNWIND $ids AS id
 MATCH (dataset:Dataset {id: id})
 UNWIND [(dataset)<-[:READS|WRITES]-(job) | job] AS job
-WITH DISTINCT job
+WITH DISTINCT job WHERE job.only_reads IS NULL
 RETURN collect([job.summary])

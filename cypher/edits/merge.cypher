@@ -2,4 +2,4 @@
 MATCH (store:LineageStore {id: 'store'})
 UNWIND $rows AS row
 MERGE (edit:Edit {id: row.id})
-SET edit = row, edit.turn = store.writes, edit.time = $time
+SET edit = row, edit.turn = store.writes, edit.time = $time, edit.by = $by

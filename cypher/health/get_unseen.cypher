@@ -1,5 +1,6 @@
 // Returns whether a restore is under way, and an upgrade; [id, fault] of the first $limit events that
-// are set aside; and the jobs of the generation $prefix that have ever had SQL which was not understood.
+// are set aside; the jobs of the generation $prefix that have ever had SQL which was not understood;
+// and the summaries of the jobs of $source, which are those of `sync`.
 MATCH (store:LineageStore {id: 'store'})
 RETURN coalesce(store.restoring, false), coalesce(store.outdated, false), COLLECT {
   MATCH (event:SetAsideEvent)
@@ -11,4 +12,9 @@ RETURN coalesce(store.restoring, false), coalesce(store.outdated, false), COLLEC
   USING INDEX SEEK job:Job(unread_in)
   WHERE job.unread_in = $prefix
   RETURN [job.namespace, job.name]
+}, COLLECT {
+  MATCH (job:Job)
+  USING INDEX SEEK job:Job(source)
+  WHERE job.source = $source
+  RETURN job.summary
 }

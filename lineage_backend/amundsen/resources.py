@@ -12,9 +12,9 @@ from lineage_backend.naming.keys import split_key
 LISTED = ("Table", "Dashboard", "User", "Feature")
 
 
-# The last three are of corrections to the graph, and have no page in Amundsen.
+# The last four are of corrections and of causes, and have no page in Amundsen.
 EditField = Literal[
-    "description", "tag", "badge", "owner", "follow", "profile", "edge", "file", "deleted"
+    "description", "tag", "badge", "owner", "follow", "profile", "edge", "file", "deleted", "note"
 ]
 
 

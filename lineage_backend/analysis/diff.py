@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import pairwise
 from typing import Literal, get_args
+
+from more_itertools import map_reduce
 
 from lineage_backend.core.errors import BadInput
 from lineage_backend.core.times import format_time, parse_time
@@ -14,12 +17,14 @@ from lineage_backend.naming.names import DatasetName, column_identity
 from lineage_backend.openlineage.facets import ColumnEdge
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.graph.subgraph import SIDES, Side
+from lineage_backend.store.graph.summaries import read_summaries
 from lineage_backend.store.history.past import Past, Period
 from lineage_backend.store.history.past_columns import ColumnsOverTime
 from lineage_backend.store.history.past_pairs import as_linked_at, pairs_at
 from lineage_backend_client.replies.changes import Diff, DiffEntry, DiffKind
 from lineage_backend_client.replies.common import JobReference, NodeReference, RunReference
-from .observations import Observation, column_changes, observations, with_schemas
+from .changes.over_time import changed_logic
+from .observations import Observation, column_changes, is_test, observations, with_schemas
 from .references import dataset_reference, node_reference, run_reference
 
 _EARLIER_RUNS = 10
@@ -57,6 +62,8 @@ def diff_of(view: View, query: LineageQuery, period: Period) -> Diff:
         *_datasets(past, datasets, period, names),
         *_columns_once(past, datasets, period, names),
         *_edges(past, inner, period, names),
+        *_logic(past, datasets, period, names),
+        *_readers(past, inner["downstream"], period, names),
     ]
     changes.sort(key=_in_order)
     times = format_time(period.since), format_time(period.until)
@@ -150,6 +157,34 @@ def _net_changes(
             )
 
 
+def _logic(
+    past: Past, datasets: set[DatasetName], period: Period, names: _Names
+) -> Iterator[DiffEntry]:
+    for table, by, differences in changed_logic(past, datasets, period):
+        for each in differences:
+            target = names.of(table, each.column)
+            yield DiffEntry(
+                "logic", "changed", target, run_reference(by), before=each.before, after=each.after
+            )
+
+
+def _readers(
+    past: Past, datasets: set[DatasetName], period: Period, names: _Names
+) -> Iterator[DiffEntry]:
+    """A job that only reads makes no edge. Tests, and the queries of logs, come and go."""
+    readers = {job for each in past.users(datasets).values() for job in each.readers}
+    known = read_summaries(past.view, jobs=readers).jobs
+    jobs = [job for job in known if not known[job].only_reads]
+    earlier = past.of_jobs(jobs, Period(period.since), _EARLIER_RUNS)
+    for job, later in past.of_jobs(jobs, period, _EARLIER_RUNS).items():
+        if any(each.writes or is_test(each) for each in [*earlier[job], *later]):
+            continue
+        for name in datasets.difference(*(each.reads for each in earlier[job])):
+            within = past.of_jobs([job], period, _RUNS_IN_PERIOD)[job]
+            if first := next((each for each in within if name in each.reads), None):
+                yield DiffEntry("reader", "added", names.of(name), run_reference(first))
+
+
 def _edges(
     past: Past, inner: dict[Side, set[DatasetName]], period: Period, names: _Names
 ) -> Iterator[DiffEntry]:
@@ -157,6 +192,15 @@ def _edges(
     before, after = (pairs_at(past, pairs, time) for time in (period.since, period.until))
     changed = {p for p in pairs if _stated(before[p].summary) != _stated(after[p].summary)}
     turning_points, columns = past.turning_points(changed, period), ColumnsOverTime(past)
+    into = map_reduce(pairs, lambda pair: pair.output)
+
+    @cache
+    def of_any_job(output: DatasetName, time: int) -> set[_Edge]:
+        then = before if time == period.since else after
+        return set[_Edge]().union(
+            *(_standing(then[p].summary, columns, time) for p in into[output])
+        )
+
     for pair in changed:
         old, new = before[pair].summary, after[pair].summary
         earlier, standing = (
@@ -167,6 +211,8 @@ def _edges(
         for edge in earlier ^ standing:
             source = edge.source if isinstance(edge, ColumnEdge) else edge
             if pair.output not in inner["upstream"] and source not in inner["downstream"]:
+                continue
+            if edge in of_any_job(pair.output, period.since if edge in standing else period.until):
                 continue
             change: Literal["added", "removed"] = "added" if edge in standing else "removed"
             cause = changed_by.get((edge, edge in standing))
@@ -208,11 +254,11 @@ def _last_changed_by(
 
 def _retired_by(old: PairSummary, new: PairSummary, past: Past, period: Period) -> RunReference:
     """An edge that none of its pair's statements removed went with a DROP, a view or its job."""
-    dropped, deleted, redefined = new.retirement
-    if redefined is not None and redefined != old.retirement.output_redefined:
+    dropped, deleted, *rebuilt = new.retirement
+    for time in set(filter(None, rebuilt)).difference(old.retirement[2:]):
         into = past.pairs("upstream", [past.view.ids.dataset(new.pair.output)])
-        for statements in past.standing(into, redefined).values():
-            if statements and statements[-1].stamp.time == redefined:
+        for statements in past.standing(into, time).values():
+            if statements and statements[-1].stamp.time == time:
                 return run_reference(statements[-1])
     if (
         dropped

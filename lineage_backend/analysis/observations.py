@@ -18,6 +18,7 @@ from lineage_backend.openlineage.facets import (
     Facets,
     SchemaField,
     SomeFacets,
+    dbt_kind_of,
     row_count_of,
 )
 from lineage_backend.store.history.past import Past, Period
@@ -47,6 +48,13 @@ class Observation(NamedTuple):
     @property
     def fields(self) -> list[SchemaField]:
         return list(map(SchemaField, self.defined)) if self.defined else self.facets[SCHEMA_FIELDS]
+
+    @property
+    def lists_all_columns(self) -> bool:
+        """Without its catalog, dbt lists only the columns that are documented."""
+        given = self.facets[SCHEMA]
+        is_partial = given and not given.is_typed and dbt_kind_of(self.facets)
+        return bool(self.fields) and not is_partial
 
     @property
     def schema(self) -> SchemaFields:
@@ -99,8 +107,8 @@ def with_schemas(past: Past, name: DatasetName, seen: list[Observation]) -> list
     read = (each for each in seen if not each.is_write)
     return (
         _defined_by_sql(past, name, written)
-        or [each for each in written if each.fields]
-        or [each for each in read if each.fields]
+        or [each for each in written if each.lists_all_columns]
+        or [each for each in read if each.lists_all_columns]
     )
 
 
@@ -154,6 +162,6 @@ def _observation(
     # A run's tests are of what it writes, or else of what it reads.
     if (tests := details.run_facets.get(TESTS.name)) and (is_write or is_test(statement)):
         locations = locations | {TESTS.name: tests}
-    if (tests or ASSERTIONS.name in locations) and (kind := details.job_facets.get(JOB_TYPE.name)):
+    if locations and (kind := details.job_facets.get(JOB_TYPE.name)):
         locations = locations | {JOB_TYPE.name: kind}
     return Observation(statement, is_write, loader.add(locations, only=_FACETS))

@@ -4,8 +4,10 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from lineage_backend.core.times import now
 from lineage_backend.model.run_sql import RunSql, not_understood
 from lineage_backend.model.statements import Statement
+from lineage_backend.naming.dashboards import dashboard_of
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.naming.paths import is_path
 from lineage_backend.naming.tables import name_parts
@@ -19,6 +21,7 @@ from lineage_backend_client.replies.verdicts import Doubt
 from .observations import is_test
 from .references import dataset_reference
 from .set_aside import Contents, contents_of, described
+from .synced_sources import synced_sources
 from .verdict import doubt
 
 _MOST_SET_ASIDE = 2000
@@ -38,9 +41,9 @@ class Unseen:
 
     def __init__(self, past: Past) -> None:
         self._past, self._view = past, past.view
-        self._is_restoring, self._is_outdated, self._set_aside, self._unread_jobs = health.unseen(
-            past.view, _MOST_SET_ASIDE + 1
-        )
+        unseen = health.unseen(past.view, _MOST_SET_ASIDE + 1)
+        self._is_restoring, self._is_outdated, self._set_aside, self._unread_jobs, _ = unseen
+        self.sources = synced_sources(unseen.sync_jobs, past.view.ids.rules)
 
     def doubts_of_readers(self, tables: Collection[DatasetName]) -> list[Doubt]:
         """Return why something may depend on these tables that the graph does not show."""
@@ -85,6 +88,9 @@ class Unseen:
     ) -> list[Doubt]:
         """An event may name no table, and still end or add to a run of a job that uses one."""
         found, rules = list(self.doubts_of_the_store()), self._view.ids.rules
+        for source in self.sources:
+            faults = source.faults(now()) if any(map(source.covers, tables)) else ()
+            found += (doubt("stale_source", each, None, source.job) for each in faults)
         used: dict[JobName | None, set[DatasetName]] = {None: set()}
         for event, contents in self.set_aside.items():
             if (job := contents.job) and job not in used:
@@ -123,7 +129,18 @@ class Unseen:
             return
         words = {word_of(name.name) for names in self._names(tables).values() for name in names}
         for job, listed in self._past.current(self._unread_jobs, [*words, ANY]).items():
-            yield from ((job, each, each.sql) for each in listed if each.sql)
+            yield from (
+                (job, each, each.sql)
+                for each in listed
+                if each.sql and not self._has_left_its_dashboard(job, each)
+            )
+
+    def _has_left_its_dashboard(self, job: JobName, statement: Statement) -> bool:
+        name = dashboard_of(job)
+        own = self._past.summaries([name]).get(name) if name else None
+        return bool(
+            own and (own.lifecycle.deleted or statement.stamp.time < (own.redefined_at or 0))
+        )
 
     def _names(self, tables: Collection[DatasetName]) -> dict[DatasetName, set[DatasetName]]:
         known = self._past.summaries(tables)

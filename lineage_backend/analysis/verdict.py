@@ -14,6 +14,8 @@ _REMEDIES: dict[DoubtKind, str] = {
     "unknown_state": "Have the jobs there send their events, and run their checks.",
     "not_compared": "Give the --namespace, --database and --schema that the graph has.",
     "unfinished_graph": "Wait until `doctor` shows that it is finished.",
+    "stale_source": "Mend the cause and `sync` again, or have `sync --forget` end the source.",
+    "may_not_run": "Build it, to see whether the engine takes it.",
     "truncated": "Ask with a higher `limit`.",
 }
 _CUT_SHORT = "the walk was cut short, so there may be more"

@@ -5,6 +5,7 @@ from msgspec import Struct
 from lineage_backend.core.times import CLOCK_TOLERANCE, format_time, now
 from lineage_backend.openlineage.events import first_id_at
 from lineage_backend.openlineage.parse import parse_stored
+from lineage_backend.store.catalog import alerts
 from lineage_backend.store.connection.database import Runner
 from lineage_backend.store.events import backlog, backup, event_log, replaying
 from lineage_backend.store.events.backlog import BacklogState, SetAsideEvent
@@ -30,6 +31,7 @@ class WritePathReport(Struct, frozen=True):
     future: FutureEvents | None
     purging: bool
     restoring: bool
+    failing_webhooks: list[str]
 
 
 def write_path_report(runner: Runner) -> WritePathReport:
@@ -39,6 +41,7 @@ def write_path_report(runner: Runner) -> WritePathReport:
         future=_future_events(runner),
         purging=bool(replaying.purged_events(runner, 1)),
         restoring=backup.is_restoring(runner),
+        failing_webhooks=[words for *_, words in alerts.failing(runner)],
     )
 
 

@@ -60,6 +60,7 @@ from .native import (
     graph,
     names,
     page,
+    sources,
     sql,
 )
 from .native import jobs as native_jobs
@@ -77,6 +78,7 @@ NATIVE = (
     corrections,
     alerts,
     sql,
+    sources,
     names,
     databuilder,
 )

@@ -39,6 +39,7 @@ class Annotations(Struct, frozen=True):
             tags=other.tags | self.tags,
             badges=other.badges | self.badges,
             owners=other.owners | self.owners,
+            reads=other.reads | self.reads,
         )
 
     def edited(self, edits: Iterable[Edit], column: str | None = None) -> "Annotations":

@@ -13,10 +13,16 @@ from msgspec.structs import replace
 
 from lineage_backend.amundsen.resources import Edit, EditField, Resource
 from lineage_backend.core.errors import BadInput, UnknownName
-from lineage_backend.core.times import now
-from lineage_backend.naming.names import DatasetName, dataset_name
+from lineage_backend.core.times import format_time, now
+from lineage_backend.naming.names import MANUAL, DatasetName, dataset_name
 from lineage_backend.openlineage.events import Event
-from lineage_backend.openlineage.own_events import job_deletion, manual_edge, manual_job
+from lineage_backend.openlineage.facets import DROP
+from lineage_backend.openlineage.own_events import (
+    dataset_change,
+    job_deletion,
+    manual_edge,
+    manual_job,
+)
 from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store.catalog import edits
 from lineage_backend.store.connection.database import Runner
@@ -25,6 +31,7 @@ from lineage_backend.store.events import event_log
 from lineage_backend.store.graph import corrections
 from lineage_backend.store.graph.corrections import StoredEdge, ids_of
 from lineage_backend.store.graph.summaries import read_summaries
+from lineage_backend.store.history.past import Past
 from lineage_backend_client.replies.common import FullName, NodeReference
 from lineage_backend_client.replies.corrections import (
     CorrectedEdge,
@@ -33,7 +40,8 @@ from lineage_backend_client.replies.corrections import (
     EdgeCorrection,
 )
 from .annotations import DEFAULT_TAG
-from .datasets import dataset_with_key
+from .dataset import Dataset
+from .datasets import dataset_with_key, datasets_with_keys
 from .editing import EditTarget
 from .lookup import DatasetReference, by_name, find_root, named
 
@@ -57,8 +65,10 @@ def corrected_edges(view: View) -> list[CorrectedEdge]:
         return NodeReference(view.ids.rules.key(meant), *meant, None)
 
     return [
-        CorrectedEdge(reference(source), reference(target), action, note)
-        for action, (source, target), note in corrections.listed(view.runner)
+        CorrectedEdge(
+            reference(source), reference(target), action, note, format_time(made.time), made.by
+        )
+        for (action, (source, target), note), made in corrections.with_authors(view.runner)
     ]
 
 
@@ -79,7 +89,7 @@ def plan(view: View, given: Corrections) -> Plan:
     removed = [e for e in stored if ids_of(view.ids, e.ends) in wanted and e not in standing]
     return Plan(
         given=Corrections(edges, datasets, given.file),
-        events=list(_events(view, removed, standing)),
+        events=list(_events(view, removed, standing, [e for e in stored if e not in removed])),
         removed=removed,
         written=[edge for edge in standing if edge not in stored],
         datasets=list(_dataset_edits(view, earlier.datasets, datasets)),
@@ -156,7 +166,9 @@ def _ends(edge: EdgeCorrection) -> tuple[DatasetName, DatasetName]:
     return _name(edge.source), _name(edge.target)
 
 
-def _events(view: View, removed: list[StoredEdge], standing: list[StoredEdge]) -> Iterator[Event]:
+def _events(
+    view: View, removed: list[StoredEdge], standing: list[StoredEdge], kept: list[StoredEdge]
+) -> Iterator[Event]:
     """They are dated just after the latest event, since lateness is measured against that."""
     added = {manual_job(*edge.ends): edge.ends for edge in standing if edge.action == "add"}
     gone = {manual_job(*edge.ends) for edge in removed if edge.action == "add"} - added.keys()
@@ -167,6 +179,27 @@ def _events(view: View, removed: list[StoredEdge], standing: list[StoredEdge]) -
     for job, ends in added.items():
         if job not in known or known[job].deleted:
             yield parse_value(manual_edge(*ends, time))
+    ends_of = [
+        {end for e in each if e.action == "add" for end in e.ends}
+        for each in (removed, standing, kept)
+    ]
+    for table in _made_by_hand(view, ends_of[0] - ends_of[1] - ends_of[2] | ends_of[1]):
+        after = max(time, table.lifecycle.current.time + 1 if table.lifecycle.current else time)
+        if table.lifecycle.deleted == (is_wanted := table.name in ends_of[1]):
+            yield parse_value(dataset_change(table.name, after, "CREATE" if is_wanted else DROP))
+
+
+def _made_by_hand(view: View, names: set[DatasetName]) -> Iterator[Dataset]:
+    """Yield the datasets that only added edges have brought. They go with the last of those."""
+    users = Past(view).users(names)
+    for table in datasets_with_keys(view, map(view.ids.rules.key, names & users.keys())):
+        jobs = {*users[table.name].readers, *users[table.name].writers}
+        is_described = (
+            table.node or table.columns or table.facets.raw.keys() - {"lifecycleStateChange"}
+        )
+        is_written = table.last_change and table.last_change.job
+        if not (is_described or is_written) and all(job.namespace == MANUAL for job in jobs):
+            yield table
 
 
 def _dataset_edits(

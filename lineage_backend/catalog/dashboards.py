@@ -1,17 +1,25 @@
-"""Dashboards: those that databuilder loaded, and dbt's exposures."""
+"""Dashboards: those that databuilder loaded, those that events state, and dbt's exposures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lineage_backend.amundsen.resources import Link, LoadedNode, Properties, linked
+from lineage_backend.core.errors import UnknownName
+from lineage_backend.naming.dashboards import chart_title, is_dashboard_key
 from lineage_backend.naming.databuilder_keys import parts_of
+from lineage_backend.naming.names import JobName
+from lineage_backend.openlineage.facets import SQL
 from lineage_backend.store.catalog import loaded
 from lineage_backend.store.connection.generations import View
+from lineage_backend.store.graph.table_edges import table_edges
 from .annotations import Annotations
+from .charts import stated_dashboards
 from .datasets import dataset_with_key
-from .loaded_resources import LoadedResource, loaded_with_key, loaded_with_keys
+from .jobs import brief_jobs
+from .loaded_resources import LoadedResource, loaded_with_keys
 
 _NOTHING = Properties({})
 
@@ -34,6 +42,7 @@ class Dashboard(NamedTuple):
     links: list[Link]
     annotations: Annotations
     summary: DashboardSummary
+    charts: Sequence[JobName] = ()
 
     @property
     def queries(self) -> list[dict[str, str | None]]:
@@ -48,17 +57,39 @@ class Dashboard(NamedTuple):
 
 
 def dashboards_with_keys(view: View, keys: Iterable[str]) -> list[Dashboard]:
-    return _dashboards(view, loaded_with_keys(view, "Dashboard", keys))
+    """Return those that exist, in the order asked."""
+    wanted = list(dict.fromkeys(keys))
+    stated = stated_dashboards(view, wanted)
+    others = loaded_with_keys(view, "Dashboard", (key for key in wanted if key not in stated))
+    every = _dashboards(view, [*others, *(each.resource for each in stated.values())])
+    found = {each.node.key: each for each in every}
+    for key, (_, charts) in stated.items():
+        summary = replace(found[key].summary, chart_names=list(map(chart_title, charts)))
+        found[key] = found[key]._replace(summary=summary, charts=charts)
+    return [found[key] for key in wanted if key in found]
 
 
 def dashboard_with_key(view: View, key: str) -> Dashboard:
-    return _dashboards(view, [loaded_with_key(view, "Dashboard", key)])[0]
+    if not (found := dashboards_with_keys(view, [key])):
+        raise UnknownName(f"key: no dashboard has the key {key!r}.")
+    return found[0]
 
 
 def dashboards_using(view: View, table_key: str) -> list[DashboardSummary]:
     """List the most viewed first."""
-    found = dashboards_with_keys(view, dataset_with_key(view, table_key).dashboard_keys)
+    table = dataset_with_key(view, table_key)
+    below = (edge.target_key for edge in table_edges(view, [table.id], "downstream"))
+    found = dashboards_with_keys(view, [*table.dashboard_keys, *filter(is_dashboard_key, below)])
     return [d.summary for d in sorted(found, key=lambda d: -sum(d.annotations.reads.values()))]
+
+
+def queries_of(view: View, dashboard: Dashboard) -> list[dict[str, str | None]]:
+    jobs = brief_jobs(view, dashboard.charts, only=[SQL])
+    return dashboard.queries + [
+        {"name": chart_title(each), "url": None, "query_text": jobs[each].facets[SQL]}
+        for each in dashboard.charts
+        if each in jobs
+    ]
 
 
 def _dashboards(view: View, found: list[LoadedResource]) -> list[Dashboard]:

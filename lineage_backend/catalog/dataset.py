@@ -61,6 +61,8 @@ class Dataset:
     last_change: Statement | None = None
     facets: Facets = field(default_factory=Facets)
     schema: Facets = field(default_factory=Facets)
+    # From query logs: how many of each user's queries have read it.
+    reads: dict[str, int] = field(default_factory=dict)
     # From databuilder: the nodes of the table and of its columns, and their links by node id.
     nodes: list[LoadedNode] = field(default_factory=list)
     links_by_node: Mapping[str, list[Link]] = field(default_factory=lambda: defaultdict(list))
@@ -81,6 +83,7 @@ class Dataset:
             tags=dict.fromkeys(self.labels.tags, DEFAULT_TAG),
             badges=DELETED_BADGE if self.lifecycle.deleted else {},
             owners=frozenset(self.labels.owners),
+            reads=self.reads,
         )
         return loaded_annotations(self.links).over(from_events).edited(self.edits)
 

@@ -58,13 +58,14 @@ def datasets_known_as(view: View, keys: Iterable[str]) -> list[Dataset]:
 def datasets_with_keys(
     view: View, keys: Iterable[str], only: SomeFacets | None = None
 ) -> list[Dataset]:
-    """Return those that exist, in the order asked. With `only`, they have no `last_change`."""
+    """Return those that exist, in the order asked. `only` leaves out `last_change` and `reads`."""
     stored = [(node, summary) for node, summary in lookup.with_summaries(view, keys) if node.key]
     known = _from_events(view, [summary for _, summary in stored if summary], only)
     datasets = [known.get(n.full_name) or Dataset(n.id, n.key, n.full_name) for n, _ in stored]
+    reads = listings.reads_by_user(view, [node.id for node, _ in stored if only is None])
     for dataset, (node, _) in zip(datasets, stored, strict=True):
         # Databuilder may spell the key otherwise.
-        dataset.key = node.key
+        dataset.key, dataset.reads = node.key, reads.get(node.id, {})
     _add_loads_and_edits(view, datasets)
     return datasets
 

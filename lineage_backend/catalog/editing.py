@@ -12,6 +12,7 @@ from lineage_backend.store.catalog import earlier_keys, edits, search_index
 from lineage_backend.store.connection.database import Runner
 from lineage_backend.store.connection.generations import Generations, View, lock_store
 from .annotations import Annotations
+from .charts import stated_dashboards
 from .datasets import dataset_with_key
 from .loaded_resources import loaded_with_key
 from .users import User, known_users, user_page
@@ -94,7 +95,8 @@ def put_user(given: User, transaction: Runner) -> tuple[User, bool]:
 
 
 def _find(view: View, target: EditTarget) -> _Found:
-    if target.label != "Table":
+    is_stated = target.label == "Dashboard" and stated_dashboards(view, [target.key])
+    if target.label != "Table" and not is_stated:
         annotations = loaded_with_key(view, target.label, target.key).annotations
         return _Found(annotations, [Resource(target.label, target.key)])
     table = dataset_with_key(view, target.key)

@@ -21,16 +21,16 @@ def exposures(view: View, keys: Iterable[str]) -> dict[str, tuple[LoadedNode, li
     )
     found: dict[str, tuple[LoadedNode, list[Link]]] = {}
     for _, table, exposure in reports:
-        node = _node("Dashboard", exposure.key, name=exposure.name, dashboard_url=exposure.url)
-        group = _node("Dashboardgroup", exposure.key.rpartition("/")[0], name=exposure.project)
+        node = as_loaded("Dashboard", exposure.key, name=exposure.name, dashboard_url=exposure.url)
+        group = as_loaded("Dashboardgroup", exposure.key.rpartition("/")[0], name=exposure.project)
         links = found[node.id][1] if node.id in found else [_link("DASHBOARD_OF", group)]
-        links.append(_link("DASHBOARD_WITH_TABLE", _node("Table", table)))
+        links.append(_link("DASHBOARD_WITH_TABLE", as_loaded("Table", table)))
         found[node.id] = node, links
     return found
 
 
-def _node(label: str, key: str, **properties: str) -> LoadedNode:
-    given = Properties(properties | {"published_tag": "dbt"})
+def as_loaded(label: str, key: str, **properties: str) -> LoadedNode:
+    given = Properties(properties | {"published_tag": "events"})
     return LoadedNode(resource_id(Resource(label, key)), label, key, given)
 
 

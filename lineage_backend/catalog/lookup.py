@@ -1,11 +1,13 @@
 """Finds the dataset or the column that a name or a key means."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from lineage_backend.amundsen.resources import Resource
 from lineage_backend.core.errors import BadInput, UnknownDataset, UnknownName
 from lineage_backend.core.pages import Page
 from lineage_backend.naming.explaining import meaning_of
@@ -13,10 +15,11 @@ from lineage_backend.naming.keys import split_key, unescaped
 from lineage_backend.naming.names import DatasetName, JobName, column_identity, dataset_name
 from lineage_backend.naming.near_matches import near_matches
 from lineage_backend.naming.readable_keys import stored_key
-from lineage_backend.store.catalog import listings, lookup
+from lineage_backend.store.catalog import listings, loaded, lookup, search_index
 from lineage_backend.store.catalog.lookup import DatasetNode, Match
+from lineage_backend.store.catalog.search_index import SearchQuery
 from lineage_backend.store.connection.generations import View
-from lineage_backend.store.connection.ids import Ids
+from lineage_backend.store.connection.ids import Ids, resource_id
 from lineage_backend.store.history import statements
 from lineage_backend_client.replies.names import NameMeaning, NameStep
 
@@ -81,7 +84,8 @@ def find_root(view: View, reference: DatasetReference, *, in_the_past: bool = Fa
     datasets, column, job = find_datasets(view, reference)
     if job and datasets[1:]:
         raise BadInput(
-            f"find: the job {job.name!r} has several datasets; name one: {_listed(datasets)}"
+            f"find: the {'job' if job.namespace else 'dashboard'} {job.name!r} has several "
+            f"datasets; name one: {_listed(datasets)}"
         )
     if column is None:
         return Root(datasets[0].id, datasets[0])
@@ -112,11 +116,30 @@ def find_datasets(view: View, reference: DatasetReference) -> Named:
         exact = named(view, namespace, text) if namespace else _by_name_alone(view, text)
         if found := Named([exact]) if exact else _by_job_or_ending(view, text, namespace):
             return found._replace(column=column)
+        if shown := _by_title(view, text):
+            return Named(shown, column, JobName("", text))
     field, asked = (
         ("key", "dataset has the key") if reference.key else ("find", "dataset or job is named")
     )
     where = f" in the namespace {namespace!r}" if namespace else ""
     raise UnknownDataset(f"{field}: no {asked} {text!r}{where}.", text, is_key="://" in text)
+
+
+def _by_title(view: View, title: str) -> list[DatasetNode]:
+    """A dashboard that is no dataset stands for the tables that it reads."""
+    pattern = f"(name|key)={re.escape(title.lower())}"
+    asked = SearchQuery("", "Dashboard", Page(_MOST_LISTED), filters=[pattern])
+    keys = [each.key for each in search_index.matching(view, "part_of_title", asked).items]
+    if keys[1:]:
+        raise BadInput(
+            f"find: {len(keys)} dashboards are named {title!r}; give the key of one: "
+            f"{', '.join(keys)}"
+        )
+    ids = [resource_id(Resource("Dashboard", key)) for key in keys]
+    links = loaded.links(view.runner, ids, ["DASHBOARD_WITH_TABLE"])
+    tables = [key for _, key, _ in listings.exposed(view, keys)]
+    tables += (link.to.key for each in ids for link in links[each])
+    return lookup.with_keys(view, keys) or lookup.with_keys(view, sorted(tables))
 
 
 def _by_job_or_ending(view: View, text: str, namespace: str | None) -> Named | None:

@@ -10,9 +10,10 @@ from lineage_backend.outbound.alerts.rules import WebhookRule, parse_rules
 from lineage_backend_client import Client
 from lineage_backend_client.replies.alerts import Alert
 from .asking import asked, show
+from .connection import client_options
 from .reports import Report
 from .settings import ALERTS, flagless_setting
-from .terminal import counted, progress_bar
+from .terminal import counted, printable, progress_bar
 from .values import MOMENT
 
 
@@ -25,7 +26,7 @@ def alert_rules() -> tuple[WebhookRule, ...]:
 
 @click.group()
 def alerts() -> None:
-    """Try the [[alerts]] of the settings file."""
+    """Try the [[alerts]] of the settings file, and acknowledge or mute a cause."""
 
 
 @alerts.command("dry-run")
@@ -68,3 +69,16 @@ def dry_run(since: str, until: str, every_minutes: int, style: str, client: Clie
     header = "time", "rule", "event", "kind", "dataset", "affects", "owners", "finding"
     summary = f"{counted(len(sent), 'message')} would have been sent since {since[:19]}."
     show(style, msgspec.to_builtins(sent), Report(summary, "", header, rows))
+
+
+@alerts.command("note")
+@click.argument("cause")
+@click.argument("note", default="")
+@click.option("--mute-until", metavar="TIME", help="Send no alert of it before then.")
+@client_options
+def note_cause(cause: str, note: str, mute_until: str | None, client: Client) -> None:
+    """Acknowledge CAUSE, an id from `status`. With no NOTE and no time, take that back."""
+    if (note or mute_until) and all(each.id != cause for each in client.status().causes):
+        raise click.ClickException(printable(f"`status` has no cause with the id {cause!r}."))
+    client.note_cause(cause, note, muted_until=mute_until)
+    click.echo("Noted." if note or mute_until else "Taken back.")

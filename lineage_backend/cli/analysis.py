@@ -6,12 +6,13 @@ Their options are no settings: a `limit` that was saved for `lineage` must not c
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from lineage_backend.core.decoding import read_text
 from lineage_backend.core.errors import BadInput, LineageError
+from lineage_backend_client.replies.changes import AffectedKind
 from . import analysis_reports, health_reports
 from .asking import GATE_CLOSED, answer, asked
 from .settings import several
@@ -38,7 +39,7 @@ def _gate(condition: str) -> Callable[[Callable[..., None]], Callable[..., None]
 )
 @_namespace
 @_option("--column", help="Follow one column, with its indirect uses.")
-@_option("--kind", type=choice("dataset", "column", "job", "dashboard"), multiple=True)
+@_option("--kind", type=choice(*get_args(AffectedKind)), multiple=True)
 @_option("--depth", type=click.IntRange(min=0), default=0, help="Hops; 0 is no limit.")
 @_option("--pattern", multiple=True, help="Only the names that match, such as '*.mart.*'.")
 @_option("--since", type=MOMENT, help="Only what has been used or written since then.")
@@ -46,7 +47,7 @@ def _gate(condition: str) -> Callable[[Callable[..., None]], Callable[..., None]
 @_limit
 @asked
 def impact(names: tuple[str, ...], names_from: Path | None, **given: Any) -> None:
-    """List what breaks if NAME changes: datasets, columns, jobs and dashboards."""
+    """List what breaks if NAME changes: datasets, columns, jobs, dashboards and users."""
     if not (found := [*names, *(_names_in(names_from) if names_from else ())]):
         raise click.UsageError("Give a NAME, or a file with some in --names-from.")
     answer("impact", "affected", analysis_reports.impact, find=found, **given)
@@ -96,8 +97,16 @@ def checks(**given: Any) -> None:
 @_gate("anything is listed")
 @asked
 def unused(**given: Any) -> None:
-    """List the tables that are written and not read, and the jobs that have stopped."""
+    """List the tables and columns that are not read, and the jobs that have stopped."""
     answer("unused", "tables", health_reports.unused, **given)
+
+
+@click.command()
+@_named
+@asked
+def usage(**given: Any) -> None:
+    """List who reads NAME, the use of each column, and its commonest queries and joins."""
+    answer("usage", "users", analysis_reports.usage, **given)
 
 
 @click.command()

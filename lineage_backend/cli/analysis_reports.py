@@ -18,14 +18,14 @@ def impact(reply: Reply) -> Report:
     affected, tests = reply["affected"], [each for each in reply["affected"] if each["test"]]
     others = [each for each in affected if not each["test"]]
     sure, unsure = ([a for a in others if a["certain"] is each] for each in (True, False))
-    sentences = [f"A change to {{}} affects {_kinds(sure)}."] if sure else []
+    sentences = [f"A change to {{}} affects {kinds_in(sure)}."] if sure else []
     if unsure:
         subject = "It" if sure else "A change to {}"
-        sentences.append(f"{subject} may affect {_kinds(unsure)}, past gaps in what is known.")
+        sentences.append(f"{subject} may affect {kinds_in(unsure)}, past gaps in what is known.")
     rows = [
         (
             each["kind"],
-            title(each),
+            with_charts(each),
             each["namespace"],
             _status(each),
             str(each["distance"]),
@@ -61,12 +61,35 @@ def impact(reply: Reply) -> Report:
         if count := sum(each["column_state"] == state for each in reply["roots"]):
             which = f"Of these, {counted(count, 'column')}" if reply["roots"][1:] else "The column"
             sentences.append(f"{which} {'are' if count > 1 else 'is'} {words}.")
-    return Report(" ".join(sentences), ", ".join(map(title, reply["roots"])), header, rows)
+    subject = ", ".join(map(title, reply["roots"]))
+    return Report(" ".join(sentences), subject, header, rows, tell=reply["tell"])
+
+
+def with_charts(row: Reply) -> str:
+    return f"{title(row)}: {', '.join(row['charts'])}" if row["charts"] else title(row)
 
 
 def _status(row: Reply) -> str:
     marks = [mark for mark in ("test", "dormant") if row[mark]]
+    marks += [queries(row["queries"])] if row["queries"] else []
     return ", ".join(["affected" if row["certain"] else "may be affected", *marks])
+
+
+def queries(count: int) -> str:
+    return f"{count:,} {'query' if count == 1 else 'queries'}"
+
+
+def usage(reply: Reply) -> Report:
+    kinds = {"users": "user", "columns": "column", "joins": "join", "queries": "query"}
+    rows = [
+        (kind, f"{each['queries']:,}", each["last"] or "", each["name"])
+        for part, kind in kinds.items()
+        for each in reply[part]
+    ]
+    summary = f"{{}} was read by {queries(reply['total'])} from logs."
+    if reply["unclear"]:
+        summary += f" Of {reply['unclear']:,} it is not known which columns they use."
+    return Report(summary, title(reply["dataset"]), ("kind", "queries", "last", "name"), rows)
 
 
 def diff(reply: Reply) -> Report:
@@ -76,14 +99,20 @@ def diff(reply: Reply) -> Report:
             each["change"],
             f"{'indirect ' * each['indirect']}{each['kind'].replace('_', ' ')}",
             _arrows([title(end) for end in (each["source"], each["target"]) if end]),
-            _arrows([kind for kind in (each["type_before"], each["type_after"]) if kind]),
+            _arrows(
+                [
+                    text
+                    for key in ("type_before", "type_after", "before", "after")
+                    if (text := each[key])
+                ]
+            ),
             *job_and_run(each["by"]),
         )
         for each in reply["changes"]
     ]
     found = counted(len(rows), "change") if rows else "No change"
     summary = f"{found} around {{}} from {reply['start']} to {reply['end']}."
-    header = ("time", "change", "kind", "what", "type", "job", "run")
+    header = ("time", "change", "kind", "what", "from → to", "job", "run")
     return Report(summary, title(reply["root"]), header, rows)
 
 
@@ -116,6 +145,11 @@ def tagged(reply: Reply) -> Report:
 
     rows = [row(each, status) for part, status in statuses.items() for each in reply[part]]
     rows += (row(e, "may export it" if e["reason"] else "exports it") for e in reply["exports"])
+    rows += (
+        (each["title"], "dashboard", status, "", "", "", "")
+        for part, status in (("dashboards", "shows it"), ("possible_dashboards", "may show it"))
+        for each in reply[part]
+    )
     rows += (row(each, "blind spot") for each in reply["blind_spots"])
     whole = f"{counted(len(reply['tables']), 'whole table')} and " * bool(reply["tables"])
     summary = f"{{}} is in {whole}{counted(len(reply['columns']), 'column')}."
@@ -141,7 +175,7 @@ def _arrows(titles: list[str]) -> str:
     return " → ".join(titles)
 
 
-def _kinds(affected: list[Reply]) -> str:
+def kinds_in(affected: list[Reply]) -> str:
     counts = sorted(Counter(each["kind"] for each in affected).items())
     *others, last = (counted(count, kind) for kind, count in counts)
     return f"{', '.join(others)} and {last}" if others else last

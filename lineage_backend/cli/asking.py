@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import click
 
@@ -15,6 +15,7 @@ from .terminal import printable
 from .values import choice
 
 GATE_CLOSED = 3
+_Formats = Mapping[str, Callable[[Report], str]]
 asked = several(
     click.option(
         "--format", "style", type=choice(*FORMATS, "json"), default="table", show_default=True
@@ -38,10 +39,12 @@ def answer(
     return reply
 
 
-def show_judged(style: str, reply: Reply, report: Report, *, fail_if_any: bool) -> None:
+def show_judged(
+    style: str, reply: Reply, report: Report, *, fail_if_any: bool, formats: _Formats = FORMATS
+) -> None:
     """The gate passes only on a "no"."""
     doubts = [(each["reason"], each["remedy"]) for each in reply.get("doubts", ())]
-    show(style, reply, report._replace(doubts=doubts))
+    show(style, reply, report._replace(doubts=doubts), formats)
     if reply.get("truncated"):
         remedy = "raise --limit" if "verdict" in reply else "lower --depth, or shorten the period"
         click.echo(f"The answer was cut short, so there may be more; {remedy}.", err=True)
@@ -51,7 +54,7 @@ def show_judged(style: str, reply: Reply, report: Report, *, fail_if_any: bool) 
         sys.exit(GATE_CLOSED)
 
 
-def show(style: str, reply: object, report: Report) -> None:
+def show(style: str, reply: object, report: Report, formats: _Formats = FORMATS) -> None:
     click.echo(
-        f"{json.dumps(reply, indent=2)}\n" if style == "json" else FORMATS[style](report), nl=False
+        f"{json.dumps(reply, indent=2)}\n" if style == "json" else formats[style](report), nl=False
     )

@@ -71,6 +71,7 @@ def _of_write_path(report: dict[str, Any]) -> Iterator[_Finding]:
         dated = f"Dated in the future: {counted(future['events'], 'event')}"
         command = f"lineage-backend purge --after {future['after'][:19]}Z --dry-run"
         yield False, f"{dated}, up to {future['latest']}{job}. To see them: {command}"
+    yield from ((False, each) for each in report["failing_webhooks"])
     if report["purging"]:
         yield False, "A purge is unfinished. If nothing is running it: lineage-backend replay"
     if report["restoring"]:

@@ -67,6 +67,7 @@ def _branches(graph: GraphReply, side: str) -> Iterator[str]:
             line += f"  [{_label(edge)}]"
         if edge.expression and edge.expression != nodes[edge.source].column:
             line += printable(f"  {nodes[edge.target].column} = {edge.expression}")
+        line += printable("".join(f"  {each}" for each in edge.filters or ()))
         if node.id not in opened and _level(node, side) == depth:
             opened.add(node.id)
             pending += below(node, indent + ("    " if is_last else "│   "), depth + 1)
@@ -93,18 +94,19 @@ def as_dot(graph: GraphReply) -> Iterator[str]:
     yield "}"
 
 
-def as_mermaid(graph: GraphReply) -> Iterator[str]:
-    def quoted(*lines: str) -> str:
-        escaped = (_UNSAFE_IN_MERMAID.sub(lambda c: f"#{ord(c[0])};", line) for line in lines)
-        return '"' + "<br>".join(escaped) + '"'
+def mermaid_label(*lines: str) -> str:
+    escaped = (_UNSAFE_IN_MERMAID.sub(lambda c: f"#{ord(c[0])};", line) for line in lines)
+    return '"' + "<br>".join(escaped) + '"'
 
+
+def as_mermaid(graph: GraphReply) -> Iterator[str]:
     ids = _short_ids(graph)
     yield "flowchart LR"
     for node in graph.nodes:
-        yield f"  {ids[node.id]}[{quoted(_title(node), printable(node.namespace))}]"
+        yield f"  {ids[node.id]}[{mermaid_label(_title(node), printable(node.namespace))}]"
     for edge in graph.edges:
         arrow = "-.->" if edge.indirect else "-->"
-        label = f"|{quoted(_label(edge))}|" if _label(edge) else ""
+        label = f"|{mermaid_label(_label(edge))}|" if _label(edge) else ""
         yield f"  {ids[edge.source]} {arrow}{label} {ids[edge.target]}"
     yield "  style n0 stroke-width:3px"
 

@@ -23,11 +23,23 @@ def status(reply: Reply) -> Report:
     found = counted(len(causes), "root cause") if causes else _nothing(reply)
     summary = f"{found} in {checked}. The last event is of {reply['last_event']}."
     rows = [
-        (*_row(each, each)[:-1], f"{each['downstream']:,}", f"{each['effect_count']:,}")
+        (
+            *_row(each, each)[:-1],
+            f"{each['downstream']:,}",
+            f"{each['effect_count']:,}",
+            ", ".join(e["title"] for e in each["dashboards"]),
+            each["id"],
+            _noted(each["note"]),
+        )
         for each in causes
     ]
-    header = (*_FINDING[:-1], "downstream", "effects")
+    header = (*_FINDING[:-1], "downstream", "effects", "dashboards", "id", "note")
     return Report(summary if reply["last_event"] else "No event has come.", "", header, rows)
+
+
+def _noted(note: Reply | None) -> str:
+    muted = f"muted until {note['muted_until'][:16]}" if note and note["muted_until"] else None
+    return "; ".join(filter(None, [note["note"], note["by"], muted])) if note else ""
 
 
 def _nothing(reply: Reply) -> str:
@@ -69,7 +81,7 @@ def checks(reply: Reply) -> Report:
 
 def unused(reply: Reply) -> Report:
     tables, jobs = reply["tables"], reply["stopped_jobs"]
-    rows = [
+    rows: list[tuple[str, ...]] = [
         (
             *("unread table", each["name"], each["namespace"], ", ".join(each["owners"])),
             *(each["last_written"], each["last_read"] or "never"),
@@ -89,10 +101,41 @@ def unused(reply: Reply) -> Report:
         )
         for job in jobs
     )
+    rows += (
+        (
+            "unread column",
+            f"{each['name']} / {c}",
+            each["namespace"],
+            ", ".join(each["owners"]),
+            *[""] * 3,
+        )
+        for each in reply["columns"]
+        for c in each["columns"]
+    )
+    rows += (
+        ("unviewed dashboard", e["title"], "", ", ".join(e["owners"]), *[""] * 3)
+        for e in reply["dashboards"]
+    )
+    columns = sum(len(each["columns"]) for each in reply["columns"])
     summary = (
         f"{counted(len(tables), 'table')} still written and read by no job since {reply['since']}, "
+        f"{counted(columns, 'unread column')}, "
         f"and {counted(len(jobs), 'stopped job')}. "
-        "Newer tables are not judged, and reads that send no event are not seen."
+    )
+    if reply["dashboards"]:
+        summary += (
+            f"Nobody has viewed {counted(len(reply['dashboards']), 'dashboard')} for 30 days. "
+        )
+    if reply["too_new"]:
+        summary += f"The history of {counted(reply['too_new'], 'table')} is too short to judge. "
+    seen = "; ".join(
+        f"{each['namespace']} from {each['start'][:10]} to {each['end'][:10]}"
+        for each in reply["history"]
+    )
+    summary += (
+        "The queries that are known are of {}."
+        if seen
+        else "No query log is loaded, so reads that send no event are not seen."
     )
     header = "kind", "name", "namespace", "owners", "last run", "last read", "could be switched off"
-    return Report(summary, "", header, rows)
+    return Report(summary, seen, header, rows)

@@ -32,7 +32,7 @@ _DRAWINGS = {"tree": drawing.as_tree, "dot": drawing.as_dot, "mermaid": drawing.
 @client_options
 def lineage(name: str, namespace: str | None, style: str, client: Client, **walk: object) -> None:
     """Print the lineage of NAME: a dataset's name or its end, a job's name, or a key."""
-    root = {"find": name, "namespace": namespace}
+    root = {"find": name, "namespace": namespace, "include_filters": bool(walk["column"])}
     reply = client.json(client.call("GET", "/api/v1/graph/lineage", params=root | walk), "root")
     if style == "json":
         click.echo(json.dumps(reply, indent=2))

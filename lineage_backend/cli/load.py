@@ -10,7 +10,7 @@ from rich.console import Console
 
 from lineage_backend_client import Client
 from .connection import client_options
-from .sql_options import files_among, sources_for, sql_options
+from .sql_options import files_among, sources_for, sql_options, user_names_option
 from .sql_reports import coverage_lines
 from .terminal import counted, printable
 from .upload import upload
@@ -18,13 +18,16 @@ from .upload import upload
 
 @click.command()
 @sql_options
+@click.option("--site", help="The name of a Superset or of a LookML project, if you have several.")
+@user_names_option
 @client_options
 def load(files: tuple[Path, ...], client: Client, **given: Any) -> None:
-    """Post events, .sql files, a query log or a dbt target/ folder.
+    """Post events, .sql files, a query log, a dbt target/ folder or dashboards.
 
     Events are NDJSON, a JSON array or one event, and a log is CSV or NDJSON. FILE may be a folder,
     .gz, or - for standard input. What is good is kept and the rest listed. Loading a file again
     changes nothing, but that the jobs of the .sql files that have left a folder are retired.
+    Dashboards are Superset's export, a LookML folder or a JSON file.
     """
     console = Console(stderr=True)
     sources = sources_for(listed := files_among(files, console), client, console, **given)

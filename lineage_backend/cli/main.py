@@ -28,14 +28,15 @@ from . import (
     replay,
     serve,
     set_aside,
+    sync,
 )
 from .settings import config_option
 from .terminal import printable
 
 _BY_PURPOSE: dict[str, list[click.Command]] = {
     "Run the service": [serve.serve, serve.neo4j, consume.consume, mcp.mcp],
-    "Bring lineage in": [load.load, imports.importing, corrections.correct],
-    "Before a change": [analysis.impact, check.check, analysis.unused],
+    "Bring lineage in": [sync.sync, load.load, imports.importing, corrections.correct],
+    "Before a change": [analysis.impact, check.check, analysis.usage, analysis.unused],
     "When something is wrong": [
         *(analysis.status, analysis.why, analysis.checks, analysis.diff, alerts.alerts)
     ],

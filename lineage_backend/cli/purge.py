@@ -18,6 +18,7 @@ from .values import MOMENT
 @click.option("--run", "run_id", metavar="ID", help="The events of this run.")
 @click.option("--job", help="The events of this job; give its --namespace too.")
 @click.option("--namespace", help="The events of its jobs, and dataset events about its datasets.")
+@click.option("--user", help="Take this name off the queries from logs, which then have none.")
 @click.option("--after", type=MOMENT, help="Events dated from this time or age on.")
 @click.option("--before", type=MOMENT, help="Events dated before this time or age.")
 @setting("--dry-run", is_flag=True, help="Count and show them, and remove nothing.")
@@ -28,7 +29,9 @@ def purge(client: Client, dry_run: bool, **chosen: str | None) -> None:
     It rebuilds the graph from the other events, while the server runs.
     """
     if all(value is None for value in chosen.values()):
-        raise click.UsageError("Name the events: --run, --job, --namespace, --after or --before.")
+        raise click.UsageError(
+            "Name the events: --run, --job, --namespace, --user, --after or --before."
+        )
     if chosen["job"] is not None and chosen["namespace"] is None:
         raise click.UsageError("--job needs the job's --namespace.")
     state: dict[str, Any] = {}
@@ -43,7 +46,10 @@ def purge(client: Client, dry_run: bool, **chosen: str | None) -> None:
         click.echo(printable("  ".join(filter(None, event.values()))))
     if more := state["events"] - len(state["examples"]):
         click.echo(f"and {more:,} more")
-    click.echo(f"{'Would remove' if dry_run else 'Removed'} {counted(state['events'], 'event')}.")
+    verb = "Would remove" if dry_run else "Removed"
+    click.echo(
+        f"{verb}{' the name from' * bool(chosen['user'])} {counted(state['events'], 'event')}."
+    )
 
 
 def _described(state: dict[str, Any]) -> str:

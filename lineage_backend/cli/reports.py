@@ -31,12 +31,13 @@ class Report(NamedTuple):
     header: tuple[str, ...]
     rows: Sequence[tuple[str, ...]]
     doubts: Sequence[tuple[str, str]] = ()
+    tell: Sequence[str] = ()
 
 
 def as_table(report: Report) -> str:
     """On a terminal, the columns that do not fit go below each row. A pipe gets one line a row."""
     summary = printable(report.summary.format(report.subject))
-    doubts = _doubt_lines(report, printable)
+    doubts = closing_lines(report, printable)
     if not report.rows:
         return "\n".join([summary, *doubts, ""])
     rows = [[*map(str.upper, report.header)], *([*map(printable, row)] for row in report.rows)]
@@ -55,13 +56,15 @@ def as_table(report: Report) -> str:
 
 
 def as_markdown(report: Report) -> str:
-    lines = [report.summary.format(_code(report.subject))]
-    if report.rows:
-        cells = ([_code(cell).replace("|", "\\|") for cell in row] for row in report.rows)
-        header = [*map(str.capitalize, report.header)]
-        rows = [header, ["---"] * len(header), *cells]
-        lines += ["", *(f"| {' | '.join(row)} |" for row in rows)]
-    return "\n".join([*lines, *_doubt_lines(report, _code), ""])
+    lines = [report.summary.format(as_code(report.subject))]
+    lines += ["", *markdown_table(report.header, report.rows)] if report.rows else []
+    return "\n".join([*lines, *closing_lines(report, as_code), ""])
+
+
+def markdown_table(header: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> list[str]:
+    names, *cells = ([as_code(cell).replace("|", "\\|") for cell in row] for row in (header, *rows))
+    shown = [name if "`" in name else name.capitalize() for name in names]
+    return [f"| {' | '.join(row)} |" for row in (shown, ["---"] * len(header), *cells)]
 
 
 def as_csv(report: Report) -> str:
@@ -71,16 +74,22 @@ def as_csv(report: Report) -> str:
     return text.getvalue()
 
 
-FORMATS = {"table": as_table, "markdown": as_markdown, "csv": as_csv}
+FORMATS: dict[str, Callable[[Report], str]] = {
+    "table": as_table,
+    "markdown": as_markdown,
+    "csv": as_csv,
+}
 
 
-def _doubt_lines(report: Report, as_text: Callable[[str], str]) -> list[str]:
+def closing_lines(report: Report, as_text: Callable[[str], str]) -> list[str]:
     by_remedy = map_reduce(report.doubts[:_DOUBTS_SHOWN], itemgetter(1), itemgetter(0))
     lines = ["", "Not known:"] if by_remedy else []
     for remedy, reasons in by_remedy.items():
         lines += [*(f"- {as_text(reason)}" for reason in reasons), f"  To settle it: {remedy}"]
     more = len(report.doubts) - _DOUBTS_SHOWN
-    return [*lines, f"- and {more:,} more, which --format json lists"] if more > 0 else lines
+    lines += [f"- and {more:,} more, which --format json lists"] if more > 0 else []
+    tell = ", ".join(map(as_text, report.tell))
+    return [*lines, "", f"Whom to tell: {tell}"] if tell else lines
 
 
 def _padded(column: tuple[str, ...]) -> list[str]:
@@ -100,7 +109,7 @@ def _fitted(columns: list[list[str]], room: int) -> tuple[list[list[str]], list[
     return beside, below
 
 
-def _code(text: str) -> str:
+def as_code(text: str) -> str:
     """Only inside a code span does GitHub make no link, mention or markup of text."""
     if re.fullmatch(r"[a-z ]*|[0-9]+", text):
         return text

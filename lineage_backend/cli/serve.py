@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import platformdirs
 
+from lineage_backend.core.decoding import sections_in
 from lineage_backend.core.errors import BadInput
 from lineage_backend.core.roles import Role, keys_of
 from lineage_backend.outbound.forwarding.targets import parse_targets
@@ -18,12 +19,21 @@ from . import server_options
 from .alerts import alert_rules
 from .connection import DEFAULT_URL, local_url
 from .names import rule_options, rules_of
-from .settings import DEFAULT_HOST, DEFAULT_PORT, config_option, flagless_setting, setting, several
+from .settings import (
+    DEFAULT_HOST,
+    DEFAULT_PORT,
+    SOURCES,
+    config_option,
+    flagless_setting,
+    setting,
+    several,
+)
 from .values import MEMORY_SIZE, WEB_ADDRESS, WORDS, Parsed, words
 
 if TYPE_CHECKING:
     from lineage_backend.api.settings import AppSettings
     from lineage_backend.server.neo4j.process import Neo4jOptions
+    from lineage_backend.server.scheduled_syncs import ScheduledSource
 
 _PROGRAM = "lineage-backend"
 _PATH = click.Path(path_type=Path)
@@ -138,6 +148,8 @@ def serve(host: str, port: int, demo: bool, **given: Any) -> None:
         targets=given["forward"] or (),
         min_free_mb=given["min_free_mb"],
         alerts=AlertSettings(alert_rules(), given["alert_seconds"]),
+        sources=_sources(),
+        sync_settings=_sync_settings(),
     )
     run(options, on_ready)
 
@@ -152,6 +164,29 @@ def neo4j(**store: Any) -> None:
     from lineage_backend.server.serve import serve_neo4j
 
     serve_neo4j(_neo4j_options(store, demo=False), click.echo)
+
+
+def _sources() -> list["ScheduledSource"]:
+    from lineage_backend.server.scheduled_syncs import ScheduledSource
+
+    try:
+        sources = sections_in(flagless_setting(SOURCES) or "[]", SOURCES, "source", ScheduledSource)
+    except BadInput as error:
+        raise click.UsageError(str(error)) from None
+    if len({each.url for each in sources}) < len(sources):
+        raise click.UsageError("sources: two have the same `url`; give one all their patterns")
+    if sources and flagless_setting("read_keys") and not _sync_settings()["LINEAGE_API_KEY"]:
+        raise click.UsageError("sources: a sync needs one of `write_keys` or `admin_keys`")
+    return sources
+
+
+def _sync_settings() -> dict[str, str]:
+    """A sync is a command like any other, and does not read this server's file."""
+    keys = (words(flagless_setting(each) or "") for each in ("write_keys", "admin_keys"))
+    return {
+        "LINEAGE_API_KEY": next((key for some in keys for key in some), ""),
+        "LINEAGE_NO_USER_NAMES": flagless_setting("no_user_names") or "",
+    }
 
 
 def _app_settings(host: str, given: dict[str, Any]) -> "AppSettings":

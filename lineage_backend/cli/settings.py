@@ -20,9 +20,20 @@ NAMES = "names"
 _FILE_SETTINGS = "lineage_backend.settings"
 KAFKA = "kafka"
 ALERTS = "alerts"
+SOURCES = "sources"
 # A secret has no flag, since other users of a machine can read its command lines.
-_SECRETS = ("neo4j_password", "api_key", "read_keys", "write_keys", "admin_keys", KAFKA, ALERTS)
-_SECTIONS = (KEY_RULES, "forward", ALERTS)
+_SECRETS = (
+    "neo4j_password",
+    "api_key",
+    "read_keys",
+    "write_keys",
+    "admin_keys",
+    "source_password",
+    KAFKA,
+    ALERTS,
+    SOURCES,
+)
+_SECTIONS = (KEY_RULES, "forward", ALERTS, SOURCES)
 _LISTS = ("read_keys", "write_keys", "admin_keys", "allowed_hosts", "topic", "brokers")
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -87,7 +98,7 @@ def _read(file: Path, options: dict[str, click.Option]) -> dict[str, str]:
         elif key in _LISTS and isinstance(value, list):
             value = ",".join(map(str, value))
         if isinstance(value, dict | list):
-            sections = f"[[{KEY_RULES}]], [[forward]], [[{ALERTS}]], [{NAMES}] and [{KAFKA}]"
+            sections = f"{', '.join(f'[[{each}]]' for each in _SECTIONS)}, [{NAMES}] and [{KAFKA}]"
             raise BadInput(f"{spelling}: must be one value; the only sections are {sections}")
         if key not in options and key not in _SECRETS:
             near = get_close_matches(key, [*options, *_SECRETS], n=1)

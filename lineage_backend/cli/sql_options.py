@@ -16,7 +16,7 @@ from lineage_backend.sources.files.sql_files import LoadedJob
 from lineage_backend.sources.sql_events import SqlOrigin
 from lineage_backend.sql.dialects import DIALECTS, known_dialect, scheme_of_dialect
 from lineage_backend_client import Client
-from .settings import several
+from .settings import setting, several
 from .terminal import counted, printable
 from .values import Parsed
 
@@ -49,12 +49,23 @@ def sql_options(command: Callable[..., None]) -> Callable[..., None]:
     )(command)
 
 
+user_names_option = setting(
+    "--no-user-names", is_flag=True, help="Count the reads in a query log, and send no user's name."
+)
+
+
 def files_among(paths: tuple[Path, ...], console: Console) -> list[Path]:
     return [file for path in paths for file in _files(path, console)]
 
 
 def sources_for(
-    files: list[Path], client: Client, console: Console, namespace: str | None, **given: Any
+    files: list[Path],
+    client: Client,
+    console: Console,
+    namespace: str | None,
+    no_user_names: bool = False,
+    site: str | None = None,
+    **given: Any,
 ) -> Sources:
     def say(text: str) -> None:
         console.out(printable(text), highlight=False)
@@ -67,7 +78,17 @@ def sources_for(
         say(f"Taking the tables to be in {found}; --namespace names another.")
         return SqlOrigin(found, **given)
 
-    return Sources(files, origin_of, partial(_loaded_jobs, client), say)
+    return Sources(
+        files,
+        origin_of,
+        partial(_loaded_jobs, client),
+        client.dbt_project,
+        say,
+        state_of=client.source_state,
+        site=site,
+        namespace=namespace,
+        keeps_names=not no_user_names,
+    )
 
 
 def _loaded_jobs(client: Client, namespace: str, source: str) -> dict[str, LoadedJob]:

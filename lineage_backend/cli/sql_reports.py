@@ -36,6 +36,39 @@ def check(reply: Reply) -> Report:
         (each["name"], "", "not understood", "", "", "may break anything", "", each["reason"])
         for each in reply["not_understood"]
     ]
+    rows += (
+        (
+            each["file"] or "",
+            title(each["table"]),
+            "would fail",
+            "job",
+            each["name"],
+            "breaks",
+            "",
+            each["reason"],
+        )
+        for each in reply["failures"]
+    )
+    for change in reply["changes"]:
+        for each in change["differences"]:
+            what = (
+                change["file"],
+                title(change["table"] | {"column": each["column"]}),
+                change["kind"],
+            )
+            rows.append((*what, "", "", "changes", "", f"{each['before']} → {each['after']}"))
+        for each in change["reaches"] if change["differences"] else ():
+            what = change["file"], title(change["table"]), change["kind"]
+            rows.append(
+                (
+                    *what,
+                    each["kind"],
+                    title(each),
+                    "can change",
+                    ", ".join(each["owners"]),
+                    each["reason"] or "",
+                )
+            )
     for removal in reply["removed"]:
         what = removal["by"], title(removal["target"]), removal["change"].replace("_", " ")
         rows += [
@@ -59,7 +92,13 @@ def check(reply: Reply) -> Report:
             )
         ]
     header = ("file", "column", "change", "kind", "used by", "status", "owners", "reason")
-    return Report(" ".join(_sentences(reply)), ", ".join(reply["new"][:_SHOWN]), header, rows)
+    return Report(
+        " ".join(_sentences(reply)),
+        ", ".join(reply["new"][:_SHOWN]),
+        header,
+        rows,
+        tell=reply["tell"],
+    )
 
 
 def _sentences(reply: Reply) -> Iterator[str]:
@@ -70,6 +109,10 @@ def _sentences(reply: Reply) -> Iterator[str]:
         yield f"{gone} would go; {sum(bool(each['affected']) for each in removed):,} still in use."
     else:
         yield f"No column would go from the {compared} compared."
+    if failures := len(reply["failures"]):
+        yield f"{counted(failures, 'job')} would fail."
+    if changed := sum(bool(each["differences"]) for each in reply["changes"]):
+        yield f"Numbers change in {counted(changed, 'table')}."
     if is_in_doubt(reply):
         yield "It cannot be told whether anything would break."
     if unread := len(reply["not_understood"]):

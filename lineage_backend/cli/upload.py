@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import chain
 from multiprocessing.pool import AsyncResult, ThreadPool
 from pathlib import Path
 from typing import NamedTuple
@@ -35,17 +34,27 @@ def upload(
     """Return how many events got through, and how many did not."""
     # Unlike an executor's, these threads do not hold up Ctrl-C.
     with progress_bar(console) as progress, ThreadPool(_BATCHES_AT_ONCE) as senders:
-        work = _Upload(partial(client.post_events, route=route), read, progress, senders)
+        work = _Upload(partial(client.post_events, route=route), progress, senders)
         try:
-            work.send_all(files)
+            work.send_files(files, read)
         except LineageError as error:
             done = counted(work.loaded, "event")
             raise LineageError(f"{error}\n{done} got through. Loading again is safe.") from None
     return work.loaded, work.faults
 
 
+def upload_events(
+    client: Client, name: str, events: Iterator[SourceEvent], console: Console
+) -> int:
+    """Post events that are from no file. Return how many did not get through."""
+    with progress_bar(console) as progress, ThreadPool(_BATCHES_AT_ONCE) as senders:
+        work = _Upload(client.post_events, progress, senders)
+        work.send(_FileEvent(name, each) for each in events)
+    return work.faults
+
+
 class _FileEvent(NamedTuple):
-    file: Path
+    file: Path | str
     found: SourceEvent
 
     def __str__(self) -> str:
@@ -56,19 +65,19 @@ class _Upload:
     def __init__(
         self,
         post: Callable[..., BatchOutcome],
-        read: Reader,
         progress: Progress,
         senders: ThreadPool,
     ) -> None:
-        self._read = read
         self._post, self._progress, self._senders = post, progress, senders
         self._task = progress.add_task("Loading", total=None)
         self.loaded = self.faults = 0
 
-    def send_all(self, files: list[Path]) -> None:
+    def send_files(self, files: list[Path], read: Reader) -> None:
         if STANDARD_INPUT not in files:
             self._progress.update(self._task, total=sum(file.stat().st_size for file in files))
-        events = chain.from_iterable(map(self._events, files))
+        self.send(event for file in files for event in self._events(file, read))
+
+    def send(self, events: Iterator[_FileEvent]) -> None:
         limits = _BATCH_CHARACTERS, _BATCH_EVENTS, lambda event: len(event.found.text)
         under_way: deque[tuple[Sequence[_FileEvent], AsyncResult[BatchOutcome]]] = deque()
         for batch in constrained_batches(events, *limits, strict=False):
@@ -79,10 +88,10 @@ class _Upload:
         for sent in under_way:
             self._await_reply(*sent)
 
-    def _events(self, file: Path) -> Iterator[_FileEvent]:
+    def _events(self, file: Path, read: Reader) -> Iterator[_FileEvent]:
         is_empty = True
         try:
-            for found in self._read(file, lambda size: self._progress.advance(self._task, size)):
+            for found in read(file, lambda size: self._progress.advance(self._task, size)):
                 is_empty = False
                 if found.fault:
                     self._fault(f"{_FileEvent(file, found)}: {found.fault}")

@@ -3,11 +3,14 @@
 import io
 import json
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, TypeVar, cast
 
+import msgspec
 from xopen import xopen
 
 from .errors import BadInput
+
+_Section = TypeVar("_Section")
 
 
 def unpacked(stream: IO[bytes], *, is_gzip: bool = False) -> IO[bytes]:
@@ -34,3 +37,18 @@ def read_text(file: Path) -> str:
 
 def decoding_fault(error: UnicodeDecodeError) -> str:
     return f"byte {error.start} is not valid {error.encoding.upper()}; use UTF-8"
+
+
+def sections_in(text: str, name: str, noun: str, kind: type[_Section]) -> list[_Section]:
+    """Read the `[[name]]` of the settings, which come as JSON. Raises BadInput."""
+    try:
+        listed = msgspec.json.decode(text, type=list[dict[str, Any]])
+    except msgspec.DecodeError as error:
+        raise BadInput(f"{name}: must be sections called [[{name}]]: {error}") from None
+    found = []
+    for number, given in enumerate(listed, start=1):
+        try:
+            found.append(msgspec.convert(given, kind))
+        except msgspec.ValidationError as error:
+            raise BadInput(f"{name}: {noun} {number}: {error}") from None
+    return found

@@ -2,13 +2,18 @@
 
 import hashlib
 import hmac
+import re
 from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 from .errors import BadInput
 
 SHORTEST_KEY = 16
+_NAMED_KEY = re.compile(rf"([A-Za-z][\w.@-]{{0,63}}):.{{{SHORTEST_KEY},}}")
+# The name of the key of the request that is being answered.
+CALLER = ContextVar[str | None]("caller", default=None)
 
 
 class Role(IntEnum):
@@ -43,6 +48,11 @@ def keys_of(by_role: Mapping[Role, Iterable[str]]) -> Keys:
                 "characters; `openssl rand -hex 24` makes one"
             )
     return Keys(tuple((_digest(key), role) for key, role in listed))
+
+
+def name_in(key: str) -> str | None:
+    """A key such as `ada:1f…` has a name, which is no secret."""
+    return found[1] if (found := _NAMED_KEY.fullmatch(key)) else None
 
 
 def _digest(key: str) -> bytes:

@@ -3,7 +3,8 @@
 They are marked first, then a replay builds a graph without them, and its last steps delete them.
 """
 
-from collections.abc import Iterator
+import json
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -17,7 +18,9 @@ from lineage_backend.intake.background import removing_turn
 from lineage_backend.intake.waiting import Backlog
 from lineage_backend.naming.names import dataset_name
 from lineage_backend.openlineage.events import Event, first_id_at
-from lineage_backend.openlineage.parse import parse_stored
+from lineage_backend.openlineage.facets import USES, Use
+from lineage_backend.openlineage.parse import parse_stored, stored_value
+from lineage_backend.openlineage.trino import QUERY_CONTEXT
 from lineage_backend.projection import replay
 from lineage_backend.projection.replay import Indexer
 from lineage_backend.store.connection.database import Runner
@@ -38,6 +41,7 @@ class Selection(NamedTuple):
     namespace: str | None = None
     after: int | None = None
     before: int | None = None
+    user: str | None = None
 
     @property
     def span(self) -> Span:
@@ -50,7 +54,11 @@ class Selection(NamedTuple):
             (self.run_id is None or self.run_id.strip().lower() == event.run_id)
             and (self.job is None or (job is not None and self.job.strip() == job.name))
             and (self.namespace is None or _is_in(event, self.namespace))
+            and (self.user is None or any(self.is_own(each.user) for each in _uses_in(event)))
         )
+
+    def is_own(self, user: str) -> bool:
+        return user.casefold() == (self.user or "").strip().casefold()
 
 
 class PurgedEvent(Struct, frozen=True):
@@ -72,19 +80,29 @@ class Purged(Struct, frozen=True):
 
 
 def purge(
-    waits: Backlog, selection: Selection, index_some: Indexer, *, dry_run: bool
+    waits: Backlog,
+    selection: Selection,
+    index_some: Indexer,
+    store: Callable[..., object],
+    *,
+    dry_run: bool,
 ) -> Iterator[Purged]:
-    """Yield after each step. If it is left early, the next purge or replay finishes the work."""
+    """Yield after each step. If it is left early, the next purge or replay finishes the work.
+
+    `store` is given the events that take the place of a user's.
+    """
     if selection == Selection():
-        raise BadInput("Name the events to purge: by `run_id`, `job`, `namespace` or time.")
+        raise BadInput("Name the events to purge: by `run_id`, `job`, `namespace`, `user` or time.")
     if selection.job is not None and selection.namespace is None:
         raise BadInput("namespace: missing; a `job` is named together with its namespace.")
     database, done = waits.database, Purged()
     texts = event_log.acknowledged_texts(database, selection.span)
-    found = (_described(event, selection) for event in (parse_stored(text) for _, text in texts))
-    for part in chunked(found, _EVENTS_AT_ONCE):
-        chosen = dict(filter(None, part))
+    for part in chunked((parse_stored(text) for _, text in texts), _EVENTS_AT_ONCE):
+        events = list(filter(selection.chooses, part))
+        chosen = dict(map(_described, events))
         if chosen and not dry_run:
+            if selection.user is not None:
+                store(*(_without_the_user(event, selection) for event in events))
             yield from removing_turn(waits, partial(_mark, list(chosen)), done)
         examples = (*done.examples, *chosen.values())[:_EXAMPLES]
         done = Purged("searching", done.read + len(part), done.events + len(chosen), 0, examples)
@@ -97,9 +115,22 @@ def purge(
     yield replace(done, phase="done")
 
 
-def _described(event: Event, selection: Selection) -> tuple[str, PurgedEvent] | None:
-    if not selection.chooses(event):
-        return None
+def _uses_in(event: Event) -> tuple[Use, ...]:
+    return event.job.uses.uses if event.job and event.job.uses else ()
+
+
+def _without_the_user(event: Event, selection: Selection) -> Event:
+    """The query stays, and its runs are then of no name: what it reads is still in use."""
+    value = stored_value(event.text)
+    if facet := value["job"]["facets"].get(USES.name):
+        uses = _uses_in(event)
+        facet["uses"] = [u._replace(user="") if selection.is_own(u.user) else u for u in uses]
+    elif event.run:
+        del value["run"]["facets"][QUERY_CONTEXT]
+    return parse_stored(json.dumps(value))
+
+
+def _described(event: Event) -> tuple[str, PurgedEvent]:
     namespace, job = event.job.name if event.job else (None, None)
     return event.id, PurgedEvent(format_time(event.time), namespace, job, event.run_id)
 

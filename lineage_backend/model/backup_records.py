@@ -45,6 +45,7 @@ class EditRecord(Struct, frozen=True, tag="edit"):
     column: str | None
     turn: _Count
     time: _Count
+    by: str | None = None
 
 
 class TargetRecord(Struct, frozen=True, tag="target"):

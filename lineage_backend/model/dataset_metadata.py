@@ -75,7 +75,8 @@ class DatasetMetadata(Struct, frozen=True, array_like=True):
     @property
     def altered_columns(self) -> SchemaColumns | None:
         """Return the declared columns, if DDL has spoken of them since the last `schema` facet."""
-        times = (times[-1] for times in self.history.alterations.values())
+        every = self.history.alterations.items()
+        times = (times[-1] for each, times in every if each.kind != "replace_rows")
         if (latest := max(times, default=None)) is None or (
             self.schema and self.schema.time > latest
         ):

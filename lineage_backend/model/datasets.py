@@ -43,7 +43,13 @@ class DatasetSummary(Struct, frozen=True, array_like=True):
 
     @property
     def redefined_at(self) -> int | None:
-        return self.implied.history.redefined_at if self.implied else None
+        """When a view was last given a definition."""
+        return (self.implied or NO_METADATA).history.last_time_of("redefine")
+
+    @property
+    def replaced_at(self) -> int | None:
+        """When a query from a log last replaced all its rows."""
+        return (self.implied or NO_METADATA).history.last_time_of("replace_rows")
 
     @property
     def facts(self) -> TableFacts:

@@ -37,16 +37,20 @@ class Retirement(NamedTuple):
     """What ends a pair's statements.
 
     That is a DROP that the output came back from, the job's deletion, or a view's new definition.
+    For a query from a log, it is also a later one that has replaced all the output's rows.
     """
 
     output_dropped: Stamp | None = None
     job_deleted: int | None = None
     output_redefined: int | None = None
+    output_replaced: int | None = None
 
     def covers(self, stamp: Stamp) -> bool:
         if self.output_dropped and stamp[:2] <= self.output_dropped[:2]:
             return True
         if self.output_redefined is not None and stamp.time < self.output_redefined:
+            return True
+        if self.output_replaced is not None and stamp.time < self.output_replaced:
             return True
         return self.job_deleted is not None and stamp.time <= self.job_deleted
 
@@ -80,6 +84,8 @@ class PairSummary(Struct, frozen=True, array_like=True):
 
     def retired_by(self, retirement: Retirement) -> "PairSummary":
         own = Retirement(job_deleted=retirement.job_deleted) if self.outlasts_drops else retirement
+        if not any(each.is_logged for layer in self.queries.layers[:1] for each in layer.value):
+            own = own._replace(output_replaced=None)
         return replace(self, retirement=own)
 
     def source_times(self) -> dict[DatasetName, int]:

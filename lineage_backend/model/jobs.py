@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
+from zlib import crc32
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,10 +10,11 @@ from msgspec.structs import replace
 from lineage_backend.naming.names import JobName
 from lineage_backend.naming.rules import Rules
 from lineage_backend.openlineage.events import Event
-from lineage_backend.openlineage.facets import Labels, SqlFile
+from lineage_backend.openlineage.facets import Labels, SqlFile, SyncScope, Use, steady_text
 from .facet_locations import FacetLocations, latest_locations, locations_in
 from .order import greater
 from .statements import Revision
+from .uses import merged_uses
 
 
 class LatestRun(NamedTuple):
@@ -40,10 +42,26 @@ class JobSummary(Struct, frozen=True, array_like=True):
     has_unpassed_check: bool = False
     # The file that it was last loaded from, with the time.
     file: tuple[int, SqlFile] | None = None
+    # Of a query from a log. One that `only_reads` is not shown as a job.
+    uses: tuple[Use, ...] = ()
+    only_reads: bool = False
+    # What it covers if it is a source's own job, with the time.
+    scope: tuple[int, SyncScope] | None = None
+    # The last two texts of its SQL, each as when it was last sent and a checksum.
+    sql_marks: tuple[tuple[int, int], ...] = ()
+    latest_owners: tuple[int, tuple[str, ...]] | None = None
+
+    @property
+    def is_listed(self) -> bool:
+        return not (self.deleted or self.only_reads)
 
     @property
     def labels(self) -> Labels:
         return self.latest_labels[1] if self.latest_labels else Labels()
+
+    @property
+    def owners(self) -> list[str]:
+        return sorted({*self.labels.owners, *(self.latest_owners[1] if self.latest_owners else ())})
 
     @property
     def deleted(self) -> bool:
@@ -67,8 +85,23 @@ def with_event(known: JobSummary | None, event: Event, rules: Rules) -> JobSumma
     )
     if job.query and job.query.fault:
         known = replace(known, unread_sql=greater(known.unread_sql, (event.time, job.query.fault)))
+    if job.query:
+        mark = event.time, crc32(steady_text(job.query.text, event.time).encode(errors="replace"))
+        latest = {text: time for time, text in sorted([*known.sql_marks, mark])}
+        known = replace(
+            known, sql_marks=tuple(sorted((t, text) for text, t in latest.items())[-2:])
+        )
+    if job.own_owners is not None:
+        known = replace(
+            known, latest_owners=greater(known.latest_owners, (event.time, job.own_owners))
+        )
     if job.file:
         known = replace(known, file=greater(known.file, (event.time, job.file)))
+    if job.uses:
+        uses = merged_uses(known.uses, job.uses.uses)
+        known = replace(known, uses=uses, only_reads=known.only_reads or job.uses.only_reads)
+    if job.scope:
+        known = replace(known, scope=greater(known.scope, (event.time, job.scope)))
     if event.run:
         if event.run.has_unpassed_check:
             known = replace(known, has_unpassed_check=True)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.facets import SqlDefaults
+from lineage_backend.openlineage.facets import ChartFacts, SqlDefaults
 from lineage_backend.sql.mentions import Mentions
 from lineage_backend.sql.plan import Fault
 from .definitions import RoutineKey
@@ -27,6 +27,9 @@ class RunQuery(NamedTuple):
     is_from_engine: bool = False
     # It is one of the statements that dbt sends as runs under a model's.
     is_of_child: bool = False
+    # If it is from a log: the last words of the tables that it empties.
+    empties: tuple[str, ...] | None = None
+    chart: ChartFacts | None = None
 
     @property
     def may_not_have_run(self) -> bool:
@@ -50,6 +53,10 @@ class PairQuery(NamedTuple):
     possible: tuple[tuple[DatasetName, str], ...] = ()
     # It stands in a routine or a file, so no run will state it again after its output is dropped.
     outlasts_drops: bool = False
+    # It is from a log, where an edited query is a new job.
+    is_logged: bool = False
+    # The title of its chart, which starts the name of each column that it writes.
+    chart: str = ""
 
 
 class OutputSql(NamedTuple):

@@ -18,6 +18,7 @@ from lineage_backend.naming.rules import Rules
 from lineage_backend.naming.tables import is_of_query_engine
 from lineage_backend.openlineage.events import Event, EventType
 from lineage_backend.openlineage.facets import JobType
+from lineage_backend.sql.shapes import emptied_tables
 from .content import Aliases, Content, added_up, content_of, size_of_content
 from .dataset_metadata import MetadataByDataset, merged_metadata
 from .definitions import Definitions
@@ -41,6 +42,7 @@ Claims = dict[DatasetName, Stamped[DatasetName]]
 
 
 class Ending(NamedTuple):
+    is_final: bool
     time: int
     type: EventType
 
@@ -169,11 +171,12 @@ def summarise(event: Event, named: MetadataByDataset, rules: Rules) -> RunSummar
     stamp = Stamp(event.time, "", event.type, event.id)
     content, job, run = content_of(event, stamp), event.job, event.run
     shared_job = rules.shared_job(job.name, job.is_dbt_model) if job else None
+    is_final = bool(run and run.has_failed_for_good and event.type is EventType.FAIL)
     return RunSummary(
         run_id=event.run_id,
         job=Stamped(stamp, job.name if job else None),
         latest_time=event.time,
-        last_ending=Ending(event.time, event.type) if event.type.is_terminal else None,
+        last_ending=Ending(is_final, event.time, event.type) if event.type.is_terminal else None,
         job_type=Stamped(stamp, job.job_type) if job and job.job_type else None,
         union=content,
         snapshot=Stamped(stamp, content) if event.inputs or event.outputs else None,
@@ -237,7 +240,11 @@ def with_query(run: RunSummary, event: Event, parsed: Mapping[bytes, bytes]) -> 
     if not ((job := event.job) and (job.query or job.query_deleted)):
         return run
     given = job.query
-    query = given and RunQuery(parsed[given.digest], given.defaults, given.is_from_engine)
+    query = given and RunQuery(
+        parsed[given.digest], given.defaults, given.is_from_engine, chart=given.chart
+    )
+    if given and query and job.uses:
+        query = query._replace(empties=emptied_tables(given.text, given.dialect))
     if not job.is_dbt_statement:
         return replace(run, query=Stamped(run.job.stamp, query))
     is_for_parent = event.run and not event.run.parent_id

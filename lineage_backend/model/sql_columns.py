@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from lineage_backend.naming.dashboards import chart_column
 from lineage_backend.naming.names import DatasetName, by_identity, column_identity
 from lineage_backend.openlineage.facets import ColumnEdge
 from lineage_backend.sql.binding import Binding, BoundEdge, SourceColumn, bind
@@ -82,7 +84,16 @@ class SqlColumns(Struct, frozen=True, array_like=True):
 
 def bound(query: PairQuery, known: Known, target: KnownColumns = NOTHING_KNOWN) -> Binding:
     tables = {number: known.get(name, NOTHING_KNOWN).columns for number, name in query.tables}
-    return bind(PLANS.decode(query.plan), tables, target.columns, target.wanted)
+    if not query.chart:
+        return bind(PLANS.decode(query.plan), tables, target.columns, target.wanted)
+    own, named = (
+        bind(PLANS.decode(query.plan), tables, UNKNOWN, ()),
+        partial(chart_column, query.chart),
+    )
+    return own._replace(
+        edges=[each._replace(target=named(each.target)) for each in own.edges],
+        columns=own.columns._replace(names=tuple(map(named, own.columns.names))),
+    )
 
 
 def _under_names_of_today(binding: Binding, target: KnownColumns) -> Binding:

@@ -124,7 +124,8 @@ class SqlNames:
         if defaults := self._defaults:
             namespace = defaults.namespace
             engine = engine_of(self._rules.namespace(namespace))
-            prefix = places_of(engine, defaults.database, defaults.schema)
+            found_in = dict(defaults.elsewhere).get(parts[-1].strip('"').lower())
+            prefix = places_of(engine, defaults.database, found_in or defaults.schema)
         elif near:
             namespace, prefix = near.namespace, name_parts(near)[:-1]
         else:

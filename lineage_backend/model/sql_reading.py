@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.naming.rules import Rules
 from lineage_backend.naming.tables import name_parts
+from lineage_backend.openlineage.facets import ChartFacts
 from lineage_backend.sql.linking import linked
 from lineage_backend.sql.mentions import Mentions, is_among, mentions_in
 from lineage_backend.sql.plan import PARSED, PLANS, READS, RESULT, Fault, Output, ParsedSql
@@ -20,6 +21,7 @@ from .sql_names import EventTables, SqlNames
 from .table_history import Alteration
 
 _UNPLACED = Fault(0, "nothing says which database its tables are in")
+_NO_CHART = ChartFacts("")
 _CREATES = ("create", "create_if_absent", "redefine")
 
 
@@ -70,13 +72,18 @@ class _Reading:
         self._in_doubt, self._shared = set[DatasetName](), set[DatasetName]()
         self._unknown, self._routines = set[str](), dict[RoutineKey, bytes]()
         self._by_the_run, self._by_calls = set[DatasetName](), set[DatasetName]()
-        self._alterations = _Alterations()
+        self._alterations, self._is_logged, self._chart = _Alterations(), False, _NO_CHART
 
     def add(self, parsed: ParsedSql, query: RunQuery) -> None:
         names = SqlNames(
             self._inputs, self._outputs, query.defaults, query.is_from_engine, self._rules
         )
         parsed, self._is_from_engine = self._linked(parsed, names, query), query.is_from_engine
+        self._is_logged, self._chart = query.empties is not None, query.chart or _NO_CHART
+        for dashboard in self._outputs.datasets if query.chart else ():
+            self._alterations.redefine(dashboard)
+        if self._chart.doubt:
+            self._faults.append(Fault(0, self._chart.doubt))
         self._faults += parsed.faults or ([Fault(0, parsed.fault)] if parsed.fault else [])
         self._temporary.update(() if parsed.shared else parsed.temporary)
         self._mentions = self._mentions.plus(parsed.mentions)
@@ -98,6 +105,8 @@ class _Reading:
             if target and output.table in parsed.shared:
                 self._shared.add(target)
             self._add_output(parsed, output, target, names)
+            if target and _replaces_rows(parsed, output, query, names):
+                self._alterations.of_tables[target].append(Alteration(0, "replace_rows"))
         # An engine reports its own DDL, and dbt's comes in no order.
         if not (query.is_from_engine or query.is_of_child):
             self._alterations.add(parsed, names, has_run=not query.may_not_have_run)
@@ -152,7 +161,7 @@ class _Reading:
             sources -= {target}
         elif target and not sources:
             sources = {target}
-        doubt = not_understood(output.doubt) if output.doubt else ""
+        doubt = not_understood(output.doubt) if output.doubt else self._chart.doubt
         # A producer that names a table may know that the procedure writes it.
         is_open = parsed.calls_unknown and target in self._listed
         if parsed.fault and target and (is_open or _may_write(parsed.mentions, output, target)):
@@ -169,7 +178,9 @@ class _Reading:
         is_filled = not (setting.is_run or output.is_defined or output.declared)
         query = PairQuery(
             *(plan, (*tables.items(),), doubt, self._is_from_engine, unlisted),
-            outlasts_drops=output.is_routines_own or is_filled,
+            outlasts_drops=output.is_routines_own or (is_filled and not self._is_logged),
+            is_logged=self._is_logged,
+            chart=self._chart.title,
         )
         is_defined = output.is_defined and is_whole and not doubt
         self._reads |= sources if target and sources else set(tables.values())
@@ -291,6 +302,11 @@ class _Alterations:
             if not change.column:
                 self._exists[table] = change.kind in _CREATES
 
+    def redefine(self, dashboard: DatasetName) -> None:
+        """The charts that come with one time are all that it has from then on."""
+        self.of_tables[dashboard].append(Alteration(0, "redefine"))
+        self._exists[dashboard] = True
+
     @property
     def created(self) -> list[DatasetName]:
         return [name for name, exists in self._exists.items() if exists]
@@ -301,6 +317,18 @@ class _Alterations:
         return frozenset(
             n for n in gone if not is_among(name_parts(n), unread.written) and n not in written
         )
+
+
+def _replaces_rows(parsed: ParsedSql, output: Output, query: RunQuery, names: SqlNames) -> bool:
+    """Tell whether a query from a log has left none of the rows that the table had."""
+    if query.empties is None or output.table is None or output.is_routines_own or parsed.fault:
+        return False
+    name = parsed.tables[output.table]
+    may_have_stayed = any(
+        (each.kind, each.table) == ("create_if_absent", output.table) for each in parsed.changes
+    )
+    is_whole = (found := names.written(name)) is not None and not found.is_part
+    return is_whole and (name.word in query.empties or (output.is_defined and not may_have_stayed))
 
 
 def _may_write(unread: Mentions, output: Output, target: DatasetName) -> bool:

@@ -58,11 +58,10 @@ class TableHistory(Struct, frozen=True, array_like=True):
             _added_up(self.lists, other.lists), _added_up(self.alterations, other.alterations)
         )
 
-    @property
-    def redefined_at(self) -> int | None:
-        """When a view was last given a definition."""
-        times = (t[-1] for each, t in self.alterations.items() if each.kind == "redefine")
-        return max(times, default=None)
+    def last_time_of(self, kind: ChangeKind) -> int | None:
+        return max(
+            (t[-1] for each, t in self.alterations.items() if each.kind == kind), default=None
+        )
 
     @property
     def for_views(self) -> "TableHistory":

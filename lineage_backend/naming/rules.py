@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from . import paths, tables, warehouses
+from .dashboards import is_dashboard
 from .databuilder_keys import joining_key
 from .job_names import shared_name
 from .key_rules import KeyRule, KeyRules
@@ -112,7 +113,7 @@ class Rules:
 
     def _shared_job(self, job: JobName, is_dbt_model: bool) -> JobName:
         """Jobs that share a name are one job for the rules of edges."""
-        if _first(self._jobs_apart, job):
+        if is_dashboard(job) or _first(self._jobs_apart, job):
             return job
         if pattern := _first(self._jobs, job):
             return JobName(job.namespace, pattern.rewritten(job.name) or job.name)
@@ -121,7 +122,7 @@ class Rules:
         return job
 
     def _resolve(self, given: DatasetName) -> Resolved:
-        steps = self._steps(given)
+        steps = () if is_dashboard(given) else self._steps(given)
         name = steps[-1].result if steps else given
         spellings = (given, *(step.result for step in steps))
         matched = (_first(self._ignored, each) for each in spellings)

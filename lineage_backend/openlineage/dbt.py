@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from lineage_backend.naming.names import dataset_name
+from lineage_backend.sql.shapes import plain_text
 from .events import Event, EventDataset, EventJob, EventRun, EventType, InlinedModels, only_named
 from .facets import Labels
 
@@ -33,6 +34,14 @@ def inlined_models(query: str) -> InlinedModels | None:
         return None
     tables = (_QUOTES.sub("", a or b) for a, b in _TABLE_OR_NOISE.findall(query) if a or b)
     return InlinedModels(tuple(sorted({m.lower() for m in models})), tuple(sorted(set(tables))))
+
+
+def as_snapshot(query: str, own_columns: tuple[str, ...]) -> str:
+    """A snapshot's table has the columns of its SELECT, and then some that dbt adds."""
+    if not query.strip() or _BUILDS[1].search(plain_text(query, "")):
+        return query
+    added = "".join(f", null as {name}" for name in own_columns)
+    return f"select *{added} from ({query.strip().rstrip(';')}\n) as snapshotted"
 
 
 def stores_failures(query: str) -> bool:

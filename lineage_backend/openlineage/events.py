@@ -19,6 +19,8 @@ from .facets import (
     LifecycleChange,
     Query,
     SqlFile,
+    SyncScope,
+    Uses,
 )
 
 _BEFORE_YEAR_ONE = -(2**56)
@@ -114,6 +116,11 @@ class EventJob(Struct, frozen=True, omit_defaults=True):
     # In upper case, such as AIRFLOW.
     integration: str = ""
     file: SqlFile | None = None
+    # It has these if it is a query from a log.
+    uses: Uses | None = None
+    scope: SyncScope | None = None
+    # Its own, if it has the facet. `owners` are also those of what it builds.
+    own_owners: tuple[str, ...] | None = None
 
     @property
     def is_dbt_model(self) -> bool:
@@ -136,6 +143,7 @@ class EventRun(Struct, frozen=True, omit_defaults=True):
     has_extraction_error: bool = False
     labels: Labels | None = None
     has_unpassed_check: bool = False
+    has_failed_for_good: bool = False
 
 
 class Event(Struct, frozen=True):

@@ -18,9 +18,13 @@ _LIFECYCLE_SPEC = (
 
 
 def dataset_deletion(dataset: DatasetName, time: int) -> dict[str, object]:
-    facet = {"_producer": _PRODUCER, "_schemaURL": _LIFECYCLE_SPEC, "lifecycleStateChange": DROP}
-    dropped = _spelling_of(dataset)._asdict() | {"facets": {"lifecycleStateChange": facet}}
-    return _event("DatasetEvent", time) | {"dataset": dropped}
+    return dataset_change(dataset, time, DROP)
+
+
+def dataset_change(dataset: DatasetName, time: int, change: str) -> dict[str, object]:
+    facet = {"_producer": _PRODUCER, "_schemaURL": _LIFECYCLE_SPEC, "lifecycleStateChange": change}
+    changed = _spelling_of(dataset)._asdict() | {"facets": {"lifecycleStateChange": facet}}
+    return _event("DatasetEvent", time) | {"dataset": changed}
 
 
 def job_deletion(job: JobName, time: int) -> dict[str, object]:

@@ -12,11 +12,13 @@ from lineage_backend.core.limits import DEFAULT_LIMITS, Limits, set_by
 from lineage_backend.core.passwords import value_without_passwords
 from lineage_backend.core.times import parse_time
 from lineage_backend.naming.names import JobName, dataset_name
+from .dbt import as_snapshot
 from .documents import JsonDocument, canonical_text
 from .events import Event, EventDataset, EventJob, EventRun, EventType, first_id_at
-from .facets import SQL, Facets, Query, query_of, read_facets
+from .facets import DBT_SNAPSHOT, SQL, Facets, Query, query_of, read_facets
 from .parts import event_dataset, event_job, event_run, with_io_facets
 from .size import is_deeper, shared_column_edges
+from .trino import as_logged_query
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD]")
@@ -85,9 +87,9 @@ def _parse(document: JsonDocument) -> Event:
         job, run = _job(event, warnings), _run(event, warnings)
         outputs = _datasets(event, "outputs", after_inputs, warnings)
         if SQL.name in job.facets:
-            job = replace(job, query=_query(value, inputs + outputs))
+            job = replace(job, query=_query(value, inputs + outputs, job.dbt_kind))
     event_type = _type(event, warnings)
-    return Event(
+    parsed = Event(
         id=first_id_at(time) + hashlib.blake2b(canonical.encode(), digest_size=16).hexdigest(),
         text=document.text,
         time=time,
@@ -98,11 +100,16 @@ def _parse(document: JsonDocument) -> Event:
         outputs=outputs,
         warnings=tuple(dict.fromkeys(warnings)),
     )
+    return as_logged_query(parsed, event)
 
 
-def _query(event: Any, datasets: tuple[EventDataset, ...]) -> Query | None:
+def _query(event: Any, datasets: tuple[EventDataset, ...], dbt_kind: str | None) -> Query | None:
     """Read with its passwords, since taking those out can break its syntax."""
     facets = {name: each for name, each in event["job"]["facets"].items() if isinstance(each, dict)}
+    if dbt_kind == "SNAPSHOT" and isinstance(text := facets[SQL.name].get("query"), str):
+        facets[SQL.name] = facets[SQL.name] | {
+            "query": as_snapshot(text, Facets(facets)[DBT_SNAPSHOT])
+        }
     namespaces = (each.dataset.namespace for each in datasets)
     return query_of(Facets(facets), event.get("producer"), namespaces)
 

@@ -29,7 +29,9 @@ from .facets import (
     SCHEMA,
     SQL,
     SQL_FILE,
+    SYNC_SCOPE,
     TAGS,
+    USES,
     WAREHOUSE,
     DatasetSchema,
     Facets,
@@ -37,6 +39,7 @@ from .facets import (
     Malformed,
     dbt_kind_of,
     has_extraction_error,
+    has_failed_for_good,
     has_unpassed_check,
     identity_of,
     is_temporary,
@@ -74,6 +77,7 @@ def event_run(run_id: str, given: object, warnings: list[str]) -> EventRun:
         parent_job=parent.job_name,
         has_extraction_error=has_extraction_error(facets),
         labels=labels_of_run(facets),
+        has_failed_for_good=has_failed_for_good(facets),
         has_unpassed_check=has_unpassed_check(facets),
     )
 
@@ -102,6 +106,9 @@ def event_job(name: JobName, given: object, warnings: list[str]) -> EventJob:
         query_deleted=facets.is_deleted(SQL),
         integration=facets[INTEGRATION],
         file=facets[SQL_FILE],
+        uses=facets[USES],
+        scope=facets[SYNC_SCOPE],
+        own_owners=tuple(owner_names(facets)) if OWNERSHIP.name in facets.raw else None,
     )
 
 

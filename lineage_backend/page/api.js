@@ -1,13 +1,16 @@
 // Asks the server. No reply outlives the view that asked for it.
 
-import { query } from "./place.js";
+import { html } from "./dom.js";
+import { query, reload } from "./place.js";
 
 const KEY = "lineage-api-key";
 const PATIENCE_S = 60;
 const replies = new Map();
 let view = new AbortController();
+let [role, isSaving, saidTimer] = [null, false];
 
 export const hasKey = () => Boolean(sessionStorage.getItem(KEY));
+export const mayWrite = () => role !== "read";
 export const useKey = (key) => sessionStorage.setItem(KEY, key);
 export const forgetKey = () => sessionStorage.removeItem(KEY);
 
@@ -43,8 +46,29 @@ export async function request(path, body, signal) {
   } finally {
     clearTimeout(timer);
   }
+  role = reply.headers.get("X-Lineage-Role");
   if (reply.ok) return JSON.parse(text);
   throw refusal(reply, text);
+}
+
+/** Sends one change at a time. A refusal is shown after `element`, and what was typed stays. */
+export async function save(path, body, element, said, onSaved) {
+  if (isSaving) return;
+  isSaving = true;
+  document.querySelector(".sheet [role=alert]")?.remove();
+  try {
+    await request(path, await body);
+    onSaved?.();
+    const notice = document.querySelector("#said");
+    notice.textContent = said;
+    clearTimeout(saidTimer);
+    saidTimer = setTimeout(() => notice.replaceChildren(), 6000);
+    reload();
+  } catch (error) {
+    element.after(html("pre", { class: "bad", role: "alert" }, error.message));
+  } finally {
+    isSaving = false;
+  }
 }
 
 function refusal({ status, headers }, text) {

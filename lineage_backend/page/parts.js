@@ -12,10 +12,14 @@ export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const title = ({ name, column }) => (column ? `${name} / ${column}` : name);
 export const minute = (time) => time.slice(0, 16).replace("T", " ");
-export const when = (time) => time && html("time", { datetime: time, title: time }, minute(time));
 export const chip = (text, tone = "plain") => html("span", { class: `chip ${tone}` }, text);
 export const quiet = (...text) => html("div", { class: "quiet" }, text);
 export const link = (named) => html("a", { href: lineageOf(named) }, title(named));
+/** Its address is the sender's text, so only one of the web is made a link. */
+export const toolLink = ({ url }, label = "Open in its tool") =>
+  /^https?:\/\//i.test(url ?? "") && html("a", { href: url, rel: "noreferrer" }, label);
+export const dashboardLinks = (dashboards) =>
+  dashboards.map((each) => html("div", {}, html("a", { href: to({ key: each.key }) }, each.title)));
 export const tagLink = (tag) =>
   html("a", { class: "chip warn", href: to({ view: "tags", tag }) }, tag);
 export const sheet = (...children) => html("div", { class: "sheet" }, html("div", {}, children));
@@ -41,6 +45,29 @@ export function doubts(reply) {
     listed.length > 0 && html("details", details, summary, html("ul", {}, listed.map(item))),
   ];
 }
+
+const AGO = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+const UNITS = { day: 86_400, hour: 3600, minute: 60, second: 1 };
+const RECENT_S = 30 * UNITS.day;
+
+/** "10 months ago" would not tell one night from the next, so an old time is given as it is. */
+export function when(time) {
+  if (!time) return time;
+  const seconds = (Date.parse(time) - Date.now()) / 1000;
+  const [unit, size] = Object.entries(UNITS).find(([, each]) => Math.abs(seconds) >= 2 * each) ?? [
+    "second",
+    1,
+  ];
+  const text =
+    Math.abs(seconds) < RECENT_S ? AGO.format(Math.round(seconds / size), unit) : minute(time);
+  return html(
+    "time",
+    { datetime: time, title: `${time.slice(0, 19).replace("T", " ")} UTC` },
+    text,
+  );
+}
+
+export const platformOf = (namespace) => namespace.split(/:|_dashboard/)[0];
 
 export const way = (titles) =>
   html(

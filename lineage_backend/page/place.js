@@ -9,7 +9,17 @@ export function query(values) {
   return `?${new URLSearchParams(pairs.filter(([, value]) => value || value === 0))}`;
 }
 
-const OF_TODAY = ["impact", "tags", "edit", "browse", "jobs", "unused", "coverage", "corrections"];
+const OF_TODAY = [
+  "impact",
+  "tags",
+  "edit",
+  "browse",
+  "jobs",
+  "unused",
+  "coverage",
+  "corrections",
+  "usage",
+];
 
 export const isOfToday = (place) =>
   OF_TODAY.includes(place.get("view")) || place.has("job") || place.has("run");
@@ -34,9 +44,14 @@ export function toggled(name, value) {
 }
 
 export function go(url) {
+  remember({ scroll: document.querySelector(".sheet")?.scrollTop });
   if (url !== location.search) history.pushState(null, "", url);
   dispatchEvent(new PopStateEvent("popstate"));
 }
+
+/** What Back should find again, such as how a list was sorted. */
+export const remember = (values) => history.replaceState({ ...history.state, ...values }, "");
+export const remembered = (name) => history.state?.[name];
 
 export const tableKey = ({ key, column }) => (column ? key.slice(0, key.lastIndexOf("/")) : key);
 export const lineageOf = (named) => to({ key: tableKey(named), column: named.column });

@@ -2,29 +2,82 @@
 
 import { download, html } from "./dom.js";
 import { number } from "./parts.js";
-import { changed } from "./place.js";
+import { changed, remember, remembered } from "./place.js";
 
 export const PAGE = 50;
 const ROWS_AT_ONCE = 200;
 // A spreadsheet may split at a semicolon or a tab too, and so start a cell inside ours.
 const FORMULA = /(^|[;\t\r\n])(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])/g;
 
+const LONG = 12;
+const IN_ORDER = new Intl.Collator("en", { numeric: true });
+
 /** A long table grows on request, so that it opens at once. The event `whole` shows it all. */
-export function table(header, items, cellsOf) {
-  const body = html("tbody");
-  const more = html("button", { onclick: () => grow(ROWS_AT_ONCE) });
-  function grow(count) {
-    const next = items.slice(body.rows.length, body.rows.length + count);
-    const cell = (content, place) => html("td", { "data-label": header[place] }, content);
-    for (const item of next) body.append(html("tr", {}, cellsOf(item).map(cell)));
-    more.textContent = `Show more (${number(items.length - body.rows.length)} left)`;
-    more.hidden = body.rows.length === items.length;
+export function table(header, items, cellsOf, { isPage = false } = {}) {
+  const id = `table ${header} ${items.length}`;
+  const state = {
+    text: "",
+    column: null,
+    isReversed: false,
+    count: ROWS_AT_ONCE,
+    ...remembered(id),
+  };
+  const [body, rows] = [html("tbody"), []];
+  const cell = (content, place) => html("td", { "data-label": header[place] }, content);
+  const rowAt = (place) => (rows[place] ??= html("tr", {}, cellsOf(items[place]).map(cell)));
+  const more = html("button", { onclick: () => change({ count: state.count + ROWS_AT_ONCE }) });
+  const names = header.map((name, column) => {
+    const onclick = () =>
+      change({ column, isReversed: state.column === column && !state.isReversed });
+    return html(
+      "th",
+      { scope: "col" },
+      name && items.length > 1 ? html("button", { onclick }, name) : name,
+    );
+  });
+  function show() {
+    const { text, column, isReversed, count } = state;
+    const places = [...items.keys()].filter(
+      (place) =>
+        !text ||
+        [...rowAt(place).cells].some((each) =>
+          each.textContent.toLowerCase().includes(text.toLowerCase()),
+        ),
+    );
+    if (column !== null) {
+      const keys = items.map((_, place) => sortKey(rowAt(place).cells[column]));
+      places.sort((a, b) => IN_ORDER.compare(keys[a], keys[b]) * (isReversed ? -1 : 1));
+    }
+    const order = isReversed ? "descending" : "ascending";
+    names.forEach((name, place) => (name.ariaSort = place === column ? order : null));
+    body.replaceChildren(...places.slice(0, count).map(rowAt));
+    more.textContent = `Show more (${number(places.length - body.rows.length)} left)`;
+    more.hidden = body.rows.length === places.length;
   }
-  grow(ROWS_AT_ONCE);
-  const names = header.map((name) => html("th", { scope: "col" }, name));
+  function change(values) {
+    remember({ [id]: Object.assign(state, values) });
+    show();
+  }
+  show();
+  const label = isPage ? "Filter this page" : "Filter the rows";
+  const filter = {
+    type: "search",
+    class: "filter",
+    placeholder: label,
+    "aria-label": label,
+    value: state.text,
+  };
   const whole = html("table", {}, html("thead", {}, html("tr", {}, names)), body);
-  return [html("div", { class: "rows", onwhole: () => grow(Infinity) }, whole), more];
+  return [
+    items.length > LONG &&
+      html("input", { ...filter, oninput: ({ target }) => change({ text: target.value }) }),
+    html("div", { class: "rows", onwhole: () => change({ count: Infinity }) }, whole),
+    more,
+  ];
 }
+
+const sortKey = (cell) =>
+  cell.querySelector("time")?.dateTime ?? cell.textContent.replace(/(?<=\d),(?=\d)/g, "");
 
 export const offsetOf = (place) => Math.max(0, parseInt(place.get("offset")) || 0);
 

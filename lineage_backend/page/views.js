@@ -17,6 +17,7 @@ import { lineage } from "./views/lineage.js";
 import { path } from "./views/path.js";
 import { tags } from "./views/tags.js";
 import { coverage, unused } from "./views/upkeep.js";
+import { usage } from "./views/usage.js";
 import { why } from "./views/why.js";
 
 const OF_A_DATASET = new Map([
@@ -24,6 +25,7 @@ const OF_A_DATASET = new Map([
   ["impact", ["Impact", impact]],
   ["why", ["Why", why]],
   ["checks", ["Checks", checks]],
+  ["usage", ["Usage", usage]],
   ["changes", ["Changes", changes]],
   ["path", ["Path", path]],
   ["edit", ["Edit", edit]],

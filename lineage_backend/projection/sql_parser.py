@@ -11,11 +11,13 @@ from itertools import chain
 
 from cachetools import LRUCache
 from more_itertools import distribute
+from msgspec import msgpack
 
 from lineage_backend.core.child_process import ChildProcess
 from lineage_backend.naming.rules import Rules
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.facets import Query
+from lineage_backend.sql.meaning import Meaning, MeaningQuestion
 from lineage_backend.sql.mentions import Mentions, mentions_in
 from lineage_backend.sql.plan import not_understood
 from lineage_backend.store.connection.guards import TooWide
@@ -28,6 +30,7 @@ _CORES = min(os.cpu_count() or 1, 8)
 # Less text is parsed in less time than another process needs to start.
 _CHARACTERS_FOR_A_CORE = 20_000
 _LEAST_SIZE = 200
+_MEANINGS = msgpack.Decoder(Meaning | None)
 _SWITCHED_OFF = not_understood("lineage from SQL is switched off", Mentions())
 
 # Packed results, by the digest of the query.
@@ -64,6 +67,16 @@ def parsed_queries(
                 found[query.digest] = _remembered[query.digest] = packed
     if left := queries.keys() - found.keys():
         raise SlowToParse(events, left)
+    return found
+
+
+def meanings(questions: Iterable[MeaningQuestion]) -> list[Meaning | None]:
+    """A text that cannot be read within the limits gives None."""
+    found: list[Meaning | None] = []
+    for each in questions:
+        with _process() as process:
+            answers = list(process.ask(MOST_SECONDS, [each]))
+        found.append(_MEANINGS.decode(answers[0]) if answers else None)
     return found
 
 

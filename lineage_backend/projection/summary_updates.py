@@ -17,7 +17,13 @@ from lineage_backend.model.order import Order, Stamp
 from lineage_backend.model.statements import Pair, Revision, Statement, statement_of
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.events import Event
-from lineage_backend.store.changes.catalog import set_dataset, set_job, set_routines, set_term
+from lineage_backend.store.changes.catalog import (
+    set_dataset,
+    set_job,
+    set_read_by_people,
+    set_routines,
+    set_term,
+)
 from lineage_backend.store.changes.pairs import set_pair
 from lineage_backend.store.changes.pending import Changes
 from lineage_backend.store.changes.saved_work import FollowUp
@@ -141,6 +147,9 @@ class SummaryUpdates:
         )
         new = jobs.with_revisions(new, revisions, latest_other)
         set_job(self._changes, old, new)
+        if new.uses:
+            read = {table for revision in revisions for s in revision if s for table in s.reads}
+            set_read_by_people(self._changes, read)
         return new
 
     def _edges(self, old: PairSummary, first_siblings: list[Statement] | None) -> PairSummary:
@@ -167,7 +176,7 @@ class SummaryUpdates:
 
 
 def _retirement(dataset: DatasetSummary) -> Retirement:
-    return Retirement(dataset.lifecycle.retired, None, dataset.redefined_at)
+    return Retirement(dataset.lifecycle.retired, None, dataset.redefined_at, dataset.replaced_at)
 
 
 def _defining(statement: Statement) -> set[tuple[RoutineKey, bytes, int]]:

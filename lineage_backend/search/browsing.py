@@ -2,13 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from lineage_backend.catalog.dataset import Dataset
+from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.core.pages import Page
+from lineage_backend.core.times import format_optional_time
+from lineage_backend.naming.keys import column_key
 from lineage_backend.store.catalog import search_index
 from lineage_backend.store.catalog.search_index import TableFilter
 from lineage_backend.store.connection.generations import View
-from lineage_backend_client.replies.datasets import DatasetList, Group
+from lineage_backend.store.history.past import Past
+from lineage_backend_client.replies.datasets import DatasetList, Group, ListedDataset
 
 _MOST_GROUPS = 1000
 # In a path, a dot only starts a file's extension.
@@ -22,14 +27,41 @@ def browse(view: View, wanted: TableFilter, page: Page) -> DatasetList:
         (_NEXT_FOLDER if "/" in each.name else _NEXT_SCHEMA).match(each.name, len(wanted.folder))
         for each in found
     )
+    shown = datasets_with_keys(view, (each.key for each in found[page.offset :][: page.limit]))
     return DatasetList(
-        datasets=found[page.offset :][: page.limit],
+        datasets=with_facts(view, [(each, None) for each in shown]),
         total=len(found),
         namespaces=_groups(each.namespace for each in found),
         folders=_groups(wanted.folder + part[0] for part in parts if part),
         owners=_groups(owner for each in found for owner in each.owners),
         tags=_groups(tag for each in found for tag in each.tags),
     )
+
+
+def with_facts(view: View, found: Sequence[tuple[Dataset, str | None]]) -> list[ListedDataset]:
+    """Each may come with one of its columns."""
+    users = Past(view).users([table.name for table, _ in found])
+    return [
+        ListedDataset(
+            *(table.key if column is None else column_key(table.key, column), *table.name, column),
+            owners=sorted(own.owners),
+            tags=sorted(
+                {
+                    *own.shown_tags,
+                    *own.badges,
+                    *(b for c in table.columns for b in c.annotations.badges),
+                }
+            ),
+            description=own.description,
+            last_written=format_optional_time(
+                written.time if (written := table.lifecycle.written) else None
+            ),
+            readers=len(users[table.name].readers),
+            queries=sum(own.reads.values()),
+        )
+        for table, column in found
+        for own in [table.annotations]
+    ]
 
 
 def _groups(names: Iterable[str]) -> list[Group]:

@@ -34,6 +34,11 @@ def suggestions_for(
     return Listing(found, hits.total)
 
 
+def dashboards_matching(view: View, text: str, page: Page) -> list[str]:
+    hits = find(view, SearchQuery(text, "Dashboard", page), Matching.WORDS, Matching.PART_OF_TITLE)
+    return [hit.key for hit in hits.items]
+
+
 def datasets_near(view: View, unknown: UnknownDataset) -> UnknownName:
     """Add the datasets that may have been meant. A shared name comes with its namespace."""
     hits = find(view, SearchQuery(unknown.asked, "Table", Page(_CANDIDATES)), Matching.SIMILAR_NAME)

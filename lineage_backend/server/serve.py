@@ -1,7 +1,7 @@
 """`serve` and `neo4j`: start the parts, keep them running, stop them in order."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -29,6 +29,7 @@ from .memory import keep_tidy
 from .neo4j.process import ManagedNeo4j, Neo4jOptions, managed_neo4j
 from .other_servers import serving_with
 from .processes import Child, keep_running, until_stopped
+from .scheduled_syncs import ScheduledSource, ScheduledSyncs
 from .warm_up import warm_up
 from .web import Gunicorn, WebSettings
 
@@ -48,6 +49,8 @@ class ServeOptions:
     targets: tuple[Target, ...] = ()
     min_free_mb: int = 100
     alerts: AlertSettings = field(default_factory=AlertSettings)
+    sources: Sequence[ScheduledSource] = ()
+    sync_settings: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 def serve(options: ServeOptions, on_ready: Callable[[int], str]) -> None:
@@ -84,6 +87,11 @@ def serve(options: ServeOptions, on_ready: Callable[[int], str]) -> None:
         if options.alerts.rules:
             watcher = Watcher(waits, options.alerts, app.retention, app.public_url or url)
             running.enter_context(watcher.running())
+        if options.sources:
+            syncs = ScheduledSyncs(
+                database, options.sources, {**options.sync_settings, "LINEAGE_URL": url}
+            )
+            running.enter_context(syncs.running())
         keep_running([*chores, web.revive, maintenance.step])
 
 

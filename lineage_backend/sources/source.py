@@ -1,5 +1,6 @@
 """A source yields events. `cli/upload.py` posts them in batches, and reports the faults."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 
@@ -10,3 +11,7 @@ class SourceEvent(NamedTuple):
     line: int
     text: str
     fault: str | None = None
+
+
+def numbered(texts: Iterable[str]) -> Iterator[SourceEvent]:
+    return (SourceEvent(number, 1, text) for number, text in enumerate(texts, start=1))

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from lineage_backend.core.times import format_time
 from lineage_backend.openlineage.facets import SQL_DEFAULTS
+from lineage_backend.openlineage.own_events import JOB_DELETED
 
 Json = dict[str, Any]
 
@@ -32,6 +33,16 @@ def event_text(kind: str, time: int, **parts: object) -> str:
     return json.dumps(header | parts)
 
 
-def sql_facets(query: str, origin: SqlOrigin) -> Json:
-    defaults = facet(namespace=origin.namespace, database=origin.database, schema=origin.schema)
+def sql_facets(query: str, origin: SqlOrigin, **more: object) -> Json:
+    place = {"namespace": origin.namespace, "database": origin.database, "schema": origin.schema}
+    defaults = facet(**place, **more)
     return {"sql": facet(query=query, dialect=origin.dialect), SQL_DEFAULTS.name: defaults}
+
+
+def job_deletion_text(namespace: str, name: str, time: int, **facets: Json) -> str:
+    job = {"namespace": namespace, "name": name, "facets": {JOB_DELETED: facet(), **facets}}
+    return event_text("JobEvent", time, job=job)
+
+
+def lifecycle_facets(state: str, **more: object) -> Json:
+    return {"lifecycleStateChange": facet(lifecycleStateChange=state, **more)}

@@ -3,7 +3,7 @@
 For `select a + 1 as x from t where b > 0`, there is an edge from `a` to `x`, and `b` is a filter.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from .plan import AS_IT_IS, Plan
@@ -42,6 +42,8 @@ class Binding(NamedTuple):
     tables: set[int]
     steps: int
     needs_target: bool = False
+    # Why it would not run.
+    errors: Sequence[str] = ()
 
     @property
     def value_sources(self) -> set[int]:
@@ -92,6 +94,7 @@ def bind(
         tables=uses.tables,
         steps=shared.steps,
         needs_target=uses.needs_target,
+        errors=uses.errors,
     )
 
 

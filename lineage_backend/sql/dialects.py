@@ -7,6 +7,7 @@
 from collections.abc import Iterable
 
 from lineage_backend.naming.tables import engine_of
+from .scripts.tokens import QUOTE_STRINGS_TWICE
 
 # sqlglot's name for each, and the others that producers and dbt's adapters use.
 _NAMES = {
@@ -52,3 +53,8 @@ def dialect_of(stated: str | None, integration: str | None, namespaces: Iterable
 
 def scheme_of_dialect(dialect: str) -> str:
     return _SCHEMES.get(dialect, dialect)
+
+
+def quoted(name: str, dialect: str) -> str:
+    mark = "`" if dialect in QUOTE_STRINGS_TWICE else '"'
+    return f"{mark}{name.replace(mark, mark * 2)}{mark}"

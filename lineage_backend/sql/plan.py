@@ -260,7 +260,7 @@ class Fault(NamedTuple):
 
 ChangeKind = Literal[
     "create", "create_if_absent", "redefine", "drop", "rename", "add_column", "drop_column",
-    "rename_column",
+    "rename_column", "replace_rows",
 ]  # fmt: skip
 
 

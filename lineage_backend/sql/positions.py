@@ -38,16 +38,28 @@ def renamed(rows: Rows, names: Sequence[str], uses: Uses) -> Rows:
 def in_target(rows: Rows, write: Write, target: TableColumns, uses: Uses) -> Rows:
     if write.kind == "by_name" and rows.unlisted and target.is_complete:
         return _among(target.names, rows)
+    if write.kind in ("by_name", "by_position") and write.column_names:
+        _check_the_list(rows, write, target, uses)
     if write.column_names or write.kind != "by_position":
         return renamed(rows, write.column_names, uses)
     fixed = {name.lower() for name in write.fixed}
     names = [name for name in target.names if name.lower() not in fixed]
     if target.is_complete and rows.is_complete and len(rows.columns) <= len(names):
         return renamed(rows, names, uses)
+    if target.is_complete and rows.is_complete:
+        uses.errors.append(f"it inserts {len(rows.columns)} columns into a table of {len(names)}")
     uses.needs_target = uses.needs_target or not target.is_complete
     _possibly_used(rows.columns, uses)
     named = (each.name for each in rows.columns if not each.name.startswith(UNNAMED))
     return _among(names if target.is_complete else named, rows)
+
+
+def _check_the_list(rows: Rows, write: Write, target: TableColumns, uses: Uses) -> None:
+    if rows.is_complete and len(rows.columns) != len(write.column_names):
+        uses.errors.append(f"it inserts {len(rows.columns)} columns into {len(write.column_names)}")
+    listed = {name.lower() for name in target.names}
+    missing = (n for n in write.column_names if target.is_complete and n.lower() not in listed)
+    uses.errors += (f"it inserts into a column {name} that the table lacks" for name in missing)
 
 
 def _among(names: Iterable[str], rows: Rows) -> Rows:
@@ -94,6 +106,8 @@ def side_by_side(parts: list[Rows], uses: Uses | None = None) -> Rows:
 def _named_as(first: Rows, part: Rows, uses: Uses) -> Rows:
     if first.is_complete and part.is_complete and len(first.columns) == len(part.columns):
         return part
+    if first.is_complete and part.is_complete:
+        uses.errors.append(f"a union has {len(first.columns)} columns and {len(part.columns)}")
     if first.is_complete:
         # One `*` of a union is seldom in another order than the next.
         is_alike = bool(first.unlisted and part.unlisted)

@@ -71,6 +71,8 @@ class Uses:
     doubts: dict[int, str] = field(default_factory=dict)
     # It inserts by position into a table whose columns are not known.
     needs_target: bool = False
+    # Why it would not run, if the columns are as they are known.
+    errors: list[str] = field(default_factory=list)
 
     def add(self, other: "Uses") -> int:
         """Return how much was added."""
@@ -79,6 +81,7 @@ class Uses:
         self.named |= other.named
         self.revealed |= other.revealed
         self.doubts = other.doubts | self.doubts
+        self.errors += (each for each in other.errors if each not in self.errors)
         return len(other.named) + len(other.filters)
 
     def doubt(self, tables: frozenset[int] | set[int], reason: str) -> None:
@@ -106,6 +109,7 @@ class Scope:
         # What `*` gives, and what only the conditions see.
         self.rows = self._semi_joined = Rows()
         self.aliases: dict[str, Origins] = {}
+        self._ambiguous: set[str] = set()
 
     def join(self, source: Source, right: Rows) -> None:
         left, shared = self.rows, list(source.using)
@@ -131,6 +135,8 @@ class Scope:
             self.rows = Rows(left.columns, left.unlisted, left.tables | right.tables)
             return
         hidden = {name.lower() for name in shared}
+        if left.columns:
+            self._ambiguous |= (left.by_name.keys() & right.by_name.keys()) - hidden
         others = (each for each in left.columns + right.columns if each.name.lower() not in hidden)
         unlisted = without(left.unlisted + right.unlisted, hidden)
         self.rows = Rows((*keys, *others), unlisted, left.tables | right.tables)
@@ -170,13 +176,16 @@ class Scope:
         if name.lower() in _NO_COLUMNS:
             return NOTHING
         if candidates := rows.that_may_have(name):
-            return self.uses.claim(candidates, name)
+            return self._claim(candidates, name)
+        self.uses.errors.append(f"there is no column {name}")
         self.uses.doubt(rows.tables, f"it uses a column {name} that none of its sources gives")
         return NOTHING
 
     def _unqualified(self, name: str, sees_aliases: bool, is_selected: bool) -> Origins:
         key = name.lower()
         if (known := self.rows.by_name.get(key)) is not None:
+            if key in self._ambiguous and (is_selected or key not in self.aliases):
+                self.uses.errors.append(f"several of its tables have a column {name}")
             return known
         if key in _NO_COLUMNS:
             return NOTHING
@@ -208,8 +217,13 @@ class Scope:
             return alias
         others = [each for scope in self._outwards() for each in scope.rows.that_may_have(name)]
         if candidates := unknown or others:
-            return self.uses.claim(candidates, name)
+            return self._claim(candidates, name)
         return self.in_rows(self.rows, name)
+
+    def _claim(self, candidates: list[Unlisted], name: str) -> Origins:
+        if all(each.chance is Chance.KNOWN_TABLE for each in candidates):
+            self.uses.errors.append(f"there is no column {name}")
+        return self.uses.claim(candidates, name)
 
     def _alias_anywhere(self, key: str) -> Origins | None:
         return next((s.aliases[key] for s in self._outwards() if key in s.aliases), None)

@@ -109,7 +109,7 @@ def frontend_on(programs, url, **more):
     settings = {"METADATASERVICE_BASE": url, "SEARCHSERVICE_BASE": url, **more}
     for kind in ("Notice", "Quality"):
         settings[f"{kind.upper()}_CLIENT"] = f"lineage_backend_frontend.{kind}Client"
-    with flask_service(programs, "amundsen_application.wsgi", settings) as own:
+    with flask_service(programs, JOBS / "patient_frontend.py", settings) as own:
         yield Frontend(own)
 
 

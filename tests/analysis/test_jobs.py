@@ -42,7 +42,13 @@ def test_a_run_has_the_versions_that_it_read_and_wrote(graph):
 def test_jobs_are_listed_by_state_and_name_with_their_count(graph):
     a_dag(graph)
     assert graph.answer("jobs", state="FAIL")["jobs"] == [
-        {"namespace": "jobs", "name": "nightly.load", "state": "FAIL", "time": instant(70)}
+        {
+            "namespace": "jobs",
+            "name": "nightly.load",
+            "state": "FAIL",
+            "time": instant(70),
+            "silent": False,
+        }
     ]
     page = graph.answer("jobs", q="NIGHT", limit=1, offset=1)
     assert ([each["name"] for each in page["jobs"]], page["total"]) == (["nightly"], 2)

@@ -161,16 +161,14 @@ def test_a_killed_run_is_mended_by_its_jobs_next_success(graph):
     assert found(graph) == []
 
 
-def test_a_long_error_keeps_its_last_lines_and_the_finding_names_the_owners(graph):
+def test_a_long_error_is_cut_to_its_cause_and_the_finding_names_the_owners(graph):
     error = "Traceback\n" + "  at some.Frame\n" * 500 + "Caused by: disk full"
     failed = run("make_a", ["source"], [table("a", **owned("ada"))], facets=owned("bo"))
     graph.send_batch(
         pipeline(a=[failed.failed(LAST + 109, about={"errorMessage": {"message": error}})])
     )
     [finding] = findings(graph)
-    assert finding["message"].startswith("make_a failed: Traceback")
-    assert finding["message"].endswith("Caused by: disk full")
-    assert len(finding["message"]) < 1000
+    assert finding["message"] == "make_a failed: disk full"
     assert finding["owners"] == ["ada", "bo"]
 
 

@@ -96,7 +96,7 @@ def test_lineage_as_json_is_the_routes_reply(cli, graph):
     graph.send(run("load", writes=[derived("c", id=["a.id"])]).completed(at=1))
     asked = ("c", "--namespace", NAMESPACE, "--column", "id", "--direction", "upstream")
     printed = json.loads(cli("lineage", *asked, "--format", "json").stdout)
-    assert printed == graph.lineage("c", column="id", direction="upstream")
+    assert printed == graph.lineage("c", column="id", direction="upstream", include_filters=True)
 
 
 @pytest.mark.parametrize(

@@ -62,9 +62,13 @@ def test_every_native_route_has_a_method_with_a_typed_reply(app_with, empty_stor
         assert [row.name for row in client.impact(["a"], kind=["dataset"]).affected] == ["b", "c"]
         assert client.diff("b", instant(0), as_of).changes[0].change == "added"
         assert len(client.path("a", "c").edges) == len(client.tagged("PII").columns) == 2
+        assert client.usage("a").total == 0
+        assert client.source_state("shop", NAMESPACE, ["a", "z"]).missing == ["z"]
+        assert client.dbt_project("shop").jobs == []
         assert client.coverage().complete == 1
         assert client.check_sql([query("j", "select 1").completed(at=1)]).removed == []
         assert client.try_alerts([AlertRule("all")], as_of).sent[0].event == "opened"
+        assert client.note_cause(client.status().causes[0].id, "known") is None
         assert client.correct(Corrections([EdgeCorrection("a", "c")])) == client.corrections() != []
         assert client.explain_name(NAMESPACE, '"a"').name == "a"
         assert client.try_names({}).done

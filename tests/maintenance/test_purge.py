@@ -76,7 +76,7 @@ def test_a_replay_finishes_a_purge_that_was_left_and_keeps_what_was_sent_again(
     graph.send(again := flow("a", "b"), flow("a", "c"))
     catch_up(waits)
     graph.client.post("/api/v1/replay")
-    next(purge(waits, Selection(namespace="jobs"), indexing.write_some, dry_run=False))
+    next(purge(waits, Selection(namespace="jobs"), indexing.write_some, print, dry_run=False))
     assert graph.client.get("/api/v1/doctor").json["write_path"]["purging"]
     graph.send(again)
     catch_up(waits)

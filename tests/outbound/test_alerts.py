@@ -5,51 +5,17 @@ import json
 import time
 
 import pytest
-from werkzeug import Request, Response
 
 from lineage_backend.core.errors import BadInput
-from lineage_backend.core.retention import DEFAULT_RETENTION
 from lineage_backend.core.times import SECOND, now, parse_time
-from lineage_backend.outbound.alerts.rules import WebhookRule, parse_rules
-from lineage_backend.outbound.alerts.watcher import AlertSettings, Watcher
+from lineage_backend.outbound.alerts.rules import parse_rules
 from tests.support.builders import checking, flow, instant, owned, run, table
 from tests.support.graph import finish_replay
-from tests.support.programs import command, listening, serving, wait_until
+from tests.support.programs import command, serving, wait_until
 
 DAY = 86_400
 TONIGHT = (now() - parse_time(instant(0))) // SECOND - 600
 MARTS = ["mart.a", "mart.b", "mart.c"]
-
-
-class Receiver:
-    def __init__(self):
-        self.requests, self.status = [], 200
-
-    @Request.application
-    def __call__(self, request):
-        if self.status == 200:
-            self.requests.append((request.get_data(), request.headers))
-        return Response(status=self.status)
-
-    @property
-    def messages(self):
-        return [json.loads(body) for body, _ in self.requests]
-
-
-@pytest.fixture
-def receiver():
-    with listening(found := Receiver()) as found.url:
-        yield found
-
-
-@pytest.fixture
-def look(waits, receiver):
-    def once(**rule):
-        rules = (WebhookRule(**{"name": "marts", "webhook": receiver.url} | rule),)
-        Watcher(waits, AlertSettings(rules), DEFAULT_RETENTION, "https://lineage.example").look()
-        return receiver.messages
-
-    return once
 
 
 def loading(name="load"):

@@ -20,9 +20,14 @@ def press(page, name):
     drawn(page, name).dispatch_event("click")
 
 
-def tab(page, name):
-    link(page.get_by_role("navigation"), name).click()
+def follow(page, found):
+    """Wait for the next view, since the one that is left may have the same words and links."""
+    found.click()
     page.locator("main[aria-busy=false]").wait_for()
+
+
+def tab(page, name):
+    follow(page, link(page.get_by_role("navigation"), name))
 
 
 def enter(field, text):

@@ -129,8 +129,7 @@ def test_an_error_is_in_sight_text_is_legible_and_a_zoom_is_kept(page, visit, gr
     button(page, "Zoom in").click()
     zoomed = scale(page)
     press(page, "dwh.staging.orders")
-    link(page.locator("aside"), "amount_eur").click()
-    expect(page.locator(".column.chosen")).to_have_count(1)
+    expect(page.locator("aside h2")).to_have_text("dwh.staging.orders")
     assert scale(page) == zoomed
 
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.finding import REVENUE, button, drawn, link, tab
+from tests.page.finding import REVENUE, button, drawn, follow, link, tab
 from tests.support.amundsen import key
 from tests.support.builders import flow, run, script
 
@@ -14,11 +14,11 @@ def test_from_the_status_to_a_job_its_run_and_its_dag(page, visit, demo):
     visit()
     first = page.locator("tbody tr").first
     expect(first).to_contain_text("HTTP 503")
-    link(first, "nightly.fetch_rates").click()
+    follow(page, link(first, "nightly.fetch_rates"))
     expect(page.locator(".chart rect")).to_have_count(7)
-    page.locator("tbody a").first.click()
+    follow(page, page.locator("tbody a").first)
     expect(page.locator("pre.bad")).to_contain_text("HTTP 503")
-    link(page, "nightly").click()
+    follow(page, link(page, "nightly"))
     expect(page.get_by_role("heading", name="Under this run")).to_be_visible()
     tab(page, "Jobs")
     page.get_by_label("Last run").select_option("FAIL")
@@ -26,7 +26,7 @@ def test_from_the_status_to_a_job_its_run_and_its_dag(page, visit, demo):
     page.get_by_role("combobox", name="Search").fill("shop.revenue")
     page.get_by_role("option", name="job in dbt").first.click()
     expect(page.locator("pre.sql")).to_contain_text("select", ignore_case=True)
-    link(page, "dwh.mart.revenue").click()
+    follow(page, link(page, "dwh.mart.revenue"))
     expect(page.locator(".subject .trouble")).to_contain_text("Upstream: failed run")
     tab(page, "Checks")
     expect(page.locator(".result").first).to_be_visible()
@@ -37,7 +37,7 @@ def test_browsing_counts_pages_and_narrows(page, visit, graph):
     graph.send(run("fill", writes=["dwh.raw.a"]).failed(at=40 * 86_400))
     visit(view="browse")
     for folder in ("dwh.", "dwh.mart."):
-        link(page, folder).click()
+        follow(page, link(page, folder))
     expect(page.locator("h1")).to_have_text("70 tables")
     link(page, "Next").click()
     expect(page.locator(".pager")).to_contain_text("51 to 70 of 70")
@@ -70,6 +70,8 @@ def test_a_person_describes_a_table_and_adds_and_hides_edges(page, visit, demo):
     page.get_by_label("Namespace").fill("gsheets://finance")
     page.get_by_label("Name", exact=True).fill("budget")
     button(page, "Add the edge").click()
+    expect(page.get_by_role("alert")).to_contain_text("add the edge again")
+    button(page, "Add the edge").click()
     expect(button(page, "Undo budget to dwh.mart.revenue")).to_be_visible()
     button(page, "Hide dwh.staging.orders to dwh.mart.revenue").click()
     expect(button(page, "Undo dwh.staging.orders to dwh.mart.revenue")).to_be_visible()
@@ -87,3 +89,15 @@ def test_an_answer_that_is_in_doubt_says_why_and_what_would_settle_it(page, grap
     visit(key=key("b"), view="path", to=key("y"))
     expect(page.locator("main")).to_contain_text("It cannot be told whether a way leads to s.y")
     expect(page.locator(".doubts li")).to_contain_text(["names s.bSend its SQL rendered"])
+
+
+def test_a_charts_number_is_followed_to_its_source_and_back(page, visit, demo):
+    visit(q="sales")
+    follow(page, link(page, "Sales"))
+    follow(page, drawn(page, "dashboards.Sales"))
+    follow(page, link(page.locator("aside"), "Revenue this year: revenue"))
+    expect(page.locator(".canvas .lit")).to_contain_text(["total"])
+    expect(page.locator("aside")).to_contain_text("WHERE day >= '2026-01-01'")
+    visit(key=REVENUE, view="impact", column="revenue_eur")
+    expect(page.get_by_role("row", name="Sales")).to_contain_text("Charts: Revenue this year")
+    expect(link(page, "Open in its tool")).to_have_count(1)

@@ -4,7 +4,7 @@ import subprocess
 
 from tests.producers.running import tool_environment
 
-DBT = ["openlineage-dbt==1.54.*", "dbt-core<1.11", "dbt-duckdb<1.10"]
+DBT = ["openlineage-dbt==1.54.*", "dbt-core<1.12", "dbt-duckdb<1.13"]
 DUCKDB = "duckdb://shop.duckdb"
 _SCHEMA = """
 version: 2

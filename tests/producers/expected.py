@@ -167,3 +167,9 @@ def assert_each_nights_first_finding(graph, events, root, expected):
 
 def _brief(finding):
     return finding["kind"], finding["state"], re.split("[./]", finding["dataset"]["name"])[-1]
+
+
+def assert_one_outage(graph):
+    [cause] = (each for each in graph.answer("status")["causes"] if each["state"] == "broken")
+    assert (cause["owners"], "no rate for NL" in cause["message"]) == (["ada"], True), cause
+    assert "nightly.totals" in cause["message"]

@@ -51,7 +51,7 @@ def run_spark(tools, folder, url, job="spark_tables.py"):
 
 
 @contextmanager
-def airflow_running(tools, spark_tools, folder, url):
+def airflow_running(tools, spark_tools, folder, url, job="spark_totals.py"):
     """A scheduler and its API server, which run the DAG once."""
     for name in ("inbox", "lake", "dags"):
         (folder / name).mkdir()
@@ -71,7 +71,7 @@ def airflow_running(tools, spark_tools, folder, url):
         "PYSPARK_PYTHON": str(spark_tools / "python"),
         "PYSPARK_DRIVER_PYTHON": str(spark_tools / "python"),
         "SPARK_SUBMIT": shlex.join(spark_submit(spark_tools, folder, url)),
-        "SPARK_JOB": str(JOBS / "spark_totals.py"),
+        "SPARK_JOB": str(JOBS / job),
     }
     airflow = tools / "airflow"
     for step in (["db", "migrate"], ["dags", "reserialize"]):

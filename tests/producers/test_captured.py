@@ -14,6 +14,7 @@ from tests.producers.expected import (
     assert_airflow_graph,
     assert_dbt_graph,
     assert_each_nights_first_finding,
+    assert_one_outage,
     assert_one_partitioned_table,
     assert_spark_graph,
 )
@@ -62,3 +63,8 @@ def test_dbts_modes_are_one_history_and_an_exposure_goes_with_the_next_success(g
 )
 def test_each_broken_night_has_its_one_cause_and_the_others_none(graph, producer, root, expected):
     assert_each_nights_first_finding(graph, captured(f"{producer}_nights"), root, expected)
+
+
+def test_a_failing_spark_job_under_an_airflow_task_is_one_cause(graph):
+    graph.send_batch(redelivered(captured("airflow_failing"), random.Random(0)))
+    assert_one_outage(graph)

@@ -10,6 +10,7 @@ from tests.producers.expected import (
     assert_airflow_graph,
     assert_dbt_graph,
     assert_each_nights_first_finding,
+    assert_one_outage,
     assert_one_partitioned_table,
     assert_spark_graph,
 )
@@ -71,6 +72,19 @@ def test_an_airflow_dag_stands_over_its_tasks_and_their_spark_jobs(spark, server
     with airflow_running(install(tmp_path / "venv", *AIRFLOW), spark, tmp_path, server.url):
         wait_until(lambda: ended("nightly") and ended("nightly.check"), seconds=600)
     assert_airflow_graph(graph, tmp_path)
+
+
+def test_a_failing_spark_job_under_an_airflow_task_is_one_cause(spark, server, graph, tmp_path):
+    def has_failed():
+        return "nightly" in [
+            e["name"] for e in graph.client.get("/api/v1/graph/jobs?state=FAIL").json["jobs"]
+        ]
+
+    tools = install(tmp_path / "venv", *AIRFLOW)
+    with airflow_running(tools, spark, tmp_path, server.url, "spark_failing.py"):
+        wait_until(has_failed, seconds=600)
+    (tmp_path / "events.ndjson").write_bytes(graph.client.get("/api/v1/events/export").data)
+    assert_one_outage(graph)
 
 
 def test_each_broken_night_of_dbt_has_its_one_cause(dbt, graph, tmp_path):

@@ -90,7 +90,8 @@ def write_target(folder, **models):
     nodes = {"seed.shop.users": node("seed", "users", columns={"email": email}, **about)}
     needs = {"depends_on": {"nodes": ["seed.shop.users"]}}
     nodes |= {
-        f"model.shop.{n}": node("model", n, compiled_code=sql, **needs) for n, sql in models.items()
+        f"model.shop.{n}": node("model", n, compiled_code=sql, raw_code=sql or "?", **needs)
+        for n, sql in models.items()
     }
     exposure = node(
         "exposure", "weekly", type="dashboard", depends_on={"nodes": ["model.shop.people"]}
@@ -166,7 +167,7 @@ def test_check_lists_what_a_removed_column_breaks_and_stores_nothing(cli, graph,
     gone = {("id", "removed"): [], ("status", "removed"): ["models/mart.sql"]}
     assert checked(cli, "models/stage.sql") == checked(cli, "models") == (3, gone)
     assert (
-        "| `shop.stage.orders / status` | removed | dataset | `shop.mart.revenue` | breaks |"
+        "| `models/mart.sql` | breaks | `it uses shop.stage.orders / status, which is gone` |"
         in cli("check", "models/stage.sql").stdout
     )
     models(mart=MART.partition(" where")[0])

@@ -149,7 +149,7 @@ def test_changed_sql_takes_the_place_of_the_old_and_the_past_keeps_that(graph):
     assert sources(as_of=instant(2)) == {"total"}
     assert sources(include_retired=True) == {"id", "status", "total"}
     changes = graph.answer("diff", MART, **{"from": instant(2), "to": instant(6)})["changes"]
-    assert {(c["change"], c["source"]["column"]) for c in changes} == {
+    assert {(c["change"], c["source"]["column"]) for c in changes if c["source"]} == {
         ("added", "id"),
         ("removed", "total"),
     }

@@ -10,6 +10,7 @@ from lineage_backend_client.replies.datasets import DatasetList, Matches, Overvi
 from lineage_backend_client.replies.graph import DatasetReply, GraphReply, PathReply
 from lineage_backend_client.replies.health import Checks, Explanation, Status, Unused
 from lineage_backend_client.replies.jobs import JobDetails, JobList, RunDetails
+from lineage_backend_client.replies.usage import Usage
 from tests.support.builders import NAMESPACE
 
 _CONTRACTS = {
@@ -18,6 +19,7 @@ _CONTRACTS = {
     "checks": Checks,
     "status": Status,
     "unused": Unused,
+    "usage": Usage,
     "diff": Diff,
     "path": PathReply,
     "tagged": Tagged,

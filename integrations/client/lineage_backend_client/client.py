@@ -1,12 +1,13 @@
 """A method for each of the service's own routes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Literal, TypeVar, cast
 
 import msgspec
 
 from .connection import Connection
+from .dashboards import Dashboard, events_of
 from .decoding import decoded
 from .errors import LineageError
 from .replies.alerts import Alert, AlertRule, AlertStep
@@ -19,7 +20,8 @@ from .replies.health import Checks, Explanation, Status, TroubledDataset, Unused
 from .replies.intake import BatchReport, LoadResult, Staleness
 from .replies.jobs import JobDetails, JobList, RunDetails
 from .replies.names import DryRun, NameMeaning
-from .replies.sql import Coverage, LoadedJob, SqlCheck
+from .replies.sql import Coverage, DbtProject, LoadedJob, SqlCheck
+from .replies.usage import SourceState, Usage
 
 Time = datetime | str
 Direction = Literal["upstream", "downstream", "both"]
@@ -42,6 +44,12 @@ class Client(Connection):
         reply = self.call("POST", "/api/v1/lineage/batch", data=msgspec.json.encode(list(events)))
         return self._decoded(BatchReport, reply.content) if reply.content else None
 
+    def send_dashboards(
+        self, tool: str, site: str, dashboards: Iterable[Dashboard]
+    ) -> BatchReport | None:
+        """Each takes the place of the one with its group and title."""
+        return self.send_batch(events_of(tool, site, dashboards, datetime.now(UTC).isoformat()))
+
     def export(self) -> Iterator[dict[str, Any]]:
         return self.stream_lines("GET", "/api/v1/events/export")
 
@@ -59,6 +67,8 @@ class Client(Connection):
         include_retired: bool = False,
         include_jobs: bool = False,
         include_parents: bool = False,
+        include_filters: bool = False,
+        count_neighbours: bool = False,
         as_of: Time | None = None,
         since: Time | None = None,
     ) -> GraphReply:
@@ -95,6 +105,7 @@ class Client(Connection):
         *,
         namespace: str | None = None,
         state: RunState | None = None,
+        owner: str | None = None,
         limit: int | None = None,
         offset: int = 0,
     ) -> JobList:
@@ -132,7 +143,7 @@ class Client(Connection):
     ) -> Checks:
         return self._get(Checks, "graph/checks", locals())
 
-    def unused(self, *, since: Time | None = None) -> Unused:
+    def unused(self, *, since: Time | None = None, days: int | None = None) -> Unused:
         return self._get(Unused, "graph/unused", locals())
 
     def impact(
@@ -188,8 +199,23 @@ class Client(Connection):
     def loaded_jobs(self, namespace: str, source: str) -> list[LoadedJob]:
         return self._get(list[LoadedJob], "sql/files", locals(), under="jobs")
 
-    def check_sql(self, events: Iterable[Json]) -> SqlCheck:
-        return self._post(SqlCheck, "sql/check", list(events))
+    def usage(self, name: str, *, namespace: str | None = None) -> Usage:
+        return self._get(Usage, "graph/usage", locals())
+
+    def source_state(self, source: str, namespace: str, names: Sequence[str] = ()) -> SourceState:
+        """Say what the last sync of a source has left, and how the graph differs from `names`."""
+        return self._post(SourceState, "sources/state", _given(locals()))
+
+    def dbt_project(
+        self, project: str, *, invocation: str | None = None, ended: Time | None = None
+    ) -> DbtProject:
+        return self._get(DbtProject, "sql/dbt-project", locals())
+
+    def check_sql(self, events: Iterable[Json], *, tags: Sequence[str] = ()) -> SqlCheck:
+        """With `tags`, it also says which tables would newly get values that have one."""
+        body, asked = msgspec.json.encode(list(events)), {"tag": tags}
+        reply = self.call("POST", "/api/v1/sql/check", data=body, params=asked)
+        return self._decoded(SqlCheck, reply.content)
 
     def corrections(self) -> list[CorrectedEdge]:
         return self._get(list[CorrectedEdge], "corrections", {}, under="edges")
@@ -204,6 +230,10 @@ class Client(Connection):
         """Say what the rules would have sent at that time. Nothing is sent."""
         body = {"rules": rules, "as_of": as_of, "open": open_alerts}
         return self._post(AlertStep, "alerts/dry-run", body)
+
+    def note_cause(self, cause: str, note: str = "", *, muted_until: Time | None = None) -> None:
+        """Take the `id` of a cause in `status`. With neither, the last note is taken back."""
+        self.call("POST", "/api/v1/alerts/notes", data=msgspec.json.encode(_given(locals())))
 
     def explain_name(self, namespace: str, name: str) -> NameMeaning:
         asked = {"namespace": namespace, "name": name}

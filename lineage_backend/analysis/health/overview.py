@@ -7,15 +7,18 @@ from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import dataset_with_key
 from lineage_backend.catalog.lookup import DatasetReference, find_root
 from lineage_backend.catalog.runs import Run, brief_runs
-from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.core.times import END_OF_TIME, format_time
 from lineage_backend.model.statements import RUNNING
 from lineage_backend.naming.names import DatasetName, column_identity
-from lineage_backend.openlineage.facets import ERROR_MESSAGE, SQL
+from lineage_backend.openlineage.facets import ERRORS, SQL, cause_of, error_of
+from lineage_backend.store.catalog import edits
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.history.past import Past, Period
+from lineage_backend.store.history.past_columns import PastColumns
 from lineage_backend_client.replies.common import JobReference
 from lineage_backend_client.replies.datasets import (
     ColumnFacts,
+    EditMade,
     Overview,
     Query,
     RunFacts,
@@ -46,16 +49,16 @@ def overview_of(view: View, reference: DatasetReference, as_of: int | None) -> O
         for s in last
         if s.state != "COMPLETE" and (name in s.writes or not s.writes)
     ]
-    failures = brief_runs(view, sorted(failed, key=lambda s: s.stamp)[-_SHOWN:], [ERROR_MESSAGE])
+    failures = brief_runs(view, sorted(failed, key=lambda s: s.stamp)[-_SHOWN:], ERRORS)
     edited = {edit.field for edit in table.edits if edit.column is None}
-    runs = brief_runs(view, latest, only=[SQL, ERROR_MESSAGE], with_job_facets=True)
+    runs = brief_runs(view, latest, only=[SQL, *ERRORS], with_job_facets=True)
     queries = {job: sql for r in runs[::-1] if (job := r.statement.job) and (sql := r.facets[SQL])}
     return Overview(
         dataset=dataset_reference(table.key, name),
         description=table.annotations.description,
         owners=sorted(table.annotations.owners),
         tags=sorted(table.annotations.shown_tags),
-        columns=_columns(table, [] if as_of is None else with_schemas(past, name, seen)),
+        columns=_columns(table, None if as_of is None else _columns_then(past, table, seen, as_of)),
         versions=[
             _version(each, name) for each in reversed(seen) if name in each.statement.versions
         ][:_SHOWN],
@@ -63,11 +66,16 @@ def overview_of(view: View, reference: DatasetReference, as_of: int | None) -> O
         sql=[Query(JobReference(*job), text) for job, text in sorted(queries.items())],
         failures=list(map(_run, reversed(failures))),
         edited=[shown for field, shown in _EDITED.items() if field in edited],
+        last_edits={
+            _EDITED[edit.field]: EditMade(format_time(time), by)
+            for edit, time, by in (edits.made(view.runner, table.edit_keys) if edited else ())
+            if edit.field in _EDITED and edit.column is None
+        },
     )
 
 
 def _run(run: Run) -> RunFacts:
-    return RunFacts(run_reference(run.statement), run.facets[ERROR_MESSAGE])
+    return RunFacts(run_reference(run.statement), error_of(run.facets), cause_of(run.facets))
 
 
 def _version(seen: Observation, name: DatasetName) -> VersionFacts:
@@ -76,14 +84,24 @@ def _version(seen: Observation, name: DatasetName) -> VersionFacts:
     return VersionFacts(run_reference(statement), statement.versions[name], seen.rows, paths)
 
 
-def _columns(table: Dataset, past_schemas: list[Observation]) -> list[ColumnFacts]:
+def _columns_then(
+    past: Past, table: Dataset, seen: list[Observation], time: int
+) -> list[tuple[str, str | None]]:
+    """Databuilder's columns have no history."""
+    if schemas := with_schemas(past, table.name, seen):
+        return [(f.name, str(f.type) if f.type else None) for f in schemas[-1].schema.values()]
+    if table.node:
+        return [(each.name, each.type) for each in table.columns]
+    if table.metadata.first_time > time:
+        return []
+    (then := PastColumns(past, time)).read([table.name])
+    return [(name, None) for name in then.known(table.name).columns.names]
+
+
+def _columns(table: Dataset, then: list[tuple[str, str | None]] | None) -> list[ColumnFacts]:
     """A past schema gives the columns and their types; descriptions and tags are today's."""
     today = {column_identity(column.name): column for column in table.columns}
-    listed = [(column.name, column.type) for column in today.values()]
-    if past_schemas:
-        listed = [
-            (f.name, str(f.type) if f.type else None) for f in past_schemas[-1].schema.values()
-        ]
+    listed = [(column.name, column.type) for column in today.values()] if then is None else then
     facts = []
     for name, kind in listed:
         known = (

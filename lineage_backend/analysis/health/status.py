@@ -1,19 +1,22 @@
 """What is broken on the whole platform, with one row for each root cause."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import asdict
 
+from lineage_backend.catalog.cause_notes import Notes
 from lineage_backend.catalog.jobs import brief_jobs
 from lineage_backend.core.pages import Page
-from lineage_backend.core.times import DAY, END_OF_TIME, format_optional_time
+from lineage_backend.core.times import DAY, END_OF_TIME, format_optional_time, now
 from lineage_backend.lineage.graph import Graph, graph_around
 from lineage_backend.model.statements import RUNNING, Statement
+from lineage_backend.naming.dashboards import is_dashboard
 from lineage_backend.naming.names import JobName
 from lineage_backend.openlineage.events import time_of_id
 from lineage_backend.openlineage.facets import JOB_TYPE, dbt_kind_of
+from lineage_backend.store.catalog import alerts
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.events.backlog import SetAsideEvent
 from lineage_backend.store.graph.subgraph import SIDES, EdgeFilter
@@ -22,16 +25,17 @@ from lineage_backend.store.history.past import Past, Period
 from lineage_backend_client.replies.health import Cause, Status, Trouble, TroubledDataset
 from lineage_backend_client.replies.verdicts import Doubt
 from .. import set_aside
+from ..dashboards import Dashboards
 from ..impact import reach
 from ..observations import is_test
 from ..references import node_reference
 from ..unseen import Unseen
 from ..verdict import doubt
-from ..why.causes import DatasetSymptom, root_causes
+from ..why.causes import root_causes, urgency
 from ..why.examining import recent_pasts, reference_times, runs_of_jobs, symptoms_of
 from ..why.run_faults import bad_run
 from ..why.screening import healthy_among
-from ..why.symptoms import ReferenceTimes, Symptom
+from ..why.symptoms import DatasetSymptom, ReferenceTimes, Symptom
 from ..why.timing_faults import silence
 from ..why.wording import described, judged
 
@@ -53,8 +57,17 @@ class Platform(NamedTuple):
 
 def status_of(view: View, as_of: int | None) -> Status:
     causes, below, checked, last_event, truncated, doubts = examine_platform(view, as_of)
-    rows, time = _rows(view, causes, below), format_optional_time(last_event)
+    causes += _failing_webhooks(view) if as_of is None else ()
+    rows = _rows(view, causes, below, now() if as_of is None else as_of, last_event or 0)
+    time = format_optional_time(last_event)
     return Status(rows, checked, time, truncated, **judged(rows, doubts, truncated))
+
+
+def _failing_webhooks(view: View) -> Iterator[DatasetSymptom]:
+    for rule, since, message in alerts.failing(view.runner):
+        yield DatasetSymptom(
+            Symptom("failing_webhook", since, None, message, "warning", rule), None
+        )
 
 
 def trouble_of(view: View, keys: list[str]) -> list[TroubledDataset]:
@@ -68,21 +81,30 @@ def trouble_of(view: View, keys: list[str]) -> list[TroubledDataset]:
     return [TroubledDataset(key, found[key]) for key in sorted(found)]
 
 
-def examine_platform(view: View, as_of: int | None) -> Platform:
-    """Only datasets with a warning sign are examined; with `as_of` all are, which is slow."""
+def examine_platform(view: View, as_of: int | None, around: Sequence[Statement] = ()) -> Platform:
+    """Only datasets with a warning sign are examined.
+
+    With `as_of` all are, which is slow, unless it is to look `around` some runs.
+    """
     period, past = Period(END_OF_TIME if as_of is None else as_of), Past(view)
     times = reference_times(view, period.until)
     times = times._replace(since=times.latest - DAY)
     every = health.of_every_dataset(view, period.until)
-    jobs = health.jobs_with_outputs(view, only_troubled=as_of is None)
+    is_of_all = as_of is not None and not around
+    jobs = health.jobs_with_outputs(view, only_troubled=not is_of_all)
+    if passed := {each.job for each in around}:
+        listed = health.jobs_with_outputs(view, only_troubled=False)
+        jobs |= {job: outputs for job, outputs in listed.items() if job in passed}
     suspects = {node for outputs in jobs.values() for node in outputs}
-    suspects.update(each.id for each in every if as_of is not None or _shows_a_sign(each, times))
+    suspects.update(view.ids.dataset(name) for each in around for name in each.reads)
+    suspects.update(each.id for each in every if is_of_all or _shows_a_sign(each, times))
     erratic = sum(each.is_erratic for each in every)
 
     found, truncated = _of_datasets(past, suspects, period, times, erratic)
     others = [*_of_jobs(past, [job for job in jobs if not jobs[job]], period, times)]
     others += filter(None, [silence((each.schedule for each in every if each.schedule), times)])
     others += _set_aside(unseen := Unseen(past), period, times)
+    others += _overdue_syncs(unseen, times) if as_of is None else ()
     starts = sorted({view.ids.key(each.key) for each in found})
     below = graph_around(view, starts, ["downstream"], 0, _TABLES, period.until)
     causes = root_causes(
@@ -108,6 +130,15 @@ def _set_aside(unseen: Unseen, period: Period, times: ReferenceTimes) -> Iterato
         message = f"T{set_aside.described(first, job)[1:]}{more}."
         time = min(time_of_id(first.id), times.now)
         yield Symptom("set_aside", time, None, message, "unknown", repr(job and tuple(job)))
+
+
+def _overdue_syncs(unseen: Unseen, times: ReferenceTimes) -> Iterator[Symptom]:
+    """One that fails is a failed run of its job."""
+    for source in unseen.sources:
+        if source.due and (said := source.overdue(times.now)):
+            yield Symptom(
+                "overdue_sync", source.due, None, f"T{said[1:]}.", subject=source.job.name
+            )
 
 
 def troubles(view: View, found: Iterable[DatasetSymptom]) -> dict[int, Trouble]:
@@ -172,15 +203,26 @@ def _has_ended_parent(view: View, run: Statement) -> bool:
     return any(each.state != RUNNING for each in found.values())
 
 
-def _rows(view: View, causes: list[DatasetSymptom], below: Graph) -> list[Cause]:
+def _rows(
+    view: View, causes: list[DatasetSymptom], below: Graph, time: int, latest: int
+) -> list[Cause]:
+    """What is muted comes last."""
     shown = troubles(view, (e for c in causes for e in c.with_effects[: _EFFECTS_SHOWN + 1]))
-    alive = {node.key for node in below.nodes if not node.deleted}
-    return [
-        Cause(
+    alive = {node.key for node in below.nodes if not (node.deleted or is_dashboard(node.dataset))}
+    dashboards = Dashboards(view, {key for cause in causes for key in cause.affected})
+    notes = Notes(view.runner) if causes else None
+
+    def ranked(cause: DatasetSymptom) -> tuple[tuple[int, ...], Cause]:
+        row = Cause(
             **asdict(shown[id(cause)]),
             downstream=len(alive.intersection(cause.downstream)),
             effect_count=len(cause.effects),
             effects=[shown[id(each)] for each in cause.effects[:_EFFECTS_SHOWN]],
+            dashboards=dashboards.reached(cause.affected),
+            id=cause.id,
+            note=notes.on(cause.id, cause.symptom.time, time) if notes else None,
         )
-        for cause in causes
-    ]
+        is_muted = bool(row.note and row.note.muted_until)
+        return (is_muted, *urgency(cause.symptom, latest), -len(row.dashboards)), row
+
+    return [row for _, row in sorted(map(ranked, causes), key=lambda each: each[0])]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import asdict, replace
 
 from lineage_backend.catalog.lookup import DatasetReference, find_datasets, unknown_column
-from lineage_backend.core.times import END_OF_TIME, parse_time
+from lineage_backend.core.times import DAY, END_OF_TIME, parse_time
 from lineage_backend.naming.keys import unescaped
 from lineage_backend.naming.names import DatasetName, JobName, by_identity, column_identity
 from lineage_backend.store.catalog import lookup
@@ -29,8 +29,9 @@ from ..unseen import Unseen
 from ..verdict import judgement
 from ..why.examining import reference_times
 from . import reach
-from .affected import affected_by, breaks_any, doubts_in
+from .affected import affected_by, breaks_any, doubts_in, whom_to_tell
 
+_USER_DORMANT_AFTER = 30 * DAY
 _DATA = ("dataset", "column")
 
 
@@ -75,7 +76,8 @@ def impact_of(
     judged = judgement(
         breaks_any(kept), [*unseen.doubts_of_readers(near), *doubts_in(kept)], truncated
     )
-    return Impact(found[0].root, roots, kept, len(rows) - len(kept), truncated, **judged)
+    left_out, tell = len(rows) - len(kept), whom_to_tell(kept)
+    return Impact(found[0].root, roots, kept, left_out, truncated, tell, **judged)
 
 
 def changes_in(
@@ -119,4 +121,6 @@ def _filtered(past: Past, rows: list[Affected], filters: Filters) -> Iterator[Af
         if filters.keep(row, schedule.last if schedule else None):
             is_stopped_job = row.kind == "job" and JobName(*name) in stopped
             is_dormant = schedule.has_stopped(latest) if schedule else is_stopped_job
+            if row.kind == "user" and row.last_used:
+                is_dormant = parse_time(row.last_used) < latest - _USER_DORMANT_AFTER
             yield replace(row, dormant=is_dormant and name not in views)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lineage_backend.core.walk import Path, walk
 from lineage_backend.model.run_sql import PairQuery, not_understood
 from lineage_backend.model.statements import Statement
+from lineage_backend.naming.dashboards import is_dashboard
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.store.graph.table_edges import table_edges
 from lineage_backend.store.history.past import Past
@@ -27,9 +28,12 @@ class LastReader(NamedTuple):
 class Readers:
     """`of` has the statements by which jobs still read each table."""
 
-    def __init__(self, past: Past, tables: Collection[DatasetName]) -> None:
+    def __init__(
+        self, past: Past, tables: Collection[DatasetName], *, with_charts: bool = True
+    ) -> None:
         self._past, self.of = past, defaultdict[DatasetName, list[Statement]](list)
         jobs = {job for users in past.users(tables).values() for job in users.readers}
+        jobs = {job for job in jobs if with_charts or not is_dashboard(job)}
         for statements in past.current(jobs).values():
             for statement in statements:
                 for table in statement.reads:

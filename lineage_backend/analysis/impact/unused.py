@@ -11,33 +11,42 @@ from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.dbt import AUDIT_SCHEMA
 from lineage_backend.openlineage.facets import JOB_TYPE, OWNERSHIP, dbt_kind_of
+from lineage_backend.store.catalog import listings
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.graph.table_edges import table_edges
 from lineage_backend.store.history import health
 from lineage_backend.store.history.past import Past, Period
 from lineage_backend_client.replies.common import JobReference
 from lineage_backend_client.replies.health import StoppedJob, Unused, UnusedTable
+from ..dashboards import not_viewed
 from ..dormancy import stopped_jobs, views_among
 from ..observations import is_test
 from ..unseen import Unseen
 from ..verdict import judgement
 from ..why.examining import reference_times
+from .unused_columns import histories, periods_of, unused_columns
 
-_UNREAD_FOR = 30 * DAY
 
-
-def unused_of(view: View, since: int | None) -> Unused:
+def unused_of(view: View, since: int | None, days: int) -> Unused:
     latest, past = reference_times(view, END_OF_TIME).latest, Past(view)
-    since = latest - _UNREAD_FOR if since is None else since
+    since = latest - days * DAY if since is None else since
     unread = datasets_with_keys(view, health.unread_since(view, since), only=[OWNERSHIP])
-    unread = [each for each in unread if each.metadata.first_time <= since and not _is_shown(each)]
+    unread = [each for each in unread if not _is_shown(each)]
+    too_new = sum(each.metadata.first_time > since for each in unread)
+    unread = [each for each in unread if each.metadata.first_time <= since]
     schedules = health.dataset_schedules(view, (each.name for each in unread))
     written = {d.name: d for d in unread if d.name in schedules}
     written = {name: d for name, d in written.items() if not schedules[name].has_stopped(latest)}
     last_read = {name: _last_read(name, reads) for name, reads in past.last_reads(written).items()}
     unused = written.keys() - {name for name, time in last_read.items() if time and time >= since}
     unused -= {*_read_without_runs(past, unused)}
-    doubts = Unseen(past).doubts_of_readers(unused)
+    periods = periods_of(logged := listings.logged_use(view))
+    read = {
+        n for n, use in logged.items() if not use.is_dropped and periods[n.namespace][0] <= since
+    }
+    columns = list(unused_columns(past, unseen := Unseen(past), read - unused, since))
+    doubts = unseen.doubts_of_readers(unused)
+    doubts += unseen.doubts_of_events([DatasetName(e.namespace, e.name) for e in columns])
     unused -= {(each.dataset.namespace, each.dataset.name) for each in doubts if each.dataset}
     outputs = health.jobs_with_outputs(view, only_troubled=False)
     jobs = _only_writing(past, unused, outputs)
@@ -55,8 +64,13 @@ def unused_of(view: View, since: int | None) -> Unused:
     stopped = list(_stopped(view, outputs, latest))
     # Any table may have a reader that a graph which is not whole does not show.
     is_sure = all(each.dataset for each in doubts)
-    judged = judgement(is_sure and bool(tables or stopped), doubts, truncated=False)
-    return Unused(format_time(since), tables, stopped, **judged)
+    idle = not_viewed(view)
+    judged = judgement(
+        is_sure and bool(tables or stopped or columns or idle), doubts, truncated=False
+    )
+    return Unused(
+        format_time(since), tables, stopped, columns, histories(periods), too_new, idle, **judged
+    )
 
 
 def _is_shown(table: Dataset) -> bool:

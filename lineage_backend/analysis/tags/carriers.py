@@ -17,6 +17,7 @@ from lineage_backend.store.history.past import Past
 from lineage_backend_client.replies.changes import BlindSpot, Export, Tagged, TaggedNode
 from lineage_backend_client.replies.common import NodeReference
 from lineage_backend_client.replies.verdicts import Doubt
+from ..dashboards import Dashboards
 from ..impact import reach
 from ..impact.readers import Readers
 from ..observations import is_test
@@ -69,6 +70,7 @@ def trace_tag(view: View, tag: str, limit: int) -> Tagged:
         ),
     ]
     has_spread = any(each.distance for each in carriers) or any(not e.reason for e in exports)
+    dashboards, sure = Dashboards(view, tables), reach.by_table(spread.carriers.values())
     return Tagged(
         tag=tag,
         tables=[each for each in carriers if each.column is None],
@@ -78,6 +80,8 @@ def trace_tag(view: View, tag: str, limit: int) -> Tagged:
         exports=exports,
         blind_spots=blind_spots,
         blind_spot_count=count,
+        dashboards=dashboards.among(sure),
+        possible_dashboards=[*dashboards.among(tables.keys() - sure), *dashboards.on(tables)],
         truncated=spread.truncated,
         **judgement(has_spread, doubts, spread.truncated),
     )

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import get_args
 
 from lineage_backend.core.times import DAY
@@ -12,40 +11,16 @@ from lineage_backend.store.connection.generations import View
 from lineage_backend.store.events import event_log
 from lineage_backend_client.replies.health import FindingKind, State
 from .column_use import judged
-from .symptoms import RecentPast, ReferenceTimes, Symptom, duration
+from .one_outage import joined
+from .symptoms import DatasetSymptom, ReferenceTimes, Symptom, duration
 from .timing_faults import NOT_KNOWN
 
 _KINDS, _STATES = get_args(FindingKind), get_args(State)
 _WAITING = ("skipped", "stale", "late")
+_OLD = 3 * DAY
 BAD_RUNS = ("failed_run", "silent_run")
 # Each of these can keep the jobs below it from running.
 _BLOCKING = ("dropped", "schema_change", *BAD_RUNS, "failed_check", "stale", "late")
-
-
-@dataclass
-class DatasetSymptom:
-    """A symptom of a dataset, or with None of a job or of the platform.
-
-    `downstream` has the keys of the tables that it may affect.
-    """
-
-    symptom: Symptom
-    dataset: RecentPast | None
-    downstream: Collection[str] = ()
-    effects: list["DatasetSymptom"] = field(default_factory=list)
-
-    @property
-    def key(self) -> str:
-        return self.dataset.node.key if self.dataset else ""
-
-    @property
-    def with_effects(self) -> list["DatasetSymptom"]:
-        return [self, *self.effects]
-
-    @property
-    def affected(self) -> set[str]:
-        """The keys of its own table, and of those below it."""
-        return {*self.downstream, *(each.key for each in self.with_effects if each.dataset)}
 
 
 def root_causes(
@@ -92,8 +67,16 @@ def root_causes(
                 above[key].append(cause)
             is_narrow = each.symptom.kind == "schema_change"
             cause.downstream = {*cause.downstream, *(each.downstream if is_narrow else below)}
-    causes = _by_silent_namespace(view, causes, times)
-    return sorted(causes, key=lambda each: (_STATES.index(each.symptom.state), each.symptom.time))
+    causes = _by_silent_namespace(view, joined(view, causes), times)
+    return sorted(
+        causes, key=lambda each: (*urgency(each.symptom, times.latest), each.symptom.time)
+    )
+
+
+def urgency(symptom: Symptom, latest: int) -> tuple[int, bool]:
+    """What has only waited for days comes after a new outage."""
+    last_shown = symptom.statement.stamp.time if symptom.statement else latest
+    return _STATES.index(symptom.state), max(symptom.time, last_shown) < latest - _OLD
 
 
 def _with_use(
@@ -112,6 +95,8 @@ def _explains(above: DatasetSymptom, below: DatasetSymptom) -> bool:
     cause, effect, dataset = above.symptom, below.symptom, below.dataset
     if effect.state == "recovered" or cause.state == "recovered":
         return cause.state == effect.state and cause.kind == effect.kind
+    if effect.kind == "logic_change":
+        return False
     if cause.state == "warning" or cause.kind == "skipped":
         return (cause.kind, cause.subject) == (effect.kind, effect.subject)
     is_skip = effect.statement is not None and effect.statement.state == "ABORT"

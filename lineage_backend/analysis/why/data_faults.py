@@ -87,9 +87,10 @@ def odd_rows(dataset: RecentPast, times: ReferenceTimes, erratic: int) -> Iterat
 
 
 def _by_job(seen: Iterable[Observation]) -> Iterable[list[Observation]]:
+    """What a job's definition lists is not compared with what its runs do."""
     found = defaultdict(list)
     for each in seen:
-        found[each.statement.shared_job].append(each)
+        found[each.statement.shared_job, each.statement.state is None].append(each)
     return found.values()
 
 

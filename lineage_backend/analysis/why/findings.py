@@ -9,16 +9,18 @@ from lineage_backend.core.times import DAY, format_time, parse_time
 from lineage_backend.core.walk import Path
 from lineage_backend.lineage.graph import Graph, LineageQuery, lineage_of
 from lineage_backend.lineage.paths import shortest_paths, titles
+from lineage_backend.naming.dashboards import is_only_defined
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.history.past import Past, Period
 from lineage_backend_client.replies.health import Effect, Explanation, Finding
+from ..changes.over_time import ChangedLogic, changed_logic
 from ..references import node_reference
 from ..unseen import Unseen
-from .causes import DatasetSymptom, root_causes
+from .causes import root_causes
 from .examining import count_erratic, recent_pasts, reference_times, runs_of_jobs, symptoms_of
 from .run_faults import bad_run
 from .screening import healthy_among
-from .symptoms import RecentPast, ReferenceTimes, Symptom
+from .symptoms import DatasetSymptom, RecentPast, ReferenceTimes, Symptom, some
 from .timing_faults import silence
 from .wording import described, judged
 
@@ -34,10 +36,16 @@ def why(view: View, query: LineageQuery) -> Explanation:
     first, above = next(iter(roots.values())), {n.key for n in graph.nodes} - roots.keys()
     times = _reference_times(view, query, first)
     healthy = healthy_among(view, graph, above, times) if query.as_of is None else {}
+    rewritten = changed_logic(
+        past, {n.dataset for n in graph.nodes}, Period(query.until, times.since)
+    )
+    for each in rewritten:
+        healthy.pop(view.ids.rules.key(each.table), None)
     datasets = roots | recent_pasts(past, graph, above - healthy.keys(), period)
     erratic = count_erratic(datasets.values()) + sum(each.is_erratic for each in healthy.values())
     schedules = [each.schedule for listed in (datasets, healthy) for each in listed.values()]
     unwatched = {key for key, each in healthy.items() if not each.schedule}
+    unwatched -= {node.key for node in graph.nodes if is_only_defined(node.dataset)}
     unwatched.update(key for key, dataset in datasets.items() if _is_unwatched(dataset))
     found = [
         DatasetSymptom(symptom, dataset)
@@ -46,6 +54,10 @@ def why(view: View, query: LineageQuery) -> Explanation:
     ]
     found += (
         DatasetSymptom(s, root) for root in roots.values() for s in _unknowns(past, root, times)
+    )
+    found += (
+        DatasetSymptom(_of_logic(each), datasets[view.ids.rules.key(each.table)])
+        for each in rewritten
     )
     of_job = runs_of_jobs(past, [named.job], period).values() if named.job else ()
     shown = {each.symptom.statement.stamp for each in found if each.symptom.statement}
@@ -80,6 +92,14 @@ def why(view: View, query: LineageQuery) -> Explanation:
     )
 
 
+def _of_logic(change: ChangedLogic) -> Symptom:
+    texts = [
+        f"{e.column or 'its rows'} from [{e.before}] to [{e.after}]" for e in change.differences
+    ]
+    message = f"Its SQL changed: {some(texts)}."
+    return Symptom("logic_change", change.by.stamp.time, change.by, message, "warning", message)
+
+
 def _upstream(view: View, query: LineageQuery, keys: list[str]) -> Graph:
     asked = query._replace(direction="upstream", include_deleted=True, since=None)
     graphs: list[Graph] = []
@@ -96,7 +116,7 @@ def _upstream(view: View, query: LineageQuery, keys: list[str]) -> Graph:
 
 
 def _is_unwatched(dataset: RecentPast) -> bool:
-    return not (any(dataset.runs) or dataset.node.deleted)
+    return not (any(dataset.runs) or dataset.node.deleted or is_only_defined(dataset.name))
 
 
 def _unknowns(past: Past, root: RecentPast, times: ReferenceTimes) -> Iterator[Symptom]:

@@ -10,7 +10,6 @@ from lineage_backend.model.warning_signs import FAULTS_LAST
 from lineage_backend.store.history.health import RUNS_COMPARED
 from .symptoms import RecentPast, ReferenceTimes, Symptom, duration
 
-_ERROR_HEAD, _ERROR_TAIL = 120, 500
 _BAD_ENDINGS = ("FAIL", "ABORT")
 
 
@@ -55,13 +54,8 @@ def bad_run(runs: list[Statement], times: ReferenceTimes) -> Symptom | None:
 
 
 def with_error(symptom: Symptom, error: str | None) -> Symptom:
-    """A long error keeps its start, and its last lines, where the cause is."""
-    if not (text := (error or "").strip()):
-        return symptom
-    if len(text) > _ERROR_HEAD + _ERROR_TAIL:
-        head, tail = text[:_ERROR_HEAD].partition("\n")[0], text[-_ERROR_TAIL:]
-        text = f"{head}\n…\n{tail.partition(chr(10))[2] or tail}"
-    return symptom._replace(message=f"{symptom.message.removesuffix('.')}: {text}")
+    said = f"{symptom.message.removesuffix('.')}: {error}"
+    return symptom._replace(message=said) if error else symptom
 
 
 def drop(dataset: RecentPast, *, is_root: bool) -> Iterator[Symptom]:

@@ -1,7 +1,9 @@
 """What is known of a dataset's recent past, and the symptoms that are found in it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import blake2b
 from typing import NamedTuple
 
 from lineage_backend.core.times import DAY, MINUTE, SECOND
@@ -15,6 +17,8 @@ from ..observations import Observation
 
 _UNITS = (("day", DAY), ("hour", 60 * MINUTE), ("minute", MINUTE), ("second", SECOND))
 _LISTED = 5
+# One fault can turn from one of these kinds into the other.
+_SAME_FAULT = {"silent_run": "failed_run", "stale": "late"}
 
 
 class Symptom(NamedTuple):
@@ -77,6 +81,54 @@ class RecentPast:
         """A stream has none, nor a table whose jobs have all been deleted."""
         is_batch = self.writes and not self.writes[-1].streaming and any(self.runs)
         return schedule_of(self.write_times) if is_batch else None
+
+
+@dataclass
+class DatasetSymptom:
+    """A symptom of a dataset, or with None of a job or of the platform.
+
+    `downstream` has the keys of the tables that it may affect.
+    """
+
+    symptom: Symptom
+    dataset: RecentPast | None
+    downstream: Collection[str] = ()
+    effects: list["DatasetSymptom"] = field(default_factory=list)
+    # The effects that are the same outage, and whose owners are this one's too.
+    peers: list["DatasetSymptom"] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        return self.dataset.node.key if self.dataset else ""
+
+    @property
+    def with_effects(self) -> list["DatasetSymptom"]:
+        return [self, *self.effects]
+
+    @property
+    def affected(self) -> set[str]:
+        """The keys of its own table, and of those below it."""
+        return {*self.downstream, *(each.key for each in self.with_effects if each.dataset)}
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """It stays the same for as long as the fault does."""
+        kind, run = _SAME_FAULT.get(self.symptom.kind, self.symptom.kind), self.symptom.statement
+        job = run.shared_job if run and kind == "failed_run" else None
+        place = self.dataset.name if self.dataset else None
+        return kind, *(place or ()), *(job or ()), self.symptom.subject
+
+    @property
+    def id(self) -> str:
+        return blake2b(repr(self.identity).encode(), digest_size=6).hexdigest()
+
+    def take_in(self, other: "DatasetSymptom") -> None:
+        self.downstream = {*self.downstream, *other.downstream, *filter(None, [other.key])} - {
+            self.key
+        }
+        self.effects += other.with_effects
+        self.peers += [other, *other.peers]
+        other.effects, other.peers = [], []
 
 
 def duration(time: int) -> str:

@@ -20,16 +20,16 @@ def staleness(dataset: RecentPast, times: ReferenceTimes) -> Iterator[Symptom]:
     if not (schedule := dataset.schedule) or is_running or (dataset.is_view and not schedule.gap):
         return
     missed = [
-        (write.stamp, source.name.name, write)
+        source.name.name
         for source in dataset.inputs
         for write in source.writes
         if write.stamp.time > schedule.last and not write.streaming
     ]
     if missed and times.now > schedule.last + _SLACK * (schedule.gap or 0):
-        stamp, name, write = min(missed, key=lambda each: each[:2])
-        lead = duration(stamp.time - schedule.last)
-        message = f"It is older than its input {name}, written {lead} later."
-        yield Symptom("stale", stamp.time, write, message)
+        # Only an input's last few writes are known, so the first that was missed may not be.
+        age, name = duration(times.now - schedule.last), min(missed)
+        message = f"It is older than its input {name}, and has had no update for {age}."
+        yield Symptom("stale", schedule.due, dataset.writes[-1], message)
 
 
 def lateness(dataset: RecentPast, times: ReferenceTimes) -> Iterator[Symptom]:

@@ -10,6 +10,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from lineage_backend.core.errors import Unavailable
+from lineage_backend.store.catalog import alerts
 from lineage_backend.store.events import backlog, deliveries, event_log
 from ..routes import Routes
 from ..service import service
@@ -64,7 +65,7 @@ class _StoreCollector(Collector):
         try:
             database = service().database
             events, targets = event_log.count_events(database), deliveries.targets(database)
-            pending = backlog.backlog_state(database)
+            pending, rules = backlog.backlog_state(database), alerts.of_every_rule(database)
         except Unavailable:
             events = None
         yield GaugeMetricFamily("lineage_neo4j_up", "Whether Neo4j answers.", events is not None)
@@ -86,4 +87,11 @@ class _StoreCollector(Collector):
         for target in targets:
             waiting.add_metric([target.name], target.waiting)
             refused.add_metric([target.name], target.refused)
-        yield from (waiting, refused)
+        failing = GaugeMetricFamily("lineage_alert_webhook_failing", "1 if so.", labels=["rule"])
+        unsent = GaugeMetricFamily(
+            "lineage_alerts_undelivered", "Waiting or refused.", labels=["rule"]
+        )
+        for rule, state in rules.items():
+            failing.add_metric([rule], bool(state.fault))
+            unsent.add_metric([rule], len(state.unsent) + len(state.refused))
+        yield from (waiting, refused, failing, unsent)

@@ -27,6 +27,7 @@ class PurgeArguments(Schema):
 
     run_id = filled_text("The events of this run.")
     job = filled_text("The events of this job; give its `namespace` too.")
+    user = filled_text("The logged queries of this user, which are stored again with no name.")
     namespace = filled_text("The events of its jobs, and dataset events about its datasets.")
     after = Instant()
     before = Instant()
@@ -42,7 +43,8 @@ def purge_events(dry_run: bool, **chosen: Any) -> Response:
     Each step gives a line. The last has the `phase` `done`, or a `message` on why it stopped.
     """
     service().catch_up()
-    steps = purge(service().backlog, Selection(**chosen), indexing.write_some, dry_run=dry_run)
+    own, selection = service(), Selection(**chosen)
+    steps = purge(own.backlog, selection, indexing.write_some, own.store, dry_run=dry_run)
     return streamed_lines(msgspec.json.encode(step) + b"\n" for step in _progress(steps))
 
 

@@ -9,6 +9,7 @@ from lineage_backend.catalog.dashboards import (
     dashboards_using,
     execution,
     first_of,
+    queries_of,
 )
 from lineage_backend.catalog.dataset import TableSummary
 from lineage_backend.catalog.datasets import datasets_known_as
@@ -49,7 +50,8 @@ def get_dashboard(key: str) -> DashboardPage:
 
 
 def dashboard_page(view: View, key: str) -> DashboardPage:
-    node, links, annotations, summary = dashboard = dashboard_with_key(view, key)
+    node, links, annotations, summary, _ = dashboard = dashboard_with_key(view, key)
+    queries = queries_of(view, dashboard)
     frequent, last_run = annotations.top_readers, execution(links, "_last_execution")
     users = users_called(view, [*annotations.owners, *frequent])
     tables = datasets_known_as(view, (table.key for table in linked(links, "DASHBOARD_WITH_TABLE")))
@@ -61,8 +63,8 @@ def dashboard_page(view: View, key: str) -> DashboardPage:
         last_run_state=last_run.text("state"),
         owners=[users[owner] for owner in sorted(annotations.owners)],
         frequent_users=[users[user] for user in frequent],
-        query_names=dashboard.query_names,
-        queries=dashboard.queries,
+        query_names=[name for each in queries if (name := each["name"])],
+        queries=queries,
         tables=[table.summary for table in tables],
         tags=typed_tags(annotations.shown_tags),
         badges=badges_of(annotations.badges),

@@ -10,13 +10,13 @@ from lineage_backend.core.times import format_optional_time, format_time
 from lineage_backend.model.statements import Statement
 from lineage_backend.openlineage.facets import (
     ASSERTIONS,
-    ERROR_MESSAGE,
     JOB_DEPENDENCIES,
     NOMINAL_TIME,
     Assertion,
     Dependency,
     JobDependencies,
     counts_of,
+    error_of,
 )
 from lineage_backend_client.replies.common import IsoTime
 from ..arguments import flag
@@ -156,7 +156,7 @@ def run_reply(run: Run) -> RunReply:
         facets=run.facets.raw,
         parent_run=_related(parent),
         root_run=_related(run.root),
-        error_message=run.facets[ERROR_MESSAGE],
+        error_message=error_of(run.facets),
         job_dependencies=_dependencies(run.facets[JOB_DEPENDENCIES]),
         last_heartbeat_at=format_optional_time(summary.details.heartbeat),
         silent=run.silent,

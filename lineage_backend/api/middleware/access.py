@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from flask import Flask, current_app, request
+from flask import Flask, Response, current_app, g, request
 from werkzeug.exceptions import Forbidden, Unauthorized
 
-from lineage_backend.core.roles import Keys, Role
+from lineage_backend.core.roles import CALLER, Keys, Role, name_in
 
 _View = TypeVar("_View", bound=Callable[..., object])
 _NEEDED = "needed_role"
@@ -37,6 +37,16 @@ def require_keys(app: Flask, keys: Keys) -> None:
             raise Unauthorized("Authorization: missing; send an API key as `Bearer <key>`.")
         if (role := keys.role_of(key.strip())) is None:
             raise Unauthorized("Authorization: this server has no such API key.")
+        g.role = role
+        CALLER.set(name_in(key.strip()))
         if role < needed:
             has, lacks = role.name.lower(), needed.name.lower()
             raise Forbidden(f"Authorization: this needs the {lacks} role, and the key has {has}.")
+
+    @app.after_request
+    def tell_role(reply: Response) -> Response:
+        """By this the page knows whether to offer edits."""
+        CALLER.set(None)
+        if "role" in g:
+            reply.headers["X-Lineage-Role"] = g.role.name.lower()
+        return reply

@@ -14,6 +14,7 @@ from lineage_backend.analysis.impact.gate import Filters, impact_of
 from lineage_backend.analysis.impact.path import path_between
 from lineage_backend.analysis.impact.unused import unused_of
 from lineage_backend.analysis.tags.carriers import trace_tag
+from lineage_backend.analysis.usage import usage_by_people
 from lineage_backend.analysis.why import findings
 from lineage_backend.catalog.lookup import DatasetReference
 from lineage_backend.core.roles import Role
@@ -29,6 +30,7 @@ from lineage_backend_client.replies.health import (
     TroubledDataset,
     Unused,
 )
+from lineage_backend_client.replies.usage import Usage
 from ..arguments import (
     FOUND_BY,
     DatasetArguments,
@@ -78,7 +80,8 @@ class StatusArguments(Schema):
 
 
 class UnusedArguments(Schema):
-    since = time_field("By default, 30 days before the latest event.")
+    since = time_field("By default, `days` before the latest event.")
+    days = fields.Integer(load_default=30, validate=validate.Range(1, 36_500))
 
 
 class DiffArguments(DatasetArguments):
@@ -121,6 +124,12 @@ def get_impact(limit: int, **given: Any) -> Impact:
     return service().ask(impact_of, roots, limit, filters)
 
 
+@routes.endpoint("/usage", query=DatasetArguments)
+def get_usage(**arguments: Any) -> Usage:
+    """Count who reads a dataset, and the columns, queries and joins that they use, from logs."""
+    return service().ask(usage_by_people, reference_in(arguments))
+
+
 @routes.endpoint("/why", query=WhyArguments)
 def get_why(**arguments: Any) -> Explanation:
     """List what could explain bad or late data in a dataset, by root cause."""
@@ -147,9 +156,9 @@ def find_trouble() -> list[TroubledDataset]:
 
 
 @routes.endpoint("/unused", query=UnusedArguments)
-def get_unused(since: int | None) -> Unused:
-    """List the tables that are written and not read, and the jobs that have stopped."""
-    return service().ask(unused_of, since)
+def get_unused(since: int | None, days: int) -> Unused:
+    """List the tables and columns that are not read, and the jobs that have stopped."""
+    return service().ask(unused_of, since, days)
 
 
 @routes.endpoint("/diff", query=DiffArguments)

@@ -2,11 +2,12 @@
 
 from marshmallow import fields
 
+from lineage_backend.analysis.dashboards import references_to
 from lineage_backend.analysis.jobs import jobs_matching
-from lineage_backend.analysis.references import dataset_reference
 from lineage_backend.core.pages import Page
-from lineage_backend.search.browsing import browse
-from lineage_backend.search.suggestions import suggestions_for
+from lineage_backend.search.browsing import browse, with_facts
+from lineage_backend.search.suggestions import dashboards_matching, suggestions_for
+from lineage_backend.store.catalog import listings
 from lineage_backend.store.catalog.search_index import (
     TableFilter,
     has_unsearched_columns,
@@ -48,12 +49,16 @@ def browse_datasets(limit: int, offset: int, **wanted: str) -> DatasetList:
 
 def _matches(view: View, text: str, page: Page, include_deleted: bool) -> Matches:
     found, total = suggestions_for(view, text, page, include_deleted)
-    datasets = [dataset_reference(each.key, each.name, column) for each, column in found]
+    datasets = with_facts(view, found)
     if not text.strip():
         return Matches(datasets, total, [], 0, [], [])
     jobs, (owners, tags) = (
         jobs_matching(view, text, None, None, page),
         owners_and_tags(view, text.strip()),
     )
+    owners = sorted({*owners, *listings.job_owners(view, text.strip())})
     labels = owners[: page.limit], tags[: page.limit]
-    return Matches(datasets, total, jobs.jobs, jobs.total, *labels, has_unsearched_columns(view))
+    dashboards = references_to(view, dashboards_matching(view, text, page))
+    return Matches(
+        datasets, total, jobs.jobs, jobs.total, *labels, has_unsearched_columns(view), dashboards
+    )

@@ -5,10 +5,12 @@ from typing import Any
 
 from msgspec.structs import astuple, replace
 
+from lineage_backend.analysis.filters import filters_in
 from lineage_backend.analysis.jobs import end_jobs, parents_of
 from lineage_backend.catalog.datasets import usage_of
 from lineage_backend.core.times import format_optional_time, format_time
 from lineage_backend.lineage.graph import Graph, GraphEdge
+from lineage_backend.lineage.neighbours import neighbours_in
 from lineage_backend.naming.names import JobName
 from lineage_backend.store.catalog.lookup import JobStatus
 from lineage_backend_client.replies.graph import (
@@ -28,17 +30,30 @@ routes = Routes("Graph", "Table and column lineage.", "/api/v1/graph", warns=Tru
 
 class LineageArguments(DatasetArguments, WalkArguments):
     column = filled_text("Makes the root one of the dataset's columns.")
-    include_jobs = flag("Add today's jobs that only read or only write these tables.")
+    include_jobs = flag("Add the jobs that only read or only write these tables.")
     include_parents = flag("Add the topmost parent of each job's latest run.")
+    count_neighbours = flag("Add how many tables feed each table, and are fed by it.")
+    include_filters = flag("Add the conditions in each job's latest SQL. Not with `as_of`.")
 
 
 @routes.endpoint("/lineage", query=LineageArguments)
-def get_lineage(include_jobs: bool, include_parents: bool, **arguments: Any) -> GraphReply:
+def get_lineage(
+    include_jobs: bool,
+    include_parents: bool,
+    include_filters: bool,
+    count_neighbours: bool,
+    **arguments: Any,
+) -> GraphReply:
     """Walk upstream and downstream from a dataset or a column."""
     graph = service().lineage(query_in(arguments))
     reply, ask = graph_reply(graph, arguments["include_retired"]), service().ask_as_it_stands
+    if include_filters and arguments.get("as_of") is None:
+        each_with = zip(reply.edges, ask(filters_in, graph), strict=True)
+        reply = replace(reply, edges=[replace(edge, filters=own) for edge, own in each_with])
+    if count_neighbours:
+        reply = replace(reply, neighbours=ask(neighbours_in, graph, query_in(arguments)))
     if include_jobs:
-        reply = replace(reply, end_jobs=ask(end_jobs, graph))
+        reply = replace(reply, end_jobs=ask(end_jobs, graph, arguments.get("as_of")))
     if include_parents:
         jobs = [*(job for edge in reply.edges for job in edge.jobs), *(reply.end_jobs or ())]
         reply = replace(

@@ -16,8 +16,11 @@ routes = Routes("Jobs and runs", "docs/guides/jobs.md", "/api/v1/graph", warns=T
 
 
 class JobListArguments(ListArguments):
-    q = fields.String(load_default="", metadata=described("A part of the name."))
+    q = fields.String(
+        load_default="", metadata=described("Parts of the name, with spaces between.")
+    )
     namespace = filled_text("Only the jobs of this namespace.")
+    owner = filled_text("One of its owners.")
     state = fields.String(load_default=None, validate=validate.OneOf(get_args(RunState)))
 
 
@@ -31,9 +34,15 @@ class RunArguments(Schema):
 
 
 @routes.endpoint("/jobs", query=JobListArguments)
-def find_jobs(q: str, state: RunState | None, namespace: str | None = None, **page: int) -> JobList:
+def find_jobs(
+    q: str,
+    state: RunState | None,
+    namespace: str | None = None,
+    owner: str | None = None,
+    **page: int,
+) -> JobList:
     """List jobs, the last to report first."""
-    return service().ask(jobs_matching, q, namespace, state, Page(**page))
+    return service().ask(jobs_matching, q, namespace, state, Page(**page), owner)
 
 
 @routes.endpoint("/job", query=JobArguments)

@@ -1,11 +1,11 @@
 """dbt's own facets, `dbt_model` and `dbt_exposures`, and the kind of node that a job is."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from lineage_backend.naming.keys import key_part
-from .reading import Facet, Facets, Warn
+from .reading import Facet, Facets, Warn, saved_facet, text_facet
 
 EXPOSURE_KEYS = "dbt_dashboard://"
 # The kinds of node that build a table.
@@ -45,6 +45,10 @@ class _Exposures(Struct):
     exposures: list[_Exposure] | None = None
 
 
+class _Snapshot(Struct):
+    columns: tuple[Annotated[str, Meta(pattern=r"^\w+$")], ...]
+
+
 class _JobType(Struct, rename="camel"):
     integration: str | None = None
     job_type: str | None = None
@@ -67,6 +71,12 @@ DBT_MODEL = Facet(
     "dbt_model", _Model, lambda facet, _: facet.config or ModelConfig(), ModelConfig(), ["dataset"]
 )
 DBT_EXPOSURES = Facet("dbt_exposures", _Exposures, _exposures, on=["dataset"])
+SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
+DBT_SNAPSHOT = Facet(
+    "lineageBackend_dbtSnapshot", _Snapshot, lambda f, _: f.columns, SNAPSHOT_COLUMNS
+)
+DBT_INVOCATION = text_facet("dbt_run", "invocation_id", on=())
+DBT_PROJECT = saved_facet("lineageBackend_dbtProject")
 _DBT_KIND = Facet("jobType", _JobType, _kind)
 
 

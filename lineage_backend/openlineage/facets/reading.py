@@ -117,3 +117,12 @@ def text_facet(name: str, field: str, on: Sequence[Holder] = ANYWHERE) -> Facet[
     """Declare a facet of which one field of text is read."""
     shape = msgspec.defstruct(name, [(field, cast(type, str | None), None)])
     return Facet(name, shape, lambda facet, _: getattr(facet, field), on=on)
+
+
+class _Saved(Struct):
+    saved: Any = None
+
+
+def saved_facet(name: str) -> Facet[Any]:
+    """Declare a facet in which a source keeps what it needs the next time."""
+    return Facet(name, _Saved, lambda facet, _: facet.saved)

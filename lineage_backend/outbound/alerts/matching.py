@@ -1,62 +1,76 @@
 """Which root causes a rule tells of, and which of its open alerts have cleared."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from lineage_backend.analysis.dashboards import Dashboards
 from lineage_backend.analysis.health.status import examine_platform, troubles
 from lineage_backend.analysis.references import dataset_reference, page_link
-from lineage_backend.analysis.why.causes import DatasetSymptom
+from lineage_backend.analysis.why.symptoms import DatasetSymptom
 from lineage_backend.analysis.why.timing_faults import LONGEST_QUIET
-from lineage_backend.catalog.dataset import Dataset
+from lineage_backend.catalog.cause_notes import Notes
 from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.core.times import DAY, format_time, now
+from lineage_backend.model.statements import Statement
 from lineage_backend.openlineage.facets import OWNERSHIP, TAGS
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.connection.ids import digest
 from lineage_backend_client.replies.alerts import Alert, AlertRule, AlertStep
+from .deadlines import Deadline
+from .watching import AFFECTED_SHOWN, matches, watches, watches_all
 
-_AFFECTED_SHOWN = 50
 # Anything older has come with a load of old events.
 _NEWS_FOR = DAY
-# One fault can turn from one of these kinds into the other.
-_SAME_FAULT = {"silent_run": "failed_run", "stale": "late"}
+
+
+class Look(NamedTuple):
+    """`last` is the time of the look before. One `around` some runs clears nothing."""
+
+    as_of: int | None
+    public_url: str | None
+    last: int | None = None
+    around: Sequence[Statement] = ()
 
 
 def next_step(
-    view: View,
-    rules: Sequence[AlertRule],
-    open_alerts: Sequence[Alert],
-    as_of: int | None,
-    public_url: str | None,
+    view: View, rules: Sequence[AlertRule], open_alerts: Sequence[Alert], look: Look
 ) -> AlertStep:
     """An alert stays open while its cause is found at all, even as the effect of another."""
-    platform, time = examine_platform(view, as_of), now() if as_of is None else as_of
-    found = [each for cause in platform.causes for each in cause.with_effects]
-    standing = {_id(rule, each) for rule in rules for each in found}
-    # A walk that was cut short may have missed a cause that is still there.
-    kept = [each for each in open_alerts if each.id in standing or platform.truncated]
-    known = {each.id for each in kept}
-    sent = [
-        replace(each, event="cleared", time=format_time(time))
-        for each in open_alerts
-        if each.id not in known
+    platform, notes = examine_platform(view, look.as_of, look.around), Notes(view.runner)
+    time = now() if look.as_of is None else look.as_of
+    news_since = min(time, look.last or time) - _NEWS_FOR
+    timed = [each for each in rules if each.written_by and not look.around]
+    rules = [each for each in rules if not each.written_by]
+    missed = [
+        alert
+        for own in (Deadline(view, rule, time, look.public_url) for rule in timed)
+        for alert in own.standing(platform, look.last or time)
     ]
-    for cause in (c for c in platform.causes if _noticed(c) >= time - _NEWS_FOR):
-        new = [rule for rule in rules if _id(rule, cause) not in known and _of_kind(rule, cause)]
-        opened = list(_opened(view, new, cause, time, public_url)) if new else []
-        known.update(each.id for each in opened)
-        sent, kept = sent + opened, kept + opened
-    return AlertStep(sent, kept)
+    found = [each for cause in platform.causes for each in cause.with_effects]
+    standing = {_id(rule, each) for rule in rules for each in found} | {e.id for e in missed}
+    # A walk that was cut short may have missed a cause that is still there.
+    kept = [e for e in open_alerts if e.id in standing or platform.truncated or look.around]
+    known = {each.id for each in kept}
+    cleared = [
+        replace(e, event="cleared", time=format_time(time))
+        for e in open_alerts
+        if e.id not in known
+    ]
+    opened = [each for each in missed if each.id not in known]
+    for cause in platform.causes:
+        muted_until = notes.muted_until(cause.id) or news_since - 1
+        if muted_until <= time and max(_noticed(cause), muted_until) >= news_since:
+            new = [r for r in rules if _id(r, cause) not in known and _of_kind(r, cause)]
+            opened += _opened(view, new, cause, time, look.public_url) if new else ()
+            known.update(each.id for each in opened)
+    opened.sort(key=lambda each: -len(each.dashboards))
+    return AlertStep(cleared + opened, kept + opened)
 
 
 def _id(rule: AlertRule, found: DatasetSymptom) -> str:
-    symptom, run = found.symptom, found.symptom.statement
-    kind = _SAME_FAULT.get(symptom.kind, symptom.kind)
-    job = run.shared_job if run and kind == "failed_run" else None
-    place = found.dataset.name if found.dataset else None
-    return digest(repr((rule.name, kind, *(place or ()), *(job or ()), symptom.subject)).encode())
+    return digest(repr((rule.name, *found.identity)).encode())
 
 
 def _noticed(cause: DatasetSymptom) -> int:
@@ -81,7 +95,7 @@ def _opened(
 ) -> Iterator[Alert]:
     tables = datasets_with_keys(view, sorted(cause.affected), only=[OWNERSHIP, TAGS])
     tables = [each for each in tables if each.hidden_since is None or each.key == cause.key]
-    trouble = troubles(view, [cause])[id(cause)]
+    trouble, dashboards = troubles(view, [cause])[id(cause)], Dashboards(view, cause.affected)
     if trouble.dataset:
         place = {"key": cause.key, "view": "why"}
     else:
@@ -90,9 +104,10 @@ def _opened(
         findings = _of_kind(rule, cause)
         reached = {each.key for each in findings}
         reached.update(cause.downstream if rule.upstream and findings[0] is cause else ())
-        watched = [each for each in tables if each.key in reached and _watches(rule, each)]
-        is_of_all = not tables and (trouble.kind == "no_events" or _watches_all(rule))
-        if watched or is_of_all:
+        watched = [each for each in tables if each.key in reached and watches(rule, each)]
+        is_of_all = not tables and (trouble.kind == "no_events" or watches_all(rule))
+        shown = dashboards.reached(reached)
+        if watched or is_of_all or any(matches(each.title, rule.dashboards) for each in shown):
             yield Alert(
                 id=_id(rule, cause),
                 rule=rule.name,
@@ -100,29 +115,12 @@ def _opened(
                 time=format_time(time),
                 cause=trouble,
                 affected=[
-                    dataset_reference(each.key, each.name) for each in watched[:_AFFECTED_SHOWN]
+                    dataset_reference(each.key, each.name) for each in watched[:AFFECTED_SHOWN]
                 ],
                 affected_count=len(watched),
                 owners=sorted(
                     {*trouble.owners, *(o for t in watched for o in t.annotations.owners)}
                 ),
                 link=page_link(public_url, place),
+                dashboards=shown,
             )
-
-
-def _watches_all(rule: AlertRule) -> bool:
-    return not (rule.names or rule.owners or rule.tags)
-
-
-def _watches(rule: AlertRule, table: Dataset) -> bool:
-    own = table.annotations
-    return (
-        _watches_all(rule)
-        or any(fnmatchcase(table.name.name.lower(), each.lower()) for each in rule.names)
-        or not _folded(own.owners).isdisjoint(_folded(rule.owners))
-        or not _folded([*own.tags, *own.badges]).isdisjoint(_folded(rule.tags))
-    )
-
-
-def _folded(names: Iterable[str]) -> set[str]:
-    return set(map(str.casefold, names))

@@ -30,6 +30,9 @@ def _for_slack(alert: Alert) -> dict[str, object]:
         title,
         cause.message if alert.event == "opened" else "",
         f"Affects {', '.join(names)}{more}" if names else "",
+        f"Dashboards: {', '.join(each.title for each in alert.dashboards)}"
+        if alert.dashboards
+        else "",
         f"Owners: {', '.join(alert.owners)}" if alert.owners else "",
     ]
     parts: list[dict[str, object]] = [

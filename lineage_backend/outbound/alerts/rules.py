@@ -1,12 +1,12 @@
 """The `[[alerts]]` of the settings."""
 
-from typing import Any, Literal
+from typing import Literal
 
-import msgspec
-
+from lineage_backend.core.decoding import sections_in
 from lineage_backend.core.errors import BadInput
 from lineage_backend_client.replies.alerts import AlertRule
 from ..forwarding.targets import is_web_address
+from .deadlines import zone_of
 
 
 class WebhookRule(AlertRule, frozen=True):
@@ -25,18 +25,16 @@ class WebhookRule(AlertRule, frozen=True):
 
 
 def parse_rules(text: str) -> tuple[WebhookRule, ...]:
-    try:
-        listed = msgspec.json.decode(text, type=list[dict[str, Any]])
-    except msgspec.DecodeError as error:
-        raise BadInput(f"alerts: must be sections called [[alerts]]: {error}") from None
-    rules = []
-    for number, given in enumerate(listed, start=1):
-        try:
-            rules.append(msgspec.convert(given, WebhookRule))
-        except msgspec.ValidationError as error:
-            raise BadInput(f"alerts: rule {number}: {error}") from None
-        if not is_web_address(rules[-1].webhook):
+    rules = sections_in(text, "alerts", "rule", WebhookRule)
+    for number, rule in enumerate(rules, start=1):
+        if not is_web_address(rule.webhook):
             raise BadInput(f"alerts: rule {number}: `webhook` must look like https://host/path")
+        try:
+            zone_of(rule)
+        except BadInput as error:
+            raise BadInput(f"alerts: rule {number}: {error}") from None
+        if rule.written_by and not (rule.names or rule.owners or rule.tags):
+            raise BadInput(f"alerts: rule {number}: `written_by` needs `names`, `owners` or `tags`")
     if len({rule.name for rule in rules}) < len(rules):
         raise BadInput("alerts: two rules have the same `name`")
     return tuple(rules)

@@ -6,22 +6,32 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.retention import RetentionSettings
+from lineage_backend.core.times import DAY, HOUR, SECOND, now
 from lineage_backend.intake.waiting import Backlog
 from lineage_backend.store.catalog import alerts
 from lineage_backend.store.catalog.alerts import RuleState
-from lineage_backend.store.connection.generations import Reader
+from lineage_backend.store.connection.generations import Reader, View
+from lineage_backend.store.connection.ids import digest
 from lineage_backend.store.connection.leases import Lease
 from lineage_backend.store.events import backup
-from ..forwarding.senders import Endpoint
-from .matching import next_step
+from lineage_backend_client.replies.alerts import Alert
+from ..forwarding.senders import REFUSALS, Endpoint, TooSoon
+from .matching import Look, next_step
 from .messages import request_of
+from .passing import passed_since
 from .rules import WebhookRule
 
 _log = logging.getLogger(__name__)
 _MOST_UNSENT = 1000
 _STOP_PATIENCE_S = 3
+# Slack says these of a webhook that is revoked, or whose channel has gone.
+_REFUSALS = (*REFUSALS, 403, 404, 410)
+# An event may come so long after its time.
+_EVENTS_LAG = HOUR
 
 
 @dataclass(frozen=True)
@@ -57,22 +67,43 @@ class Watcher:
                 return
             self._waits.await_acknowledged(self._settings.every_seconds)
             rules = self._settings.rules
+            for name, state in alerts.of_every_rule(self._database).items():
+                if state.fault and all(name != each.name for each in rules):
+                    alerts.write(self._database, name, replace(state, fault=None))
             states = {rule.name: alerts.read(self._database, rule.name) for rule in rules}
-            known = [alert for state in states.values() for alert in state.open]
-            step = self._reader.read(
-                lambda view: next_step(view, rules, known, None, self._public_url)
+            started = now()
+            sent, still_open, seen = self._reader.read(
+                lambda view: self._steps(view, states, started)
             )
             for rule in rules:
                 state = states[rule.name]
-                if new := [alert for alert in step.sent if alert.rule == rule.name]:
-                    state.open = [alert for alert in step.open if alert.rule == rule.name]
-                    if (lost := len(state.unsent) + len(new) - _MOST_UNSENT) > 0:
-                        _log.error(
-                            "The alert rule %r drops its %d oldest messages", rule.name, lost
-                        )
-                    state.unsent = [*state.unsent, *new][-_MOST_UNSENT:]
-                    self._save(rule, state)
-                self._send(rule, state)
+                state.open = [each for each in still_open if each.rule == rule.name]
+                unsent = [*state.unsent, *(each for each in sent if each.rule == rule.name)]
+                if (webhook := digest(f"{rule.format} {rule.webhook}".encode())) != state.webhook:
+                    unsent, state.refused = [*state.refused, *unsent], []
+                    state.webhook, state.fault, state.retry_at = webhook, None, 0
+                if (lost := len(unsent) - _MOST_UNSENT) > 0:
+                    _log.error("The alert rule %r drops its %d oldest messages", rule.name, lost)
+                state.unsent, state.looked_at, state.seen = unsent[-_MOST_UNSENT:], started, seen
+                self._save(rule, state)
+            for rule in rules:
+                self._send(rule, states[rule.name])
+
+    def _steps(
+        self, view: View, states: dict[str, RuleState], started: int
+    ) -> tuple[list[Alert], list[Alert], list[str]]:
+        """Return what to send, what stays open, and the runs that are dealt with."""
+        rules, sent = self._settings.rules, list[Alert]()
+        still_open = [alert for state in states.values() for alert in state.open]
+        last = min(filter(None, (each.looked_at for each in states.values())), default=None)
+        seen = {run for each in states.values() for run in each.seen}
+        bad, ended = passed_since(view, (last or started) - _EVENTS_LAG, seen)
+        times = dict.fromkeys(run.stamp.time for run in bad if last)
+        looks = [Look(time, self._public_url, last, bad) for time in times]
+        for look in (*looks, Look(None, self._public_url, last)):
+            step = next_step(view, rules, still_open, look)
+            sent, still_open = sent + step.sent, step.open
+        return sent, still_open, ended
 
     def _run(self, stopped: threading.Event) -> None:
         while not stopped.is_set():
@@ -84,21 +115,25 @@ class Watcher:
             stopped.wait(self._settings.every_seconds)
 
     def _send(self, rule: WebhookRule, state: RuleState) -> None:
-        endpoint = Endpoint(rule.webhook)
-        while state.unsent:
+        endpoint = Endpoint(rule.webhook, _REFUSALS)
+        while state.unsent and state.retry_at <= now():
             try:
-                refusal = endpoint.post(*request_of(rule, state.unsent[0]))
+                fault = endpoint.post(*request_of(rule, state.unsent[0]))
+                taken = state.unsent.pop(0)
+                state.refused = [*state.refused, *([taken] if fault else ())][-_MOST_UNSENT:]
+                is_down = False
             except Unavailable as error:
-                _log.warning(
-                    "The webhook of the alert rule %r is tried again: %s", rule.name, error
-                )
-                return
-            if refusal:
-                _log.error(
-                    "The webhook of the alert rule %r refused a message: %s", rule.name, refusal
-                )
-            del state.unsent[0]
+                fault, is_down = str(error), True
+                if isinstance(error, TooSoon):
+                    state.retry_at = now() + min(int(error.seconds * SECOND), DAY)
+            if fault:
+                _log.warning("The webhook of the alert rule %r failed: %s", rule.name, fault)
+            state.fault = (
+                (state.fault[0] if state.fault else now(), f"failed: {fault}") if fault else None
+            )
             self._save(rule, state)
+            if is_down:
+                return
 
     def _save(self, rule: WebhookRule, state: RuleState) -> None:
         self._lease.check(self._database)

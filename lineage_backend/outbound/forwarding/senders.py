@@ -1,9 +1,12 @@
 """Sends events to one target. A sender yields each event's outcome, or raises Unavailable."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import requests
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.openlineage.parse import parse_stored
@@ -14,7 +17,7 @@ from .targets import Target
 
 _TIMEOUT_S = (5, 60)
 # These judge the event, so sending it again would hold up all after it for nothing.
-_REFUSALS = (400, 413, 422)
+REFUSALS = (400, 413, 422)
 
 # Yields None for an event that the target took, else why it never will.
 Sender = Callable[[Sequence[str]], Iterator[str | None]]
@@ -32,8 +35,15 @@ def sender_to(target: Target) -> Sender:
     return lambda texts: (endpoint.post(text.encode(), target.headers | key) for text in texts)
 
 
+class TooSoon(Unavailable):
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
 class Endpoint:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, refusals: Collection[int] = REFUSALS) -> None:
+        self._refusals = refusals
         self._url, self._session = url, requests.Session()
         self._session.trust_env = not is_loopback(url)
         self._session.headers["Content-Type"] = "application/json"
@@ -48,9 +58,13 @@ class Endpoint:
         except requests.RequestException as error:
             raise Unavailable(f"no answer ({type(error).__name__})") from None
         outcome = f"answered {reply.status_code}"
-        if reply.status_code not in _REFUSALS and reply.status_code // 100 != 2:
-            raise Unavailable(outcome)
-        return outcome if reply.status_code in _REFUSALS else None
+        if reply.status_code in self._refusals:
+            return outcome
+        if reply.status_code // 100 == 2:
+            return None
+        with suppress(InvalidHeader):
+            raise TooSoon(outcome, Retry().parse_retry_after(reply.headers.get("Retry-After", "")))
+        raise Unavailable(outcome)
 
 
 def _produce(topic: Topic, texts: Sequence[str]) -> Iterator[str | None]:

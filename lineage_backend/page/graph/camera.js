@@ -1,6 +1,7 @@
 // Pans and zooms. It outlives each drawing, so that the table last touched stays where it was.
 
 import { html, svg } from "../dom.js";
+import { minimap } from "./minimap.js";
 
 // A picture that fits only below LEGIBLE is shown in part, at READABLE.
 const [LEAST, LEGIBLE, READABLE, MOST] = [0.02, 0.7, 0.85, 2.5];
@@ -16,10 +17,13 @@ export class Camera {
   #layout;
   #framing;
   #touched;
+  #asked = {};
+  #map;
   #pointers = new Map();
 
-  /** The canvas waits for the event `shown`. A new `framing` fits the picture anew. */
-  canvas(picture, layout, framing, root) {
+  /** The canvas waits for the event `shown`. A new `framing` fits the picture anew.
+   * `asked` has the selected table and the lit column, and a change of either is moved to. */
+  canvas(picture, layout, framing, root, asked) {
     const frame = html(
       "div",
       { class: "canvas", tabindex: 0, role: "group" },
@@ -28,7 +32,13 @@ export class Camera {
     frame.ariaLabel =
       "Lineage graph. Arrows move, plus and minus zoom, Escape goes to the details.";
     const listeners = {
-      shown: () => this.#show(frame, picture, layout, framing, root),
+      shown: () => {
+        const earlier = framing === this.#framing ? this.#layout : null;
+        this.#map = minimap(layout, ({ x, y }) => this.#centre(x, y));
+        frame.after(html("div", { class: "corner" }, this.#map.element));
+        this.#show(frame, picture, layout, framing, root);
+        this.#moveToWhatIsNew(earlier, asked);
+      },
       pointerdown: (event) => event.button === 0 && this.#pointers.set(event.pointerId, event),
       pointermove: (event) => this.#drag(event),
       pointerup: (event) => this.#pointers.delete(event.pointerId),
@@ -80,6 +90,42 @@ export class Camera {
     }
   }
 
+  #moveToWhatIsNew(earlier, asked) {
+    const all = (selector) => [...this.#picture.querySelectorAll(selector)];
+    const isNew = (name) => asked[name] && (!earlier || asked[name] !== this.#asked[name]);
+    const opened = earlier
+      ? all(".box").filter(({ dataset }) => !earlier.spots.has(dataset.key))
+      : [];
+    if (isNew("column")) this.#reveal(all(".column.lit"), all(".column.chosen"));
+    else if (opened.length) this.#reveal(opened, opened.slice(-1));
+    if (isNew("at")) this.#reveal([], all(".selected .head"));
+    this.#asked = asked;
+  }
+
+  /** Shows as many of `wanted` as stay legible, and all that is `needed`. */
+  #reveal(wanted, needed) {
+    if (wanted.length) {
+      const [{ width, height }, frame] = [around(wanted), this.#frame];
+      const fits = Math.min(
+        (frame.clientWidth - 2 * EDGE) / width,
+        (frame.clientHeight - 2 * EDGE) / height,
+      );
+      this.zoom(Math.min(1, Math.max(fits, LEGIBLE / this.#scale)));
+      this.#bringIn(around(wanted));
+    }
+    if (needed.length) this.#bringIn(around(needed));
+  }
+
+  #bringIn(inner) {
+    const outer = this.#frame.getBoundingClientRect();
+    const shift = (low, high) =>
+      inner[low] >= outer[low] && inner[high] <= outer[high]
+        ? 0
+        : Math.max(outer[low] + EDGE - inner[low], 0) +
+          Math.min(outer[high] - EDGE - inner[high], 0);
+    this.#pan(shift("left", "right"), shift("top", "bottom"));
+  }
+
   #centre(x, y) {
     this.#x = this.#frame.clientWidth / 2;
     this.#y = this.#frame.clientHeight / 2;
@@ -93,6 +139,13 @@ export class Camera {
       "transform",
       `translate(${this.#x} ${this.#y}) scale(${this.#scale})`,
     );
+    const [left, top, width, height] = [
+      -this.#x,
+      -this.#y,
+      this.#frame.clientWidth,
+      this.#frame.clientHeight,
+    ].map((each) => each / this.#scale);
+    this.#map.show({ x: left, y: top, width, height });
   }
 
   /** One pointer pans. Of two, each moves the picture half its way, and their distance zooms. */
@@ -149,9 +202,15 @@ export class Camera {
   #follow(target) {
     this.#touched = target.closest(".box")?.dataset.key ?? this.#touched;
     if (target === this.#frame || !target.matches(":focus-visible")) return;
-    const [inner, outer] = [target, this.#frame].map((each) => each.getBoundingClientRect());
-    const shift = (low, high) =>
-      Math.max(outer[low] + EDGE - inner[low], 0) + Math.min(outer[high] - EDGE - inner[high], 0);
-    this.#pan(shift("left", "right"), shift("top", "bottom"));
+    this.#bringIn(target.getBoundingClientRect());
   }
+}
+
+function around(elements) {
+  const boxes = elements.map((each) => each.getBoundingClientRect());
+  const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])));
+  const [right, bottom] = ["right", "bottom"].map((side) =>
+    Math.max(...boxes.map((box) => box[side])),
+  );
+  return new DOMRect(left, top, right - left, bottom - top);
 }

@@ -1,18 +1,23 @@
 // The graph as SVG. All that can be clicked is a link, so the keyboard and the Back button work.
 
 import { classes, svg } from "../dom.js";
-import { stateName, toneOf } from "../parts.js";
+import { platformOf, stateName, toneOf } from "../parts.js";
 import { changed, here, jobOf, toggled } from "../place.js";
 import { HEAD, PILL, ROW } from "./layout.js";
 import { columnLinks, pillMiddle, tableLinks } from "./links.js";
 import { SIDES } from "./loading.js";
-import { FONTS, fitted, widthOf } from "./text.js";
+import { FONTS, fittedAmong, inParts, widthOf } from "./text.js";
 
-const LINE = 13;
 // State is told by more than colour.
 const SIGNS = { COMPLETE: "✓", RUNNING: "▸", FAIL: "✕", ABORT: "■" };
 
+const isDashboard = (key) => key.includes("_dashboard://");
+
+let fitted;
+
 export function drawing(shown, layout, selected) {
+  const names = [...shown.boxes.values()].flatMap(({ name }) => [name, ...inParts(name)]);
+  fitted = fittedAmong([...names, ...shown.links.flatMap(({ pill }) => pill?.label ?? [])]);
   const inOrder = [...layout.spots].sort(([, a], [, b]) => a.x - b.x || a.y - b.y);
   const boxes = inOrder.map(([key, spot]) => {
     const box = shown.boxes.get(key);
@@ -22,6 +27,7 @@ export function drawing(shown, layout, selected) {
       selected: key === selected,
       deleted: box.deleted,
       fold: box.isFold,
+      dashboard: isDashboard(key),
       dim: box.isDim,
       bad: box.failures,
     });
@@ -39,9 +45,7 @@ function text(content, x, y, font, width, more = {}) {
 const action = (href, label, id, more, ...children) =>
   svg("a", { href, "aria-label": label, "data-focus": id, ...more }, children);
 
-function pill({ id, label, lines, width, state, job, jobs }, spot) {
-  const height = PILL + LINE * (lines.length - 1);
-  const x = spot.band.left + spot.band.pillWidth - width - spot.x;
+function pill({ id, label, state, job, jobs }, spot) {
   const y = pillMiddle(spot, id) - spot.y;
   const hints = jobs.map((job) => `${job.namespace} / ${job.name}: ${stateName(job.state)}`);
   return svg(
@@ -52,11 +56,9 @@ function pill({ id, label, lines, width, state, job, jobs }, spot) {
       "aria-label": job && `Job ${label}`,
     },
     svg("title", {}, hints.join("\n") || label),
-    svg("rect", { x, y: y - height / 2, width, height, rx: PILL / 2 }),
-    text(SIGNS[state] ?? "·", x + 8, y + 4, "small", PILL),
-    lines.map((line, place) =>
-      text(line, x + 21, y - height / 2 + 14 + LINE * place, "small", width - 30),
-    ),
+    svg("rect", { y: y - PILL / 2, width: spot.width, height: PILL, rx: PILL / 2 }),
+    text(SIGNS[state] ?? "·", 8, y + 4, "small", PILL),
+    text(label, 21, y + 4, "small", spot.width - 27),
   );
 }
 
@@ -86,6 +88,9 @@ function fold({ key, name }, { width }) {
 
 function table(box, { width, height }) {
   const { key, name, namespace, deleted, isOpen } = box;
+  const [folder, last] = inParts(name);
+  const both = [folder, platformOf(namespace)].filter(Boolean).join(" · ");
+  const place = folder && widthOf(both, FONTS.small) > width - 22 ? folder : both;
   return [
     svg("rect", { class: "card", width, height, rx: 8 }),
     action(
@@ -95,8 +100,14 @@ function table(box, { width, height }) {
       { class: "head" },
       svg("title", {}, `${name}\n${namespace}`),
       svg("rect", { class: "hit", x: 1, y: 1, width: width - 2, height: HEAD - 2, rx: 7 }),
-      text(name, 11, 20, "name", width - 42),
-      text(deleted ? "deleted" : namespace, 11, 36, "small", width - 22),
+      text(last, 11, 20, "name", width - 42),
+      text(
+        deleted ? "deleted" : isDashboard(key) ? "dashboard" : place,
+        11,
+        36,
+        "small",
+        width - 22,
+      ),
     ),
     action(
       toggled("open", key),
@@ -130,7 +141,7 @@ function row({ name, type, note, litAs, isChosen }, box, y, width) {
 
 function expander({ key, name, more, hidesFailure }, side, width) {
   const x = side === "upstream" ? -33 : width + 3;
-  const label = `+${more[side] > 99 ? "99" : more[side]}`;
+  const label = `+${more[side] > 999 ? `${Math.floor(more[side] / 1000)}k` : more[side]}`;
   return action(
     changed({ [side]: [...here().getAll(side), key] }),
     `Show ${more[side]} more ${side} of ${name}`,

@@ -1,30 +1,34 @@
-// Places the boxes in bands from left to right. A band has room for job pills, then for tables.
+// Places the boxes in bands from left to right. A table's jobs stand on top of it.
 
 import { pairId } from "./loading.js";
-import { FONTS, inLines, widthOf } from "./text.js";
+import { FONTS, inParts, widthOf } from "./text.js";
 
-export const [HEAD, ROW, PILL, PILL_STEP, STUB] = [46, 22, 20, 38, 14];
-const [MARGIN, GAP, BADGE] = [40, 28, 26];
-const [ONE_LINE, WIDEST_PILL] = [80, 170];
+export const [HEAD, ROW, PILL, PILL_STEP] = [46, 22, 20, 22];
+const [MARGIN, GAP, BADGE] = [16, 24, 26];
+const WIDEST_PILL = 150;
 const policy = globalThis.trustedTypes?.createPolicy("layout", { createScriptURL: (url) => url });
 let last = {};
 
 export async function laidOut({ boxes, links }) {
   const spots = new Map([...boxes].map(([key, box]) => [key, sized(box)]));
   for (const { target, pill } of links) {
-    if (pill) spots.get(target).pills.set(pill.id, sizedPill(pill));
+    const spot = spots.get(target);
+    if (!pill) continue;
+    spot.pills.set(pill.id, pill);
+    spot.width = Math.max(spot.width, pillWidth(pill.label));
   }
   const all = [...spots.values()];
   const numbers = new Map([...spots.keys()].map((key, place) => [key, place]));
   const joining = links.filter(({ source, target }) => source !== target);
-  const heights = all.map(({ height, pills }) => Math.max(height, pills.size * PILL_STEP + 8));
+  const heights = all.map(({ height, pills }) => height + pills.size * PILL_STEP);
   const ends = joining.map(({ source, target }) => [numbers.get(source), numbers.get(target)]);
   const { centres, routes } = await arranged({ heights, links: ends });
   const bands = bandsOf(Map.groupBy(all, (_, place) => Math.round(centres[place].x)));
   all.forEach((spot, place) => {
     const band = bands.get(Math.round(centres[place].x));
-    const y = MARGIN + centres[place].y - heights[place] / 2;
-    Object.assign(spot, { band, x: band.tablesAt, y, width: band.tableWidth });
+    const top = MARGIN + centres[place].y - heights[place] / 2;
+    const y = top + spot.pills.size * PILL_STEP;
+    Object.assign(spot, { band, x: band.tablesAt, y, top, width: band.tableWidth });
   });
   const crossings = (points) =>
     points.map(({ x, y }) => ({ band: bands.get(Math.round(x)), y: MARGIN + y }));
@@ -34,40 +38,34 @@ export async function laidOut({ boxes, links }) {
     routes: new Map(joining.map((l, i) => [pairId(l.source, l.target), crossings(routes[i])])),
     width: [...bands.values()].at(-1).right + MARGIN,
     height: Math.max(
-      MARGIN + Math.max(...all.map(({ y }, place) => y + heights[place])),
+      MARGIN + Math.max(...all.map(({ y, height }) => y + height)),
       2 * MARGIN + routes.flat().reduce(bottom, 0),
     ),
   };
 }
 
-function sized({ name, namespace = "", rows, more, job }) {
+const pillWidth = (label) => Math.min(widthOf(label, FONTS.small) + 30, WIDEST_PILL);
+
+function sized({ name, rows, more, job }) {
+  const [folder, last] = inParts(name);
   const widths = [
-    job ? Math.min(widthOf(name, FONTS.small) + 32, WIDEST_PILL) : widthOf(name, FONTS.name) + 42,
-    Math.min(widthOf(namespace, FONTS.small) + 22, 170),
-    ...rows.map((row) => widthOf(`${row.name ?? row.note}   ${row.type ?? ""}`, FONTS.row) + 24),
+    job ? pillWidth(name) : Math.min(widthOf(last, FONTS.name) + 42, 220),
+    Math.min(widthOf(folder, FONTS.small) + 22, WIDEST_PILL),
+    ...rows.map((row) => widthOf(`${row.name ?? row.note}  ${row.type ?? ""}`, FONTS.row) + 24),
   ];
   const height = HEAD + (rows.length && rows.length * ROW + 6);
-  return { width: Math.min(Math.max(110, ...widths), 280), height, more, pills: new Map() };
-}
-
-/** Width is what a graph runs out of first, so a long name takes two lines. */
-function sizedPill(pill) {
-  const lines = inLines(pill.label, FONTS.small, ONE_LINE);
-  const widest = Math.max(...lines.map((line) => widthOf(line, FONTS.small)));
-  return { ...pill, lines, width: Math.min(widest + 30, WIDEST_PILL) };
+  return { width: Math.min(Math.max(110, ...widths), 240), height, more, pills: new Map() };
 }
 
 function bandsOf(ranks) {
   const bands = new Map();
   let left = MARGIN;
   for (const [rank, spots] of [...ranks].sort(([a], [b]) => a - b)) {
-    const pills = spots.flatMap((spot) => [...spot.pills.values()]);
-    const pillWidth = Math.max(0, ...pills.map(({ width }) => width));
     const room = (side) => (spots.some(({ more }) => more[side]) ? BADGE : 0);
-    const tablesAt = left + pillWidth + STUB + room("upstream");
+    const tablesAt = left + 8 + room("upstream");
     const tableWidth = Math.max(...spots.map(({ width }) => width));
     const right = tablesAt + tableWidth + room("downstream");
-    bands.set(rank, { left, pillWidth, tablesAt, tableWidth, right });
+    bands.set(rank, { left, tablesAt, tableWidth, right });
     // Links between tall bands are steep, and need more room to be told apart.
     left = right + GAP + Math.min(3 * spots.length, 160);
   }

@@ -2,18 +2,18 @@
 
 import { classes, svg } from "../dom.js";
 import { tableKey } from "../place.js";
-import { HEAD, PILL_STEP, ROW, STUB } from "./layout.js";
+import { HEAD, PILL, PILL_STEP, ROW } from "./layout.js";
 import { pairId } from "./loading.js";
 
 export const pillMiddle = (spot, id) =>
-  spot.y + HEAD / 2 + PILL_STEP * Math.max([...spot.pills.keys()].indexOf(id), 0);
+  spot.top + PILL / 2 + PILL_STEP * [...spot.pills.keys()].indexOf(id);
 
 export function tableLinks({ boxes, links, columnEdges }, layout, selected) {
   return links.map(({ source, target, pill, via = [] }) => {
     const [from, to] = [source, target].map((key) => layout.spots.get(key));
-    const [start, end] = [from.y + HEAD / 2, pillMiddle(to, pill?.id)];
-    const entry = Math.min(end, to.y + to.height - 8);
-    const d = `${line(layout, source, target, start, end)}H${to.x - STUB}L${to.x - 6} ${entry}`;
+    // Where several jobs write a table, each link ends at its own.
+    const end = pill && to.pills.size > 1 ? pillMiddle(to, pill.id) : to.y + HEAD / 2;
+    const d = line(layout, source, target, from.y + HEAD / 2, end);
     const marks = classes({
       link: true,
       bridged: via.length || boxes.get(source).isFold || boxes.get(target).isFold,
@@ -54,7 +54,7 @@ function line({ spots, routes }, source, target, start, end) {
   let d = `M${from.x + from.width} ${y}H${x}`;
   if (to.band.left < x) {
     // A cycle: back over the top of both ends.
-    const top = Math.min(from.y, to.y) - 11;
+    const top = Math.min(from.top, to.top) - 11;
     const left = to.band.left;
     return `${d}C${x + 24} ${y} ${x + 24} ${top} ${x} ${top}H${left}C${left - 24} ${top} ${left - 24} ${end} ${left} ${end}`;
   }

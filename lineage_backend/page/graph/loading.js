@@ -10,18 +10,25 @@ const MOST_COLUMNS = 500;
 export async function loaded(place, root, depth) {
   const as_of = place.get("as_of");
   const walk = (asked) =>
-    ask("lineage", { as_of, include_deleted: place.has("deleted"), limit: MOST_TABLES, ...asked });
+    ask("lineage", {
+      as_of,
+      include_deleted: place.has("deleted"),
+      limit: MOST_TABLES,
+      count_neighbours: true,
+      ...asked,
+    });
   const chosen = place.has("column")
     ? { key: place.get("of") ?? root, column: place.get("column") }
     : null;
   const column = chosen && {
     ...chosen,
     include_indirect: place.has("indirect"),
+    include_filters: true,
     depth: 0,
     limit: MOST_COLUMNS,
   };
-  // Both are known only of today.
-  const ofJobs = !as_of && { include_jobs: true, include_parents: place.has("parents") };
+  // Parents are known only of today.
+  const ofJobs = { include_jobs: true, include_parents: !as_of && place.has("parents") };
   const hops = SIDES.flatMap((direction) =>
     place.getAll(direction).map((key) => ({ key, direction, depth: 2 })),
   );
@@ -38,6 +45,7 @@ export async function loaded(place, root, depth) {
     root,
     chosen,
     ...tablesIn([...walks, lit]),
+    counts: Object.assign({}, ...[...walks, lit].map((reply) => reply.neighbours)),
     litColumns: Map.groupBy(lit.nodes, tableKey),
     columnEdges: withNodes(lit),
     schemas: new Map(opened.map(({ dataset, columns }) => [dataset.key, columns])),

@@ -5,7 +5,7 @@ export const FONTS = {
   row: "12px system-ui, sans-serif",
   small: "11px system-ui, sans-serif",
 };
-const LONGEST = 80;
+const [LONGEST, KEPT] = [80, 6];
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 
 export function widthOf(text, font) {
@@ -13,19 +13,38 @@ export function widthOf(text, font) {
   return ruler.measureText(text.slice(0, 2 * LONGEST)).width;
 }
 
-/** Keeps the end, which is what tells `a.b.c` from `a.b.d`. */
-export function fitted(text, font, width) {
+/** Keeps both ends. `from` is where it starts to differ from a name that would look the same. */
+export function fitted(text, font, width, from = 0) {
   if (widthOf(text, font) <= width + 1) return text;
-  const letters = [...text].slice(-LONGEST);
-  while (letters.length > 1 && widthOf(`…${letters.join("")}`, font) > width) letters.shift();
-  return `…${letters.join("")}`;
+  const letters = [...text];
+  const start = `${from ? "…" : ""}${letters.slice(from, from + KEPT).join("")}…`;
+  const end = letters.slice(from + KEPT).slice(-LONGEST);
+  while (end.length && widthOf(start + end.join(""), font) > width) end.shift();
+  return start + end.join("");
 }
 
-/** Breaks a long text in two, after the separator that is nearest its middle. */
-export function inLines(text, font, width) {
-  if (widthOf(text, font) <= width) return [text];
-  const off = (place) => Math.abs(place - text.length / 2);
-  const breaks = [...text.matchAll(/[._/ -](?=.)/g)].map(({ index }) => index + 1);
-  const [place] = breaks.sort((a, b) => off(a) - off(b));
-  return place ? [text.slice(0, place), text.slice(place)] : [text];
+/** Returns a function like `fitted` that keeps these texts apart. */
+export function fittedAmong(texts) {
+  const [distinct, known] = [[...new Set(texts)], new Map()];
+  return (text, font, width) => {
+    const [plain, room] = [fitted(text, font, width), `${font} ${width}`];
+    if (plain === text) return text;
+    if (!known.has(room))
+      known.set(
+        room,
+        Map.groupBy(distinct, (each) => fitted(each, font, width)),
+      );
+    const twin = known
+      .get(room)
+      .get(plain)
+      ?.find((each) => each !== text);
+    const from = twin ? [...text].findIndex((letter, at) => letter !== [...twin][at]) : 0;
+    return fitted(text, font, width, Math.max(0, from - 2));
+  };
+}
+
+/** Returns a name's folder and its last part. In a path, a dot only starts a file's extension. */
+export function inParts(name) {
+  const at = name.replace(/\/$/, "").lastIndexOf(name.includes("/") ? "/" : ".");
+  return at > 0 ? [name.slice(0, at), name.slice(at + 1)] : ["", name];
 }

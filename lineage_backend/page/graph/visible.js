@@ -1,5 +1,7 @@
 // Chooses what is drawn: boxes for tables and for folded fans, and the links between them.
 
+import { counted } from "../parts.js";
+import { tableKey } from "../place.js";
 import { SIDES, jobId, pairId } from "./loading.js";
 
 const WIDEST_FAN = 10;
@@ -11,7 +13,12 @@ const WORST_FIRST = ["FAIL", "ABORT", "RUNNING", "COMPLETE"];
 export function visible(graph, place, depth) {
   const beyond = neighbours(graph.edges);
   const { keys, folds } = reached(graph, beyond, place, depth);
-  const hidden = (key, side) => beyond(key, side).filter((far) => !keys.has(far)).length;
+  const hidden = (key, side) => {
+    const known = beyond(key, side);
+    const tables = known.filter((far) => !graph.tables.get(far).job).length;
+    const unloaded = Math.max(0, (graph.counts[key]?.[side] ?? 0) - tables);
+    return unloaded + known.filter((far) => !keys.has(far)).length;
+  };
   const failed = graph.edges.filter(({ jobs }) => jobs.some(({ state }) => state === "FAIL"));
   const boxes = new Map();
   for (const key of keys) {
@@ -44,7 +51,10 @@ export function visible(graph, place, depth) {
     links.push(side === "upstream" ? { source: id, target: key } : { source: key, target: id });
     more[side] = 0;
   }
-  return { root: graph.root, boxes, links, columnEdges: graph.columnEdges };
+  const columnEdges = graph.columnEdges.filter(
+    ({ from, to }) => keys.has(tableKey(from)) && keys.has(tableKey(to)),
+  );
+  return { root: graph.root, boxes, links, columnEdges };
 }
 
 /** Neighbours with a failed job come first, so that no fold hides them before the healthy. */
@@ -58,26 +68,31 @@ function neighbours(edges) {
       : (from.get(key) ?? []).map((edge) => edge.target);
 }
 
-function reached({ root, litColumns, tables }, beyond, place, depth) {
+function reached({ root, chosen, litColumns, tables }, beyond, place, depth) {
   const [keys, folds, walked] = [new Set(), new Map(), new Map()];
-  const pending = SIDES.map((side) => [root, side, depth]);
+  const lit = chosen && litColumns.has(chosen.key) ? [chosen.key] : [];
+  const pending = SIDES.flatMap((side) => [
+    ...lit.map((key) => [key, side, Infinity, true]),
+    [root, side, depth],
+  ]);
   const show = (key) => {
     if (keys.has(key)) return;
     keys.add(key);
     for (const side of SIDES) if (place.getAll(side).includes(key)) pending.push([key, side, 1]);
   };
   const picked = place.getAll("show").filter((key) => tables.has(key));
-  [root, ...litColumns.keys(), ...picked].forEach(show);
-  for (const [key, side, hops] of pending) {
+  [root, ...lit, ...picked].forEach(show);
+  for (const [key, side, hops, isLit] of pending) {
     const id = `${side} ${key}`;
-    if (hops <= (walked.get(id) ?? 0)) continue;
-    walked.set(id, hops);
-    const fresh = beyond(key, side).filter((far) => !keys.has(far));
+    if (hops <= (walked.get(`${id} ${isLit}`) ?? 0)) continue;
+    walked.set(`${id} ${isLit}`, hops);
+    const next = beyond(key, side).filter((far) => !isLit || litColumns.has(far));
+    const fresh = next.filter((far) => !keys.has(far));
     const granted = UNFOLDED_AT_ONCE * place.getAll("unfold").filter((each) => each === id).length;
     const isWide = fresh.length > WIDEST_FAN + granted;
     if (!folds.has(id)) fresh.slice(0, isWide ? KEPT_OF_A_FAN + granted : Infinity).forEach(show);
     if (isWide) folds.set(id, { id, key, side });
-    for (const far of beyond(key, side)) if (keys.has(far)) pending.push([far, side, hops - 1]);
+    for (const far of next) if (keys.has(far)) pending.push([far, side, hops - 1, isLit]);
   }
   return { keys, folds: folds.values() };
 }
@@ -116,6 +131,11 @@ function pillOf({ jobs, origins }) {
   const [job] = [...jobs.filter((each) => each.state === state), ...jobs];
   const name = job?.name ?? origins.find((origin) => ["manual", "databuilder"].includes(origin));
   const ids = [...new Set(jobs.map(jobId))];
-  const label = ids.length > 1 ? `${name} +${ids.length - 1}` : name;
+  const isChart = job?.namespace.includes("_dashboard://");
+  const label = isChart
+    ? counted(ids.length, "chart")
+    : ids.length > 1
+      ? `${name} +${ids.length - 1}`
+      : name;
   return name && { id: JSON.stringify([ids, label, state]), label, state, job, jobs };
 }

@@ -3,23 +3,28 @@
 import { ask } from "../api.js";
 import { html } from "../dom.js";
 import {
+  chip,
   counted,
+  dashboardLinks,
   filterFor,
   lead,
+  link,
   notice,
   number,
   ownerLinks,
-  placed,
+  platformOf,
   quiet,
   section,
   sheet,
   tagLinks,
   title,
+  when,
 } from "../parts.js";
 import { changed, lineageOf, query } from "../place.js";
 import { PAGE, offsetOf, pager, table } from "../tables.js";
 import { troubleChips } from "./findings.js";
 import { jobTable } from "./jobs.js";
+import { queries } from "./usage.js";
 
 const FILTERS = {
   namespace: "Namespace",
@@ -31,7 +36,11 @@ const LONG_LIST = 12;
 
 export async function browsing(place, signal) {
   const wanted = Object.fromEntries(Object.keys(FILTERS).map((name) => [name, place.get(name)]));
-  const reply = await ask("datasets", { ...wanted, limit: PAGE, offset: offsetOf(place) });
+  const page = { limit: PAGE, offset: offsetOf(place) };
+  const [reply, owned] = await Promise.all([
+    ask("datasets", { ...wanted, ...page }),
+    wanted.owner ? ask("jobs", { owner: wanted.owner, ...page }) : { jobs: [], total: 0 },
+  ]);
   const trouble = troubleChips(
     reply.datasets.map(({ key }) => key),
     signal,
@@ -58,7 +67,12 @@ export async function browsing(place, signal) {
   const list = html(
     "div",
     {},
-    html("h1", {}, counted(reply.total, "table")),
+    html(
+      "h1",
+      {},
+      counted(reply.total, "table"),
+      owned.total > 0 && ` and ${counted(owned.total, "job")}`,
+    ),
     html(
       "p",
       {},
@@ -66,16 +80,33 @@ export async function browsing(place, signal) {
       tag && html("a", { href: query({ view: "tags", tag }) }, "Where its values go"),
     ),
     reply.datasets.length > 0 &&
-      table(["Name", "Trouble", "Owners", "Tags"], reply.datasets, (each) => [
-        placed(each),
-        trouble.get(each.key),
-        ownerLinks(each.owners),
-        tagLinks(each.tags),
-      ]),
-    pager(place, reply.total),
+      table(
+        ["Name", "Platform", "Written", "Use", "Owners and tags"],
+        reply.datasets,
+        (each) => [
+          [
+            link(each),
+            " ",
+            trouble.get(each.key),
+            each.description && html("div", { class: "quiet brief" }, each.description),
+          ],
+          html("span", { title: each.namespace }, chip(platformOf(each.namespace))),
+          when(each.last_written),
+          use(each),
+          [ownerLinks(each.owners), tagLinks(each.tags)],
+        ],
+        { isPage: reply.total > PAGE },
+      ),
+    owned.jobs.length > 0 && jobTable(owned.jobs, owned.total),
+    pager(place, Math.max(reply.total, owned.total)),
   );
   return sheet(html("div", { class: "browse" }, html("div", { class: "groups" }, groups), list));
 }
+
+const use = ({ readers, queries: count }) =>
+  [readers > 0 && counted(readers, "reader"), count > 0 && queries(count)]
+    .filter(Boolean)
+    .join(", ");
 
 function group(filter, members) {
   const items = members.map(({ name, count }) =>
@@ -96,16 +127,19 @@ function group(filter, members) {
 export async function results(place) {
   const [q, include_deleted] = [place.get("q"), place.has("as_of")];
   const reply = await ask("search", { q, include_deleted, limit: PAGE, offset: offsetOf(place) });
-  const { datasets, total, jobs, job_total, owners, tags } = reply;
+  const { datasets, total, jobs, job_total, owners, tags, dashboards } = reply;
   const labels = [...ownerLinks(owners), ...tagLinks(tags)];
-  const cut = reply.truncated && lead("A table has more than the 20,000 columns that are searched.");
-  if (!(total || job_total || labels.length)) return sheet(notice(`Nothing matches “${q}”`, cut));
+  const cut =
+    reply.truncated && lead("A table has more than the 20,000 columns that are searched.");
+  if (!(total || job_total || labels.length || dashboards.length))
+    return sheet(notice(`Nothing matches “${q}”`, cut));
   return sheet(
     html("h1", {}, `Matches for “${q}”`),
     cut,
     section("Owners and tags", labels, () => html("p", {}, labels)),
     section(counted(total, "table"), datasets, cards),
-    section(counted(job_total, "job"), jobs, jobTable),
+    section(counted(dashboards.length, "dashboard"), dashboards, dashboardLinks),
+    section(counted(job_total, "job"), jobs, () => jobTable(jobs, job_total)),
     pager(place, Math.max(total, job_total)),
   );
 }
@@ -115,6 +149,23 @@ export const cards = (datasets) =>
     "ul",
     { class: "cards" },
     datasets.map((each) =>
-      html("li", {}, html("a", { href: lineageOf(each) }, title(each), quiet(each.namespace))),
+      html(
+        "li",
+        {},
+        html(
+          "a",
+          { href: lineageOf(each) },
+          title(each),
+          each.description && html("div", { class: "quiet brief" }, each.description),
+          html(
+            "div",
+            { class: "quiet", title: each.namespace },
+            chip(platformOf(each.namespace)),
+            when(each.last_written),
+            each.last_written && use(each) && " · ",
+            use(each),
+          ),
+        ),
+      ),
     ),
   );

@@ -14,10 +14,11 @@ import {
   when,
 } from "../parts.js";
 import { changed } from "../place.js";
+import { sqlChange } from "../sql.js";
 import { table } from "../tables.js";
 
 const WEEK = 7 * 24 * 3600 * 1000;
-const TONES = { added: "good", removed: "bad", retyped: "warn" };
+const TONES = { added: "good", removed: "bad", retyped: "warn", changed: "warn" };
 
 export async function changes(place, { versions }) {
   const end = place.get("as_of");
@@ -57,6 +58,7 @@ const cells = (each) => [
   [
     each.source && [link(each.source), " → "],
     link(each.target),
+    each.kind === "logic" && sqlChange(each.before, each.after),
     quiet(
       [each.indirect && "indirect", each.type_before, each.type_after].filter(Boolean).join(" → "),
     ),

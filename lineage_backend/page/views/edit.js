@@ -1,43 +1,43 @@
 // What people correct: a table's description, owners and tags, and its edges.
 
-import { ask, request } from "../api.js";
+import { ask, mayWrite, request, save } from "../api.js";
 import { html } from "../dom.js";
-import { chip, counted, lead, placed, section, sheet } from "../parts.js";
-import { reload } from "../place.js";
+import { chip, counted, lead, placed, quiet, section, sheet, when } from "../parts.js";
+import { query } from "../place.js";
 import { datasetOptions, searchBox } from "../search.js";
 import { table } from "../tables.js";
 
+// What was typed and not saved, so that another change does not clear it.
+const drafts = new Map();
 const fullName = ({ namespace, name }) => ({ namespace, name });
-const words = (text) =>
+const lines = (text) =>
   text
-    .split(",")
+    .split("\n")
     .map((each) => each.trim())
     .filter(Boolean);
+const madeBy = ({ time, by }) => [when(time), by && ` by ${by}`];
 
-/** A refusal is shown where the person is, and what they have typed stays. */
-async function correct(body, element) {
-  element.closest(".sheet").querySelector("[role=alert]")?.remove();
-  await request("corrections", body).then(reload, (error) =>
-    element.after(html("pre", { class: "bad", role: "alert" }, error.message)),
-  );
+function drafted(id, field) {
+  field.value = drafts.get(id) ?? field.value;
+  field.addEventListener("input", () => drafts.set(id, field.value));
+  return field;
 }
 
-const edgeButton = (label, action, { source, target }) => {
+function edgeButton(label, action, { source, target }) {
   const edges = [{ source: fullName(source), target: fullName(target), action }];
-  const name = `${label} ${source.name} to ${target.name}`;
-  return html(
-    "button",
-    { "aria-label": name, onclick: (e) => correct({ edges }, e.target) },
-    label,
-  );
-};
+  const name = `${source.name} to ${target.name}`;
+  const said = `${action === "undo" ? "Undone" : "Hidden"}: ${name}.`;
+  // By the second click of a double one, the next row may lie under the pointer.
+  const onclick = (event) => event.detail < 2 && save("corrections", { edges }, event.target, said);
+  return mayWrite() && html("button", { "aria-label": `${label} ${name}`, onclick }, label);
+}
 
 const corrected = (edges) =>
   table(["Source", "Target", "Correction", "Note", ""], edges, (edge) => [
     placed(edge.source),
     placed(edge.target),
     edge.action === "add" ? chip("added", "good") : chip("hidden", "warn"),
-    edge.note,
+    [edge.note, quiet(madeBy(edge))],
     edgeButton("Undo", "undo", edge),
   ]);
 
@@ -62,7 +62,9 @@ export async function edit(_, overview, signal) {
     .filter(({ via, origins }) => !via.length && !origins.includes("manual"))
     .map((edge) => ({ ...edge, source: nodes.get(edge.source), target: nodes.get(edge.target) }));
   return sheet(
-    html("div", { class: "halves" }, describing(overview), adding(overview.dataset)),
+    mayWrite()
+      ? html("div", { class: "halves" }, describing(overview), adding(overview.dataset))
+      : html("p", {}, chip("Your API key may read, and not edit.", "warn")),
     section("Corrected edges", edges.filter(isOwn), corrected),
     section("Other edges", stated, () =>
       table(["Source", "Target", "Jobs", ""], stated, (edge) => [
@@ -77,38 +79,66 @@ export async function edit(_, overview, signal) {
 
 const labelled = (text, field) => html("label", {}, text, field);
 
-/** Only what was changed is sent, so that events go on deciding the rest. */
-function describing({ dataset, description, owners, tags, edited }) {
-  const fields = {
-    description: html("textarea", { rows: 4 }, description),
-    owners: html("input", { value: owners.join(", ") }),
-    tags: html("input", { value: tags.join(", ") }),
-  };
-  const send = (values) =>
-    correct({ datasets: [{ name: fullName(dataset), ...Object.fromEntries(values) }] }, form);
+/** Only what was changed is sent, so that events and other people go on deciding the rest. */
+function describing({ dataset, description, owners, tags, edited, last_edits }) {
+  const texts = { description, owners: owners.join("\n"), tags: tags.join("\n") };
+  const idOf = (name) => `${dataset.key} ${name}`;
+  const fields = Object.fromEntries(
+    Object.entries(texts).map(([name, text]) => [
+      name,
+      drafted(idOf(name), html("textarea", { rows: 3 }, text)),
+    ]),
+  );
+  const bodyOf = (values) => ({
+    datasets: [{ name: fullName(dataset), ...Object.fromEntries(values) }],
+  });
+  const send = (body, said) =>
+    save("corrections", body, form, said, () =>
+      Object.keys(fields).forEach((name) => drafts.delete(idOf(name))),
+    );
+  async function changes() {
+    const latest = await request(`graph/overview${query({ key: dataset.key })}`);
+    const changed = Object.entries(fields).filter(([, each]) => each.value !== each.defaultValue);
+    return bodyOf(changed.map(([name, field]) => [name, merged(latest[name], field)]));
+  }
   function onsubmit(event) {
     event.preventDefault();
-    const changes = Object.entries(fields).filter(
-      ([, field]) => field.value !== field.defaultValue,
-    );
-    send(changes.map(([name, { value }]) => [name, name === "description" ? value : words(value)]));
+    send(changes(), "Saved.");
   }
-  const undo = { type: "button", onclick: () => send(edited.map((name) => [name, null])) };
+  const undo = () => send(bodyOf(edited.map((name) => [name, null])), "The edits are undone.");
   const form = html(
     "form",
     { class: "fields", onsubmit },
     labelled("Description", fields.description),
-    labelled("Owners, with commas between them", fields.owners),
-    labelled("Tags", fields.tags),
+    html(
+      "div",
+      { class: "halves" },
+      labelled("Owners, one on each line", fields.owners),
+      labelled("Tags, likewise", fields.tags),
+    ),
     html(
       "div",
       { class: "controls" },
       html("button", {}, "Save"),
-      edited.length > 0 && html("button", undo, "Undo the edits"),
+      edited.length > 0 && html("button", { type: "button", onclick: undo }, "Undo the edits"),
       editedChip(edited),
     ),
+    Object.entries(last_edits).map(([name, made]) => quiet(`Edited ${name}: `, madeBy(made))),
   );
   return html("div", {}, html("h2", {}, "About this table"), form);
+}
+
+/** Adds to the latest list what was added here, and takes from it what was taken away. */
+function merged(latest, field) {
+  const { value, defaultValue } = field;
+  if (Array.isArray(latest)) {
+    const [before, after] = [defaultValue, value].map(lines);
+    const kept = latest.filter((each) => after.includes(each) || !before.includes(each));
+    return [...new Set([...kept, ...after.filter((each) => !before.includes(each))])];
+  }
+  if ((latest ?? "") === defaultValue) return value;
+  field.defaultValue = latest ?? "";
+  throw new Error(`Someone has since written this. Save again to replace it:\n${latest ?? ""}`);
 }
 
 export const editedChip = (edited) =>
@@ -132,11 +162,22 @@ function adding(dataset) {
       fill,
     ),
   );
+  let confirmed;
+  async function edge() {
+    const other = { namespace: namespace.value, name: name.value };
+    await request(`graph/dataset${query(other)}`).catch((error) => {
+      if (error.status !== 404) throw error;
+      if (confirmed === (confirmed = query(other))) return;
+      const near = error.names?.length ? ` Did you mean ${error.names.join(" or ")}?` : "";
+      throw new Error(`No table has that name.${near} To make it a new one, add the edge again.`);
+    });
+    const ends = [other, fullName(dataset)];
+    const [source, target] = side.selectedIndex ? ends.toReversed() : ends;
+    return { edges: [{ source, target, note: note.value }] };
+  }
   function onsubmit(event) {
     event.preventDefault();
-    const ends = [{ namespace: namespace.value, name: name.value }, fullName(dataset)];
-    const [source, target] = side.selectedIndex ? ends.toReversed() : ends;
-    correct({ edges: [{ source, target, note: note.value }] }, event.target);
+    save("corrections", edge(), form, "The edge is added.");
   }
   const form = html(
     "form",

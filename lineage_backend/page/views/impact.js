@@ -14,11 +14,13 @@ import {
   quiet,
   sheet,
   title,
+  toolLink,
   way,
   when,
 } from "../parts.js";
 import { changed } from "../place.js";
 import { handover, table } from "../tables.js";
+import { queries } from "./usage.js";
 
 const COLUMN_STATES = {
   gone: "This column is already gone from the schema.",
@@ -53,6 +55,7 @@ export async function impact(place, { columns }) {
       lead("Lineage is not known to be complete on the way to these."),
       table(HEADER, unsure, cells),
     ],
+    reply.tell.length > 0 && [html("h2", {}, "Whom to tell"), html("p", {}, reply.tell.join(", "))],
   );
 }
 
@@ -65,12 +68,14 @@ const record = ({ key, path, ...row }) => ({ ...row, path: path.join(" → ") })
 
 const cells = (each) => [
   [
-    ["dataset", "column"].includes(each.kind)
+    ["dataset", "column", "metric"].includes(each.kind)
       ? link(each)
       : each.kind === "job"
         ? jobLink(each)
         : each.name,
-    quiet(each.namespace),
+    quiet(each.queries ? queries(each.queries) : each.namespace),
+    each.charts.length > 0 && quiet(`Charts: ${each.charts.join(", ")}`),
+    toolLink(each),
     each.reason && quiet(each.reason),
     each.columns.length > 0 &&
       html(

@@ -10,8 +10,8 @@ import {
   doer,
   jobLink,
   lead,
-  minute,
   number,
+  ownerLinks,
   placed,
   quiet,
   runLink,
@@ -21,9 +21,11 @@ import {
   stateName,
   toneOf,
   took,
+  toolLink,
   when,
 } from "../parts.js";
-import { changed } from "../place.js";
+import { changed, go } from "../place.js";
+import { sqlBlock } from "../sql.js";
 import { PAGE, offsetOf, pager, table } from "../tables.js";
 
 const STATES = [
@@ -33,31 +35,38 @@ const STATES = [
 
 export async function jobs(place) {
   const state = place.get("state");
-  const reply = await ask("jobs", { state, limit: PAGE, offset: offsetOf(place) });
+  const reply = await ask("jobs", {
+    q: place.get("name"),
+    state,
+    limit: PAGE,
+    offset: offsetOf(place),
+  });
   const filter = choice("Last run", STATES, state, (each) =>
     changed({ state: each, offset: null }),
   );
+  const onchange = ({ target }) => go(changed({ name: target.value, offset: null }));
+  const named = html("input", { value: place.get("name"), onchange, "data-focus": "name" });
   return sheet(
     html("h1", {}, counted(reply.total, "job")),
-    html("div", { class: "controls" }, filter),
-    reply.jobs.length > 0 && jobTable(reply.jobs),
+    html("div", { class: "controls" }, filter, html("label", {}, "Name has", named)),
+    reply.jobs.length > 0 && jobTable(reply.jobs, reply.total),
     pager(place, reply.total),
   );
 }
 
-export const jobTable = (listed) =>
-  table(["Job", "Namespace", "Last run", "When (UTC)"], listed, (each) => [
-    jobLink(each),
-    each.namespace,
-    stateChip(each),
-    when(each.time),
-  ]);
+export const jobTable = (listed, total) =>
+  table(
+    ["Job", "Namespace", "Last run", "When (UTC)"],
+    listed,
+    (each) => [jobLink(each), each.namespace, stateChip(each), when(each.time)],
+    { isPage: total > listed.length },
+  );
 
 export async function job(place) {
   const named = { find: place.get("job"), namespace: place.get("namespace") };
   const reply = await ask("job", { ...named, limit: PAGE, offset: offsetOf(place) });
   const { latest, runs, total } = reply;
-  const labels = [...reply.owners, ...reply.tags].map((each) => chip(each));
+  const labels = [ownerLinks(reply.owners), reply.tags.map((each) => chip(each))];
   const datasets = (listed) =>
     html(
       "ul",
@@ -95,10 +104,13 @@ export async function run(place) {
     table(
       ["Dataset", "Rows", "Version (UTC)", "Written by"],
       listed,
-      ({ version, rows, paths, ...named }) => [
+      ({ version, version_id, rows, paths, ...named }) => [
         [placed(named), paths.map((each) => quiet(each))],
         rows !== null && number(rows),
-        version ? when(version.time) : quiet("none known"),
+        [
+          version ? when(version.time) : quiet("none known"),
+          version_id && quiet(`version ${version_id}`),
+        ],
         version && doer(version),
       ],
     );
@@ -110,21 +122,38 @@ export async function run(place) {
       started && [" · started ", when(started)],
       state === "RUNNING" ? " · last heard " : " · ended ",
       when(time),
-      " UTC",
       seconds !== null && ` · took ${took(seconds)}`,
     ),
     errorOf(reply.run),
+    foldedText("Stack trace", reply.stack_trace),
+    factsOf(reply),
     section("Read", reply.inputs, versions),
     section("Wrote", reply.outputs, versions),
     children("Under this run", reply),
     sqlOf(reply),
+    foldedText("Source code", reply.source_code),
   );
 }
 
 const heading = (named, latest, shown = ({ name }) => name) =>
   html("div", { class: "heading" }, html("h1", {}, shown(named)), latest && stateChip(latest));
-const errorOf = (each) => each?.error && html("pre", { class: "bad" }, each.error);
-const sqlOf = ({ sql }) => sql && [html("h2", {}, "SQL"), html("pre", { class: "sql" }, sql)];
+const foldedText = (label, text) =>
+  text && html("details", {}, html("summary", {}, label), html("pre", { class: "sql" }, text));
+const errorOf = (each) =>
+  each?.cause && [
+    html("pre", { class: "bad" }, each.cause),
+    each.error?.trim() !== each.cause && foldedText("The whole error", each.error),
+  ];
+const sqlOf = ({ sql }) => sql && [html("h2", {}, "SQL"), sqlBlock(sql)];
+const factsOf = ({ facts }) =>
+  html(
+    "dl",
+    {},
+    Object.entries(facts).map(([label, text]) => [
+      html("dt", {}, label),
+      html("dd", {}, toolLink({ url: text }, text) || text),
+    ]),
+  );
 
 const under = (parents, linkOf) =>
   parents.map(({ job, run_id }, place) => [
@@ -139,7 +168,7 @@ const children = (label, { children, truncated }) =>
         "div",
         { class: `level-${each.level}` },
         jobLink(each.job),
-        each.error && quiet(lastLine(each.error)),
+        each.cause && quiet(each.cause),
       ),
       stateChip(each),
       runLink(each.run_id, when(each.time)),
@@ -150,19 +179,14 @@ const children = (label, { children, truncated }) =>
 
 const runTable = (runs) =>
   table(["Run (UTC)", "State", "Took"], runs, (each) => [
-    [runLink(each.run_id, when(each.time)), each.error && quiet(lastLine(each.error))],
+    [runLink(each.run_id, when(each.time)), each.cause && quiet(each.cause)],
     stateChip(each),
     took(each.seconds),
   ]);
 
-const lastLine = (text) => text.trim().split("\n").at(-1).slice(0, 200);
-
 function durations(runs) {
-  const longest = Math.max(...runs.map(({ seconds }) => seconds));
-  const bars = runs.toReversed().map(({ time, seconds, state }) => ({
-    value: seconds ?? 0,
-    label: `${minute(time)}: ${stateName(state)} ${took(seconds)}`,
-    tone: toneOf(state),
-  }));
-  return longest > 0 && [quiet(`How long each took, up to ${took(longest)}`), barChart(bars)];
+  const bars = runs
+    .toReversed()
+    .map((by) => ({ value: by.seconds ?? 0, by, tone: toneOf(by.state) }));
+  return bars.some(({ value }) => value) && [quiet("How long each took"), barChart(bars, took)];
 }

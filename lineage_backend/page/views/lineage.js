@@ -7,11 +7,12 @@ import { laidOut } from "../graph/layout.js";
 import { loaded } from "../graph/loading.js";
 import { visible } from "../graph/visible.js";
 import { chip, choice, counted, stateName, tick, toneOf } from "../parts.js";
-import { changed } from "../place.js";
+import { changed, go, here } from "../place.js";
 import { foldPanel, panel } from "./panel.js";
 
 const DEPTHS = [...["1", "2", "3", "5", "10"].map((each) => [each, each]), ["0", "all"]];
 const camera = new Camera();
+let sought = "";
 
 export async function lineage(place, { dataset }, signal) {
   const [depth, at] = [place.get("depth") ?? "2", place.get("at") ?? dataset.key];
@@ -26,7 +27,10 @@ export async function lineage(place, { dataset }, signal) {
   const fold = shown.boxes.get(place.get("fold"));
   const picture = drawing(shown, layout, fold?.key ?? at);
   const framing = JSON.stringify([dataset.key, depth, Boolean(isPathAlone)]);
-  const canvas = camera.canvas(picture, layout, framing, graph.chosen?.key ?? dataset.key);
+  const canvas = camera.canvas(picture, layout, framing, graph.chosen?.key ?? dataset.key, {
+    at: place.get("at"),
+    column: graph.chosen && JSON.stringify([graph.chosen, place.has("indirect")]),
+  });
   const controls = html(
     "div",
     { class: "controls" },
@@ -44,12 +48,39 @@ export async function lineage(place, { dataset }, signal) {
     { class: "stage" },
     controls,
     canvas,
-    zoomButtons(),
-    legend(shown, graph, place),
+    legend(shown, graph, place, [finder(graph, at), zoomButtons()]),
   );
   const details =
     !place.has("wide") && (fold ? foldPanel(fold) : panel(overview, place, graph.columnEdges));
   return html("div", { class: "lineage" }, stage, details);
+}
+
+/** Each Enter goes to the next table whose name has the text, even one that is folded away. */
+function finder({ tables }, at) {
+  function onkeydown({ key, target }) {
+    target.setCustomValidity("");
+    if (key !== "Enter" || !(sought = target.value.trim().toLowerCase())) return;
+    const found = [...tables]
+      .filter(([, each]) => !each.job && each.name.toLowerCase().includes(sought))
+      .map(([each]) => each);
+    const next = found[(found.indexOf(at) + 1) % found.length];
+    if (next)
+      return go(
+        changed({ at: next, fold: null, show: [...new Set([...here().getAll("show"), next])] }),
+      );
+    target.setCustomValidity("No table in this graph has that in its name.");
+    target.reportValidity();
+  }
+  const label = "Find in the graph";
+  return html("input", {
+    type: "search",
+    class: "finder",
+    value: sought,
+    placeholder: label,
+    "aria-label": label,
+    "data-focus": label,
+    onkeydown,
+  });
 }
 
 const zoomButtons = () =>
@@ -67,13 +98,13 @@ const columnControls = (place) => [
   html("a", { href: changed({ column: null, of: null, indirect: null, alone: null }) }, "Clear"),
 ];
 
-function legend({ boxes, links }, { truncated, columnEdges }, place) {
+function legend({ boxes }, { truncated, columnEdges, edges }, place, tools) {
   const tables = [...boxes.values()].filter((box) => !box.isFold && !box.job).length;
   const states = ["COMPLETE", "RUNNING", "FAIL", "ABORT"];
   return html(
     "div",
     { class: "legend" },
-    links.length ? counted(tables, "table") : chip("No lineage is known of this table.", "warn"),
+    edges.length ? counted(tables, "table") : chip("No lineage is known of this table.", "warn"),
     place.has("column") && !columnEdges.length && chip("This column has no lineage.", "warn"),
     truncated && chip("Only the nearest part is shown.", "warn"),
     html("span", { class: "gap" }),
@@ -83,5 +114,6 @@ function legend({ boxes, links }, { truncated, columnEdges }, place) {
       "Last run: ",
       states.map((state) => chip(stateName(state), toneOf(state))),
     ),
+    tools,
   );
 }

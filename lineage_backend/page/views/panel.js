@@ -17,6 +17,7 @@ import {
   when,
 } from "../parts.js";
 import { changed, here, jobOf, litColumn, tableKey, to, toggled } from "../place.js";
+import { sqlBlock } from "../sql.js";
 import { editedChip } from "./edit.js";
 
 const LISTED = 5;
@@ -51,6 +52,7 @@ export function panel(overview, place, columnEdges) {
       ),
     section("Failing", failures, () => list(failures.map((each) => run(each, true)))),
     section("How the lit columns are made", computed(columnEdges), list),
+    section("Filters on their way", filters(columnEdges), list),
     section("Schema", columns, () => {
       const all = list(columns.map((each) => column(each, key, place)));
       all.classList.toggle("long", columns.length > MANY_COLUMNS);
@@ -65,7 +67,7 @@ export function panel(overview, place, columnEdges) {
       folded(runs.map(({ by }) => run({ by }, hasManyJobs))),
     ]),
     section("Versions", versions, () => folded(versions.map(version))),
-    section("SQL", sql, () => sql.map(({ job, text }) => [quiet(job.name), html("pre", {}, text)])),
+    section("SQL", sql, () => sql.map(({ job, text }) => [quiet(job.name), sqlBlock(text)])),
     !runs.length && html("p", { class: "quiet" }, "No run is known to write it."),
   );
 }
@@ -119,6 +121,14 @@ function computed(columnEdges) {
   });
 }
 
+function filters(columnEdges) {
+  const found = columnEdges.flatMap(({ filters = [], to }) =>
+    filters.map((text) => [text, to.name]),
+  );
+  const distinct = new Map(found.map((each) => [each.join(" "), each]));
+  return [...distinct.values()].map(([text, name]) => row(html("code", {}, text), "", quiet(name)));
+}
+
 const list = (items) => html("ul", {}, items);
 
 const row = (left, right, below) =>
@@ -137,11 +147,11 @@ function column({ name, type, description, tags }, key, place) {
   return row([lighter, " ", tags.map(tagLink)], type, description && quiet(description));
 }
 
-const run = ({ by, error }, isNamed) =>
+const run = ({ by, cause }, isNamed) =>
   row(
     [stateChip(by), isNamed && jobLink(by.job)],
     runLink(by.run_id, when(by.time)),
-    error && html("pre", { class: "bad" }, error),
+    cause && html("pre", { class: "bad" }, cause),
   );
 
 const version = ({ by, change, rows, paths }) =>
@@ -155,14 +165,10 @@ const version = ({ by, change, rows, paths }) =>
 const written = (paths) =>
   paths.length > 1 ? `${paths.at(-1)} and ${paths.length - 1} more` : paths[0];
 
-function chart(counts) {
-  const bars = counts.map(({ by, rows }) => ({
-    value: rows,
-    label: `${minute(by.time)}: ${number(rows)} rows`,
-  }));
-  const most = Math.max(...counts.map(({ rows }) => rows));
-  return [
-    barChart(bars),
-    list(row(quiet(`highest ${number(most)}`), `latest ${number(counts.at(-1).rows)}`)),
-  ];
-}
+const chart = (counts) => [
+  barChart(
+    counts.map(({ by, rows }) => ({ value: rows, by })),
+    number,
+  ),
+  quiet(`The latest is ${number(counts.at(-1).rows)}.`),
+];

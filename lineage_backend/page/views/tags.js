@@ -1,6 +1,17 @@
 import { ask } from "../api.js";
 import { html } from "../dom.js";
-import { counted, doubts, jobLink, lead, link, quiet, section, sheet, way } from "../parts.js";
+import {
+  counted,
+  dashboardLinks,
+  doubts,
+  jobLink,
+  lead,
+  link,
+  quiet,
+  section,
+  sheet,
+  way,
+} from "../parts.js";
 import { handover, table } from "../tables.js";
 
 const PARTS = {
@@ -47,6 +58,8 @@ export async function tags(place) {
     ),
     doubts(reply),
     parts,
+    section("Dashboards that show it", reply.dashboards, dashboardLinks),
+    section("Dashboards that may show it", reply.possible_dashboards, dashboardLinks),
     section(counted(reply.blind_spot_count, "blind spot"), reply.blind_spots, (listed) =>
       table(["Name", "Reason"], listed, (each) => [named(each), each.reason]),
     ),

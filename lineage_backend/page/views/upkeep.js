@@ -4,7 +4,9 @@ import { ask, request } from "../api.js";
 import { html } from "../dom.js";
 import {
   chip,
+  choice,
   counted,
+  dashboardLinks,
   doubts,
   jobLink,
   lead,
@@ -16,11 +18,23 @@ import {
   sheet,
   when,
 } from "../parts.js";
+import { changed } from "../place.js";
 import { handover, table } from "../tables.js";
 
-export async function unused() {
-  const reply = await ask("unused");
-  const { since, tables, stopped_jobs } = reply;
+const PERIODS = [7, 30, 90, 365].map((days) => [String(days), `${days} days`]);
+
+export async function unused(place) {
+  const days = PERIODS.find(([value]) => value === place.get("days"))?.[0] ?? "30";
+  const reply = await ask("unused", { days });
+  const { since, tables, stopped_jobs, columns, history, too_new } = reply;
+  const isTooShort = !tables.length && too_new > 0;
+  const seen = history.map(({ namespace, start, end }) => [
+    ` The queries of ${namespace} are known from `,
+    when(start),
+    " to ",
+    when(end),
+    ".",
+  ]);
   const records = tables.map(({ namespace, name, owners, last_written, last_read, jobs }) => ({
     namespace,
     name,
@@ -34,13 +48,20 @@ export async function unused() {
     html(
       "div",
       { class: "heading" },
-      html("h1", {}, counted(tables.length, "unused table")),
+      html(
+        "h1",
+        {},
+        isTooShort ? "The history is too short" : counted(tables.length, "unused table"),
+      ),
+      choice("Not read for", PERIODS, days, (value) => changed({ days: value })),
       handover("unused", records),
     ),
     lead(
       "These are still written, and no job has read them since ",
       when(since),
-      " UTC. Newer tables are not judged, and reads that send no event are not seen.",
+      ".",
+      too_new > 0 && ` Newer than that, and so not judged: ${counted(too_new, "table")}.`,
+      seen.length ? seen : " No query log is loaded, so reads that send no event are not seen.",
     ),
     doubts(reply),
     tables.length > 0 &&
@@ -51,6 +72,14 @@ export async function unused() {
         when(each.last_read) ?? "never",
         each.jobs.map((job) => html("div", {}, jobLink(job))),
       ]),
+    section("Columns that nothing reads", columns, (listed) =>
+      table(["Table", "Owners", "Columns"], listed, (each) => [
+        placed(each),
+        ownerLinks(each.owners),
+        each.columns.join(", "),
+      ]),
+    ),
+    section("Dashboards that nobody has viewed for 30 days", reply.dashboards, dashboardLinks),
     section(counted(stopped_jobs.length, "stopped job"), stopped_jobs, (listed) =>
       table(["Job", "Owners", "Last run (UTC)"], listed, (each) => [
         [jobLink(each), quiet(each.namespace)],

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from lineage_backend_client import Chart, Dashboard
+
 
 class Table(NamedTuple):
     """`columns` reads like SQL: `id bigint, total numeric`."""
@@ -98,6 +100,19 @@ WEEKLY = Table(
 )
 PERSONAL = (CUSTOMERS, "email")
 HASHED = (_AUDIENCE, "email_hash")
+_CHARTS = {
+    "Revenue this year": (
+        "select day, sum(revenue_eur) as revenue from mart.revenue\nwhere day >= '2026-01-01' "
+        "group by day"
+    ),
+    "Orders by country": "select country, sum(orders) as orders from mart.revenue group by country",
+}
+DASHBOARD = Dashboard(
+    "Sales",
+    [Chart(title, sql, _DWH, "dwh") for title, sql in _CHARTS.items()],
+    "https://bi.shop.example/superset/dashboard/sales/",
+    ["cfo@shop.example"],
+)
 
 
 def _copy(name: str, minute: int, source: Table, target: Table, rows: int) -> Job:

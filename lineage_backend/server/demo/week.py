@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.parse import parse_value
+from lineage_backend_client.dashboards import events_of
 from . import shop
 from .shop import Job, Table
 
@@ -34,6 +35,7 @@ def _history() -> Iterator[_Json]:
             yield from _run(job, night, midnight + timedelta(minutes=job.minute))
     # Left running, the stream would have been silent ever since.
     yield _event(shop.STREAM, 0, "COMPLETE", midnight + timedelta(hours=3))
+    yield from events_of("superset", "bi.shop.example", [shop.DASHBOARD], _FIRST_NIGHT.isoformat())
 
 
 def _dag(night: int, midnight: datetime) -> Iterator[_Json]:

@@ -10,12 +10,11 @@ from lineage_backend.core.decoding import as_text
 from lineage_backend.core.times import now
 from lineage_backend.naming.tables import engine_of
 from lineage_backend.openlineage.facets import SQL_DEFAULTS, SQL_FILE
-from lineage_backend.openlineage.own_events import JOB_DELETED
 from lineage_backend.sql.dialects import dialect_of
 from lineage_backend.sql.scripts.jobs import FileJob, jobs_in
 from lineage_backend.sql.scripts.scanning import scan
 from ..source import SourceEvent
-from ..sql_events import Json, SqlOrigin, event_text, facet, sql_facets
+from ..sql_events import Json, SqlOrigin, event_text, facet, job_deletion_text, sql_facets
 from .event_files import opened
 from .file_times import FileTimes, repository_name, repository_of
 from .migrations import MigrationTimes, is_migration, without_undoing
@@ -103,9 +102,8 @@ class SqlFiles:
                 file = source.root / job.path
                 is_gone = not file.exists() and any(map(file.is_relative_to, folders))
                 if (is_gone or file in self._read) and not (job.is_deleted or name in self._jobs):
-                    facets = {JOB_DELETED: facet()} | _file_facet(source, job.path)
-                    described = {"namespace": source.job_namespace, "name": name, "facets": facets}
-                    yield event_text("JobEvent", max(now(), job.latest_time + 1), job=described)
+                    time, facets = max(now(), job.latest_time + 1), _file_facet(source, job.path)
+                    yield job_deletion_text(source.job_namespace, name, time, **facets)
 
     def place_of(self, job: str, line: int) -> str | None:
         """Say where a line of a job's SQL is, if the job was made here."""

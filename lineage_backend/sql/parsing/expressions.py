@@ -88,7 +88,11 @@ class Expressions:
         is_as_it_is = _name_of(nodes[0]) or variable_in(nodes[0])
         if len(nodes) == 1 and (is_as_it_is or isinstance(nodes[0], exp.Subquery)):
             return Value(direct, masked, indirect, AS_IT_IS, True)
-        text = self._queries.text_number(self._text(nodes[0])) if any(kinds) else AS_IT_IS
+        text = (
+            self._queries.text_number(shown_text(nodes[0], self._queries.dialect))
+            if any(kinds)
+            else AS_IT_IS
+        )
         return Value(direct, masked, indirect, text, keeps_fields)
 
     def all_columns(self, node: exp.Expr) -> AllColumns | None:
@@ -188,13 +192,14 @@ class Expressions:
                 yield from window.iter_expressions()
                 window = self._windows.get(window.alias.lower())
 
-    def _text(self, node: exp.Expr) -> str:
-        for function in node.find_all(exp.Func):
-            if _is_function(function, _TAKES_A_KEY):
-                for literal in function.find_all(exp.Literal):
-                    literal.set("this", HIDDEN if literal.is_string else literal.this)
-        text = without_passwords(node.sql(self._queries.dialect, comments=False))
-        return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+
+def shown_text(node: exp.Expr, dialect: str) -> str:
+    for function in node.find_all(exp.Func):
+        if _is_function(function, _TAKES_A_KEY):
+            for literal in function.find_all(exp.Literal):
+                literal.set("this", HIDDEN if literal.is_string else literal.this)
+    text = without_passwords(node.sql(dialect, comments=False))
+    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
 
 
 def column_name_of(node: exp.Expr, position: int) -> str:

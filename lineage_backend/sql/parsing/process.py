@@ -1,4 +1,4 @@
-"""The parser's own process. It reads lists of texts, and answers each text with a packed ParsedSql.
+"""The parser's own process. It answers each text of a list with a packed ParsedSql or Meaning.
 
 Past its time the system ends it, wherever it is, and the server starts another.
 """
@@ -13,9 +13,11 @@ from contextlib import suppress
 from msgspec import msgpack
 
 from lineage_backend.core.child_process import answer_requests
+from ..meaning import MeaningQuestion
 from ..mentions import mentions_in
 from ..plan import not_understood
 from .parse import parse_sql
+from .script_meaning import meaning_of
 
 _MEGABYTES = 1024
 _LARGEST_RESULT = 4 << 20
@@ -34,11 +36,18 @@ def _parsed(text: str, dialect: str) -> bytes:
     return not_understood(reason, mentions_in(text))
 
 
-def _answers(seconds: float, texts: list[tuple[str, str]]) -> Iterator[bytes]:
-    for text, dialect in texts:
+def _meant(asked: MeaningQuestion) -> bytes:
+    try:
+        return msgpack.encode(meaning_of(asked))
+    except Exception:
+        return msgpack.encode(None)
+
+
+def _answers(seconds: float, texts: list[tuple[str, str] | MeaningQuestion]) -> Iterator[bytes]:
+    for each in texts:
         # Processor time, so that a busy machine gives the same result as an idle one.
         signal.setitimer(signal.ITIMER_PROF, seconds)
-        packed = _parsed(text, dialect)
+        packed = _meant(each) if isinstance(each, MeaningQuestion) else _parsed(*each)
         signal.setitimer(signal.ITIMER_PROF, 0)
         yield packed
 

@@ -14,8 +14,8 @@ TSQL = ("tsql", "fabric")
 MYSQL = ("mysql", "doris", "starrocks")
 POSTGRES = ("postgres", "redshift", "materialize", "risingwave")
 _HIVE = ("hive", "spark", "databricks")
-_HAVE_BACKSLASHES = (*MYSQL, *_HIVE, "bigquery", "snowflake", "clickhouse", "redshift")
-_QUOTE_STRINGS_TWICE = (*MYSQL, *_HIVE, "bigquery")
+HAVE_BACKSLASHES = (*MYSQL, *_HIVE, "bigquery", "snowflake", "clickhouse", "redshift")
+QUOTE_STRINGS_TWICE = (*MYSQL, *_HIVE, "bigquery")
 _NEST_COMMENTS = (*TSQL, *POSTGRES, "duckdb", "spark", "databricks", "clickhouse")
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 _OPENING = re.compile(r"""\w*+(\$\w*\$|'{3}(?=.*'{3})|"{3}(?=.*"{3})|['"])""", re.DOTALL)
@@ -65,7 +65,7 @@ def string_in(token: Token, dialect: str) -> str:
     inside = token.text[opening.end() : -len(quote)]
     if "q" in prefix or "r" in prefix or quote.startswith("$"):
         return inside[1:-1] if "q" in prefix else inside
-    escaped = r"|\\(.)" if prefix == "e" or dialect in _HAVE_BACKSLASHES else ""
+    escaped = r"|\\(.)" if prefix == "e" or dialect in HAVE_BACKSLASHES else ""
     return re.sub(
         f"(?s){quote}({quote}){escaped}", lambda m: m[1] or _ESCAPES.get(m[2], m[2]), inside
     )
@@ -89,10 +89,10 @@ def token_pattern(dialect: str) -> re.Pattern[str]:
             return rf"{mark}(?:[^{mark}\\]++|\\.|{mark}{mark})*+{mark}"
         return rf"{mark}(?:[^{mark}]++|{mark}{mark})*+{mark}"
 
-    escapes, blanks = dialect in _HAVE_BACKSLASHES, [r"[\s\ufeff]++", r"--[^\n]*+"]
+    escapes, blanks = dialect in HAVE_BACKSLASHES, [r"[\s\ufeff]++", r"--[^\n]*+"]
     strings, names = [rf"[nNxXbB]?{quoted(chr(39), escapes=escapes)}"], [r"`(?:[^`]++|``)*+`"]
     openings, first = ["['\"`]"], r"[^\W\d]|[@$]{1,2}(?=\w)"
-    if dialect in _QUOTE_STRINGS_TWICE:
+    if dialect in QUOTE_STRINGS_TWICE:
         strings.append(quoted('"', escapes=True))
     else:
         names.append(quoted('"', escapes=False))

@@ -12,6 +12,35 @@ from ..connection.database import Runner
 class RuleState(Struct):
     open: list[Alert] = []
     unsent: list[Alert] = []
+    # These are sent again once the rule has another webhook, of which `webhook` is a digest.
+    refused: list[Alert] = []
+    webhook: str = ""
+    # Since when the webhook has taken nothing, and its last answer.
+    fault: tuple[int, str] | None = None
+    retry_at: int = 0
+    looked_at: int | None = None
+    # The ids of the recent runs that a look has seen.
+    seen: list[str] = []
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.open or self.unsent or self.refused)
+
+
+def failing(runner: Runner) -> list[tuple[str, int, str]]:
+    """Return each rule whose webhook fails, with since when, and in words."""
+    return [
+        (
+            rule,
+            own.fault[0],
+            (
+                f"The webhook of the alert rule {rule!r} {own.fault[1]}. Messages not "
+                f"delivered: {len(own.unsent) + len(own.refused):,}."
+            ),
+        )
+        for rule, own in of_every_rule(runner).items()
+        if own.fault
+    ]
 
 
 def read(runner: Runner, rule: str) -> RuleState:
@@ -31,7 +60,7 @@ def _unpacked(packed: bytes) -> RuleState:
         return replace(alert, cause=replace(alert.cause, message=message))
 
     state = msgpack.decode(packed, type=RuleState)
-    return RuleState([*map(cleaned, state.open)], [*map(cleaned, state.unsent)])
+    return replace(state, open=[*map(cleaned, state.open)], unsent=[*map(cleaned, state.unsent)])
 
 
 def write(runner: Runner, rule: str, state: RuleState) -> None:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec import msgpack
 
 from lineage_backend.amundsen.resources import Edit, EditField, Resource
+from lineage_backend.core.roles import CALLER
 from lineage_backend.core.times import now
 from ..connection.cypher_files import cypher
 from ..connection.database import Runner
@@ -16,10 +17,16 @@ _Subject = TypeVar("_Subject")
 NAMING_USERS = ("owner", "follow", "profile")
 
 
+class Made(NamedTuple):
+    edit: Edit
+    time: int
+    by: str | None
+
+
 def write(transaction: Runner, resources: Iterable[Resource], edit: Edit) -> None:
     """The caller holds the write lock."""
     rows = [row_of(resource, edit) for resource in resources]
-    transaction.run(cypher("edits/merge"), rows=rows, time=now())
+    transaction.run(cypher("edits/merge"), rows=rows, time=now(), by=CALLER.get())
 
 
 def forget(
@@ -50,16 +57,28 @@ def of(
 ) -> dict[_Subject, list[Edit]]:
     """Return each subject's edits under any of its keys, the latest last."""
     ids = {subject: {*map(resource_id, resources)} for subject, resources in known_as.items()}
+    stored = _stored(runner, set().union(*ids.values()))
+    return {subject: [e.edit for e in _in_turn(stored, own)] for subject, own in ids.items()}
+
+
+def made(runner: Runner, resources: Iterable[Resource]) -> list[Made]:
+    """The latest comes last."""
+    ids = set(map(resource_id, resources))
+    return _in_turn(_stored(runner, ids), ids)
+
+
+def _stored(runner: Runner, ids: set[str]) -> dict[str, list[tuple[int, Made]]]:
     stored = defaultdict(list)
-    if wanted := list(set().union(*ids.values())):
-        for resource, turn, *edit in runner.run(cypher("edits/list_of_resources"), ids=wanted):
-            # What a commit is adding right now can read as nulls.
-            if turn is not None:
-                stored[resource].append((turn, Edit(*edit)))
-    return {
-        subject: [e for _, e in sorted((e for i in own for e in stored[i]), key=lambda e: e[0])]
-        for subject, own in ids.items()
-    }
+    rows = runner.run(cypher("edits/list_of_resources"), ids=list(ids)) if ids else []
+    for resource, turn, time, by, *edit in rows:
+        # What a commit is adding right now can read as nulls.
+        if turn is not None:
+            stored[resource].append((turn, Made(Edit(*edit), time, by)))
+    return stored
+
+
+def _in_turn(stored: dict[str, list[tuple[int, Made]]], ids: set[str]) -> list[Made]:
+    return [e for _, e in sorted((e for i in ids for e in stored[i]), key=lambda e: e[0])]
 
 
 def naming(runner: Runner, users: Iterable[str]) -> dict[str, list[tuple[EditField, Resource]]]:

@@ -1,5 +1,6 @@
 """Pages of terms, datasets and jobs. Each comes from an index, in the index's order."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -68,13 +69,30 @@ def jobs_in_states(
 
 
 def find_jobs(
-    view: View, text: str, namespace: str | None, state: str | None, page: Page
+    view: View,
+    text: str,
+    namespace: str | None,
+    state: str | None,
+    page: Page,
+    owner: str | None = None,
 ) -> Listing[JobStatus]:
-    wanted = {"text": text, "namespace": namespace, "state": state, "manual": MANUAL}
+    wanted = {
+        "text": text.lower(),
+        "words": text.lower().split(),
+        "namespace": namespace,
+        "state": state,
+        "owner": owner,
+        "manual": MANUAL,
+    }
     [[total, rows]] = view.run(
         "catalog/find_jobs", prefix=view.ids.prefix, **wanted, **page._asdict()
     )
     return Listing([JobStatus(*row) for row in rows], total)
+
+
+def job_owners(view: View, text: str) -> list[str]:
+    [[owners]] = view.run("catalog/find_job_owners", prefix=view.ids.prefix, text=text.lower())
+    return list(owners)
 
 
 def end_jobs(view: View, dataset_ids: Iterable[str]) -> list[tuple[JobStatus, bool, list[str]]]:
@@ -112,3 +130,35 @@ def exposed(view: View, dashboard_keys: Iterable[str]) -> list[tuple[str, str, D
 def jobs_of_source(view: View, namespace: str, source: str) -> list[JobSummary]:
     rows = view.run("sql/list_loaded_jobs", source=view.ids.source(namespace, source))
     return sorted((packing.JOB.unpack(summary) for (summary,) in rows), key=lambda job: job.name)
+
+
+def reads_by_user(view: View, dataset_ids: list[str]) -> dict[str, dict[str, int]]:
+    found = defaultdict[str, dict[str, int]](dict)
+    rows = view.collected("catalog/count_uses", ids=dataset_ids) if dataset_ids else []
+    for dataset, user, times in rows:
+        found[dataset][user] = times
+    return found
+
+
+class LoggedUse(NamedTuple):
+    is_dropped: bool
+    first: int
+    last: int
+
+
+def logged_use(view: View) -> dict[DatasetName, LoggedUse]:
+    """Return the datasets that queries from a log have read."""
+    rows = view.collected("catalog/list_logged_use", prefix=view.ids.prefix)
+    return {DatasetName(*row[:2]): LoggedUse(*row[2:]) for row in rows if row[1]}
+
+
+class DatasetState(NamedTuple):
+    """One that is not `is_stated` has only been read, and its name may be a guess."""
+
+    is_dropped: bool
+    is_stated: bool
+
+
+def dataset_states(view: View, namespace: str) -> dict[DatasetName, DatasetState]:
+    rows = view.collected("catalog/list_states", listing=view.ids.namespace(namespace))
+    return {DatasetName(namespace, name): DatasetState(*state) for name, *state in rows}

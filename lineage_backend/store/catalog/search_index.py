@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lineage_backend.amundsen.resources import LISTED, Resource
 from lineage_backend.core.pages import Listing, Page
 from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.naming.dashboards import is_dashboard_key
 from lineage_backend_client.replies.datasets import ListedDataset
 from ..connection.database import Bulk
 from ..connection.generations import View
@@ -73,6 +74,8 @@ class TableFilter(NamedTuple):
 
 
 def stale_row(ids: Ids, resource: Resource, *, goes_first: bool = False) -> list[object]:
+    if resource.label == "Table" and is_dashboard_key(resource.key):
+        resource = Resource("Dashboard", resource.key)
     document = ids.search_document(resource)
     return [document, resource.label, resource.joining_key, ids.prefix, goes_first]
 

@@ -11,8 +11,10 @@ from lineage_backend.model.definitions import SameNamed, TableFacts, as_callers_
 from lineage_backend.model.jobs import JobSummary, LatestRun
 from lineage_backend.model.order import Stamped
 from lineage_backend.model.terms import Term, TermSummary
+from lineage_backend.model.uses import counts_by_user
 from lineage_backend.naming.keys import table_key
 from lineage_backend.naming.names import DatasetName
+from lineage_backend.openlineage.facets import SYNC_JOBS
 from ..catalog.search_index import stale_row
 from ..connection import packing
 from ..connection.ids import Ids, sort_name
@@ -146,6 +148,8 @@ def set_job(changes: Changes, old: JobSummary | None, new: JobSummary) -> None:
     properties["runs"] = new.runs
     if old is None:
         properties |= new.name._asdict()
+    if new.owners != (old.owners if old else []):
+        properties["owners"] = new.owners
     if new.shared_names:
         properties["shared_names"] = sorted(map(changes.ids.job, new.shared_names))
     if new.file:
@@ -156,12 +160,26 @@ def set_job(changes: Changes, old: JobSummary | None, new: JobSummary) -> None:
         properties["unread_at"], properties["unread_for"] = new.unread_sql
     if new.deleted_until is not None:
         properties["deleted_until"] = new.deleted_until
-    if more := (not new.deleted) - (old is not None and not old.deleted):
+    if new.scope:
+        properties["source"] = changes.ids.source(SYNC_JOBS, "")
+    if new.uses or new.only_reads:
+        counts = {} if new.deleted else counts_by_user(new.uses)
+        properties |= {"users": list(counts), "uses": [each.times for each in counts.values()]}
+        properties["first_use"] = min((each.first for each in new.uses), default=None)
+        properties["only_reads"] = new.only_reads or None
+    if more := new.is_listed - (old is not None and old.is_listed):
         namespace = changes.ids.namespace(new.name.namespace)
-        properties["listing"] = None if new.deleted else namespace
-        properties["listed_in"] = None if new.deleted else changes.ids.prefix
+        properties["listing"] = namespace if new.is_listed else None
+        properties["listed_in"] = changes.ids.prefix if new.is_listed else None
         changes.add("count_members", [namespace, 0, more])
     changes.add("merge_jobs", [changes.ids.job(new.name), properties])
+
+
+def set_read_by_people(changes: Changes, tables: set[DatasetName]) -> None:
+    """Search ranks a table by its reads."""
+    for name in sorted(tables):
+        key = changes.ids.rules.key(name)
+        changes.add("mark_entries", stale_row(changes.ids, Resource("Table", key)))
 
 
 def set_term(changes: Changes, term: Term, old: TermSummary | None, new: TermSummary) -> None:

@@ -66,7 +66,7 @@ def lines(database: Database) -> Iterator[bytes]:
 def _outbound(runner: Runner) -> Iterator[Record]:
     yield from (TargetRecord(each.name, each.refused) for each in deliveries.targets(runner))
     for rule, state in alerts.of_every_rule(runner).items():
-        yield AlertsRecord(rule, state.open, state.unsent)
+        yield AlertsRecord(rule, state.open, [*state.refused, *state.unsent])
 
 
 def _event_lines(runner: Runner, backup: int, cursors: dict[str, int]) -> Iterator[bytes]:
@@ -120,12 +120,12 @@ def restore(given: Sequence[Record], transaction: Runner) -> None:
         rows = []
         for e in written:
             row = edits.row_of(Resource(e.label, e.key), Edit(e.field, e.name, e.value, e.column))
-            rows.append(row | {"turn": e.turn, "time": e.time})
+            rows.append(row | {"turn": e.turn, "time": e.time, "by": e.by})
         transaction.run(cypher("backup/merge_edits"), rows=rows, turn=max(e.turn for e in written))
     for each in given:
         if isinstance(each, TargetRecord):
             deliveries.add_target(transaction, each.name, each.refused)
-        elif isinstance(each, AlertsRecord) and alerts.read(transaction, each.rule) == RuleState():
+        elif isinstance(each, AlertsRecord) and alerts.read(transaction, each.rule).is_empty:
             alerts.write(transaction, each.rule, RuleState(each.open, each.unsent))
 
 

@@ -26,8 +26,12 @@ class StoredEdge(NamedTuple):
 
 
 def listed(runner: Runner) -> list[StoredEdge]:
-    stored = edits.of(runner, {action: [resource] for action, resource in _LISTS.items()})
-    return sorted(StoredEdge(a, ends_in(e.name), e.value or "") for a in stored for e in stored[a])
+    return [edge for edge, _ in with_authors(runner)]
+
+
+def with_authors(runner: Runner) -> list[tuple[StoredEdge, edits.Made]]:
+    every = ((action, e) for action, own in _LISTS.items() for e in edits.made(runner, [own]))
+    return sorted((StoredEdge(a, ends_in(e.edit.name), e.edit.value or ""), e) for a, e in every)
 
 
 def write(transaction: Runner, edge: StoredEdge) -> None:

@@ -6,9 +6,11 @@ from typing import NamedTuple, TypeVar
 from lineage_backend.core.passwords import without_passwords
 from lineage_backend.core.times import END_OF_TIME, now
 from lineage_backend.model.datasets import DatasetSummary
+from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.schedules import Schedule, may_be_resting, schedule_of
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.dbt import AUDIT_SCHEMA
+from lineage_backend.openlineage.facets import SYNC_JOBS
 from ..connection import packing
 from ..connection.generations import View
 from ..events.backlog import SetAsideEvent
@@ -47,6 +49,7 @@ class Unseen(NamedTuple):
     is_outdated: bool
     set_aside: list[SetAsideEvent]
     unread_jobs: list[JobName]
+    sync_jobs: list[JobSummary]
 
 
 def version_and_readers(view: View, keys: Iterable[str]) -> tuple[int, dict[str, int]]:
@@ -102,6 +105,11 @@ def jobs_with_outputs(view: View, *, only_troubled: bool) -> dict[JobName, list[
     return {JobName(namespace, name): outputs for namespace, name, outputs in rows if name}
 
 
+def jobs_heard_since(view: View, since: int) -> list[JobName]:
+    rows = view.collected("health/list_jobs_heard_since", prefix=view.ids.prefix, since=since)
+    return [JobName(namespace, name) for namespace, name in rows if name]
+
+
 def job_schedules(view: View, jobs: Iterable[JobName]) -> dict[JobName, Schedule]:
     return _schedules(view, "list_run_times", {view.ids.job(job): job for job in jobs})
 
@@ -127,12 +135,11 @@ def without_writers(
 
 
 def unseen(view: View, most_events: int) -> Unseen:
-    wanted = {"prefix": view.ids.prefix, "limit": most_events}
-    [[is_restoring, is_outdated, events, jobs]] = view.run("health/get_unseen", **wanted)
+    wanted = {"prefix": view.ids.prefix, "source": view.ids.source(SYNC_JOBS, "")}
+    [[*flags, events, jobs, syncs]] = view.run("health/get_unseen", limit=most_events, **wanted)
     aside = [SetAsideEvent(each, without_passwords(fault or "")) for each, fault in events]
-    return Unseen(
-        is_restoring, is_outdated, aside, [JobName(*job) for job in jobs if None not in job]
-    )
+    unread = [JobName(*job) for job in jobs if None not in job]
+    return Unseen(flags[0], flags[1], aside, unread, list(map(packing.JOB.unpack, syncs)))
 
 
 def _schedules(view: View, statement: str, names: dict[str, _Name]) -> dict[_Name, Schedule]:

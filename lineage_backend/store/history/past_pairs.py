@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from lineage_backend.model.edges import PairSummary, Retirement, folded
 from lineage_backend.model.statements import Pair, Statement, statement_of
 from lineage_backend.naming.names import DatasetName
+from lineage_backend.sql.plan import ChangeKind
 from ..graph import definitions
 from ..graph.hidden_edges import hidden_edges
 from .past import Past, PastJob
@@ -25,7 +26,9 @@ def pairs_at(past: Past, pairs: Collection[Pair], until: int) -> dict[Pair, Past
         for pair in pairs
     ]
     jobs = past.jobs({summary.job for summary in summaries if summary.job}, until)
-    lifecycles, redefined, found = past.drops(outputs, until), _redefined(past, outputs, until), {}
+    lifecycles, found = past.drops(outputs, until), {}
+    redefined = _last_times(past, outputs, "redefine", until)
+    replaced = _last_times(past, outputs, "replace_rows", until)
     for summary in summaries:
         lifecycle = lifecycles.get(output := summary.pair.output)
         job = jobs.get(summary.job) if summary.job else None
@@ -33,6 +36,7 @@ def pairs_at(past: Past, pairs: Collection[Pair], until: int) -> dict[Pair, Past
             lifecycle.retired if lifecycle else None,
             job.deleted_until if job else None,
             redefined.get(output),
+            replaced.get(output),
         )
         found[summary.pair] = PastPair(summary.retired_by(retirement), job)
     return found
@@ -49,18 +53,20 @@ def as_linked_at(past: Past, statements: Iterable[Statement], until: int) -> lis
     return [then(each) if each.sql and each.sql.as_it_ran else each for each in statements]
 
 
-def _redefined(past: Past, outputs: set[DatasetName], until: int) -> dict[DatasetName, int]:
-    """Return when each view had last been given a definition."""
+def _last_times(
+    past: Past, outputs: set[DatasetName], kind: ChangeKind, until: int
+) -> dict[DatasetName, int]:
+    """Return when that had last been done to each table."""
     today = {
         n: at
         for n, each in past.summaries(outputs).items()
-        if (at := each.redefined_at) is not None
+        if each.implied and (at := each.implied.history.last_time_of(kind)) is not None
     }
     later = [name for name, time in today.items() if time > until]
     found = {name: time for name, time in today.items() if time <= until}
     into = past.pairs("upstream", map(past.view.ids.dataset, later)) if later else ()
     for pair, statements in past.standing(into, until).items():
         for implied in filter(None, (each.implied.get(pair.output) for each in statements)):
-            if (time := implied.history.redefined_at) is not None:
+            if (time := implied.history.last_time_of(kind)) is not None:
                 found[pair.output] = max(time, found.get(pair.output, time))
     return found

@@ -41,6 +41,9 @@ with DAG("nightly", schedule="@once", start_date=datetime(2026, 3, 1, tzinfo=UTC
         dst=f"file://{FOLDER}/lake/orders.bak",
     )
     totals = BashOperator(
-        task_id="totals", cwd=FOLDER, bash_command=f"$SPARK_SUBMIT {AS_CHILD} $SPARK_JOB"
+        task_id="totals",
+        owner="ada",
+        cwd=FOLDER,
+        bash_command=f"$SPARK_SUBMIT {AS_CHILD} $SPARK_JOB",
     )
     copy >> archive >> totals >> PythonOperator(task_id="check", python_callable=check_totals)

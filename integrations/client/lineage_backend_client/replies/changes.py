@@ -4,19 +4,19 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from .common import IsoTime, JobReference, NodeReference, RunReference
+from .common import DashboardReference, IsoTime, JobReference, NodeReference, RunReference
 from .verdicts import Judged
 
-AffectedKind = Literal["dataset", "column", "job", "dashboard"]
+AffectedKind = Literal["dataset", "column", "job", "metric", "dashboard", "user"]
 ColumnState = Literal["present", "gone", "not_known"]
-DiffKind = Literal["dataset", "column", "edge", "column_edge"]
+DiffKind = Literal["dataset", "column", "edge", "column_edge", "logic", "reader"]
 
 
 class Affected(Struct, frozen=True):
     """It is not `certain` past a gap in column lineage, which `reason` names.
 
     `columns` are of a dataset. A `test` checks one table alone, or holds the rows that fail that.
-    What is `dormant` has stopped running.
+    What is `dormant` has stopped running. A `user` has run so many `queries` that are affected.
     """
 
     kind: AffectedKind
@@ -33,6 +33,10 @@ class Affected(Struct, frozen=True):
     reason: str | None = None
     test: bool = False
     dormant: bool = False
+    queries: int | None = None
+    # Of a dashboard.
+    charts: list[str] = []
+    url: str | None = None
 
     @property
     def rank(self) -> tuple[bool, int, int, str, str]:
@@ -54,19 +58,32 @@ class Impact(Judged, frozen=True):
     affected: list[Affected]
     left_out: int
     truncated: bool
+    # The owners and the users among the rows.
+    tell: list[str]
+
+
+class LogicDifference(Struct, frozen=True):
+    """The expressions or the clauses that differ. With no `column`, they decide the rows."""
+
+    column: str | None
+    before: str
+    after: str
+    is_retyped: bool
 
 
 class DiffEntry(Struct, frozen=True):
-    """Only an edge has a `source`, and only a column has types."""
+    """Only an edge has a `source`, only a column has types, and only logic has its SQL."""
 
     kind: DiffKind
-    change: Literal["added", "removed", "retyped"]
+    change: Literal["added", "removed", "retyped", "changed"]
     target: NodeReference
     by: RunReference
     source: NodeReference | None = None
     indirect: bool = False
     type_before: str | None = None
     type_after: str | None = None
+    before: str | None = None
+    after: str | None = None
 
 
 class Diff(Struct, frozen=True):
@@ -105,7 +122,7 @@ class BlindSpot(Struct, frozen=True):
 class Tagged(Judged, frozen=True):
     """`tables` are tagged as a whole, the values stop at `masked`, and `unknown` may carry them.
 
-    `blind_spots` has the first few of `blind_spot_count`.
+    `blind_spots` has the first few of `blind_spot_count`. `dashboards` show the values.
     """
 
     tag: str
@@ -116,4 +133,6 @@ class Tagged(Judged, frozen=True):
     exports: list[Export]
     blind_spots: list[BlindSpot]
     blind_spot_count: int
+    dashboards: list[DashboardReference]
+    possible_dashboards: list[DashboardReference]
     truncated: bool

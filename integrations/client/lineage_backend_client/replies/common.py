@@ -37,3 +37,10 @@ class FullName(Struct, frozen=True, forbid_unknown_fields=True):
 
     namespace: Annotated[str, Meta(pattern=r"\S")]
     name: Annotated[str, Meta(pattern=r"\S")]
+
+
+class DashboardReference(Struct, frozen=True):
+    key: str
+    title: str
+    url: str | None
+    owners: list[str]

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
-from .common import FullName, NodeReference
+from .common import FullName, IsoTime, NodeReference
 
 
 class EdgeCorrection(Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,3 +39,5 @@ class CorrectedEdge(Struct, frozen=True):
     target: NodeReference
     action: Literal["add", "hide"]
     note: str
+    time: IsoTime
+    by: str | None

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from .common import JobReference, NodeReference, RunReference
+from .common import DashboardReference, IsoTime, JobReference, NodeReference, RunReference
 from .jobs import JobRow
 
 
@@ -26,11 +26,19 @@ class VersionFacts(Struct, frozen=True):
 class RunFacts(Struct, frozen=True):
     by: RunReference
     error: str | None
+    cause: str | None
 
 
 class Query(Struct, frozen=True):
     job: JobReference
     text: str
+
+
+class EditMade(Struct, frozen=True):
+    """`by` is the name of an API key."""
+
+    time: IsoTime
+    by: str | None
 
 
 class Overview(Struct, frozen=True):
@@ -49,6 +57,7 @@ class Overview(Struct, frozen=True):
     sql: list[Query]
     failures: list[RunFacts]
     edited: list[Literal["description", "owners", "tags"]]
+    last_edits: dict[str, EditMade]
 
 
 class ListedDataset(NodeReference, frozen=True):
@@ -56,6 +65,11 @@ class ListedDataset(NodeReference, frozen=True):
 
     owners: list[str]
     tags: list[str]
+    description: str | None = None
+    last_written: IsoTime | None = None
+    # The jobs that have read it, and the queries in logs.
+    readers: int = 0
+    queries: int = 0
 
 
 class Group(Struct, frozen=True):
@@ -77,7 +91,7 @@ class DatasetList(Struct, frozen=True):
 class Matches(Struct, frozen=True):
     """A dataset that matches by a column has that `column`. `total` counts the datasets."""
 
-    datasets: list[NodeReference]
+    datasets: list[ListedDataset]
     total: int
     jobs: list[JobRow]
     job_total: int
@@ -85,3 +99,4 @@ class Matches(Struct, frozen=True):
     tags: list[str]
     # Set if some table has more columns than search takes in.
     truncated: bool = False
+    dashboards: list[DashboardReference] = []

@@ -38,6 +38,7 @@ class EdgeReply(Struct, frozen=True, omit_defaults=True, gc=False):
     indirect: Annotated[bool | None, Meta(description="Only between columns.")] = None
     retired: Annotated[bool | None, Meta(description="Only with `include_retired`.")] = None
     expression: Annotated[str | None, Meta(description="The SQL that gives the target.")] = None
+    filters: Annotated[list[str] | None, Meta(description="With `include_filters`.")] = None
 
 
 class EndJob(JobReply, frozen=True):
@@ -53,6 +54,11 @@ class JobParent(JobReference, frozen=True):
     root: JobReference
 
 
+class Neighbours(Struct, frozen=True):
+    upstream: int
+    downstream: int
+
+
 class GraphReply(Struct, frozen=True, omit_defaults=True):
     """The root is the first node."""
 
@@ -62,6 +68,9 @@ class GraphReply(Struct, frozen=True, omit_defaults=True):
     truncated: bool
     end_jobs: Annotated[list[EndJob] | None, Meta(description="With `include_jobs`.")] = None
     parents: Annotated[list[JobParent] | None, Meta(description="With `include_parents`.")] = None
+    neighbours: Annotated[
+        dict[str, Neighbours] | None, Meta(description="With `count_neighbours`, by key.")
+    ] = None
 
 
 class PathReply(Judged, frozen=True):

@@ -1,20 +1,23 @@
 """The replies of `why`, `status`, `checks` and `unused`."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from .common import IsoTime, JobReference, NodeReference, RunReference
+from .common import DashboardReference, IsoTime, JobReference, NodeReference, RunReference
 from .verdicts import Judged
 
 # Of two symptoms of one dataset, the earlier here may explain the later.
 FindingKind = Literal[
     "set_aside",
+    "overdue_sync",
+    "failing_webhook",
     "no_events",
     "did_not_exist",
     "no_writer",
     "dropped",
     "schema_change",
+    "logic_change",
     "failed_run",
     "silent_run",
     "row_count",
@@ -23,6 +26,8 @@ FindingKind = Literal[
     "skipped",
     "stale",
     "late",
+    "deadline_at_risk",
+    "missed_deadline",
 ]
 State = Literal["broken", "unknown", "warning", "recovered"]
 Outcome = Literal["passed", "failed", "no_result"]
@@ -72,12 +77,30 @@ class Trouble(Described, frozen=True):
     dataset: NodeReference | None
 
 
+class NewNote(Struct, frozen=True, forbid_unknown_fields=True):
+    """`cause` is its `id`. With neither a note nor a time, the last note is taken back."""
+
+    cause: Annotated[str, Meta(min_length=1, max_length=100)]
+    note: Annotated[str, Meta(max_length=2000)] = ""
+    muted_until: str | None = None
+
+
+class CauseNote(Struct, frozen=True):
+    note: str
+    muted_until: IsoTime | None
+    time: IsoTime
+    by: str | None
+
+
 class Cause(Trouble, frozen=True):
     """`downstream` counts tables. It explains `effect_count` others, and lists the first."""
 
     downstream: int
     effect_count: int
     effects: list[Trouble]
+    dashboards: list[DashboardReference]
+    id: str
+    note: CauseNote | None
 
 
 class Status(Judged, frozen=True):
@@ -127,10 +150,34 @@ class StoppedJob(JobReference, frozen=True):
     last_run: IsoTime
 
 
+class UnusedColumns(NodeReference, frozen=True):
+    """The table is read, and these columns of it are not."""
+
+    owners: list[str]
+    columns: list[str]
+
+
+class QueryHistory(Struct, frozen=True):
+    """The queries that are known of one namespace span this period."""
+
+    namespace: str
+    start: IsoTime
+    end: IsoTime
+
+
 class Unused(Judged, frozen=True):
+    """`too_new` counts the tables that were first seen after `since`, and so are not judged.
+
+    Of `dashboards` their tool says that nobody has viewed them for 30 days.
+    """
+
     since: IsoTime
     tables: list[UnusedTable]
     stopped_jobs: list[StoppedJob]
+    columns: list[UnusedColumns]
+    history: list[QueryHistory]
+    too_new: int
+    dashboards: list[DashboardReference]
 
 
 class TroubledDataset(Struct, frozen=True):

@@ -10,6 +10,7 @@ class JobRow(JobReference, frozen=True):
 
     state: RunState | None
     time: IsoTime | None
+    silent: bool
 
 
 class JobList(Struct, frozen=True):
@@ -24,6 +25,8 @@ class RunRow(RunReference, frozen=True):
     seconds: float | None
     silent: bool
     error: str | None
+    # The line of the error that says what went wrong.
+    cause: str | None
 
 
 class ChildRun(RunRow, frozen=True):
@@ -43,6 +46,8 @@ class UsedVersion(NodeReference, frozen=True):
     version: RunReference | None
     rows: float | None
     paths: list[str]
+    # As its own store numbers it, such as a Delta table's.
+    version_id: str | None
 
 
 class RunDetails(Struct, frozen=True):
@@ -55,6 +60,10 @@ class RunDetails(Struct, frozen=True):
     parents: list[ParentRun]
     children: list[ChildRun]
     truncated: bool
+    stack_trace: str | None
+    source_code: str | None
+    # Such as its engine, each by its label.
+    facts: dict[str, str]
 
 
 class JobDetails(Struct, frozen=True):

@@ -1,13 +1,15 @@
 """The coverage of column lineage, and what changed SQL would break."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
-from .changes import Affected
-from .common import IsoTime, JobReference, NodeReference
+from .changes import Affected, LogicDifference
+from .common import FullName, IsoTime, JobReference, NodeReference
 from .verdicts import Judged
 
+# A change has the first of these that fits.
+ChangeKind = Literal["breaking", "new", "type", "rows", "values", "removals", "additions", "none"]
 RemovalKind = Literal["removed", "no_longer_written"]
 
 
@@ -25,14 +27,55 @@ class Unread(Struct, frozen=True):
     reason: str
 
 
+class SqlChange(Struct, frozen=True):
+    """One rewritten table. `reaches` has what gets other values or rows, or would not be built."""
+
+    table: NodeReference
+    file: str
+    kind: ChangeKind
+    added: list[str]
+    removed: list[str]
+    differences: list[LogicDifference]
+    # What can change in it, also through other changes above it.
+    values: list[str]
+    rows: bool
+    reaches: list[Affected]
+    link: str | None
+
+
+class Failure(Struct, frozen=True):
+    """A job, a test or a setting that would no longer run. It builds the `table`, or checks it."""
+
+    name: str
+    file: str | None
+    table: NodeReference
+    reason: str
+
+
+class TaggedCopy(Struct, frozen=True):
+    """A table that has none of the tag's values would get those of `source`."""
+
+    tag: str
+    source: NodeReference
+    target: NodeReference
+
+
 class SqlCheck(Judged, frozen=True):
-    """`compared` counts the written tables that the graph has, and `new` names the others."""
+    """`compared` counts the written tables that the graph has, and `new` names the others.
+
+    `select` has the dbt nodes to build. The verdict is on what would break.
+    """
 
     removed: list[SqlRemoval]
     not_understood: list[Unread]
     compared: int
     new: list[str]
     truncated: bool
+    changes: list[SqlChange]
+    failures: list[Failure]
+    tagged: list[TaggedCopy]
+    select: list[str]
+    tell: list[str]
 
 
 class UnreadStatement(Struct, frozen=True):
@@ -75,3 +118,28 @@ class LoadedJob(Struct, frozen=True):
 
 class LoadedJobs(Struct, frozen=True):
     jobs: list[LoadedJob]
+
+
+class DbtJob(Struct, frozen=True):
+    """A job of a dbt project. `run_id` is that of its run in the invocation asked about."""
+
+    namespace: str
+    name: str
+    kind: str
+    outputs: list[FullName]
+    runs: int
+    updated_at: IsoTime
+    run_id: str | None
+
+
+class DbtLoad(Struct, frozen=True):
+    """What `load` has saved of a manifest, for one of the places where the project is built."""
+
+    job: JobReference
+    updated_at: IsoTime
+    saved: Any
+
+
+class DbtProject(Struct, frozen=True):
+    jobs: list[DbtJob]
+    loads: list[DbtLoad]

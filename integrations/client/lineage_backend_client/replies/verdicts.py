@@ -16,6 +16,8 @@ DoubtKind = Literal[
     "not_compared",
     "unfinished_graph",
     "truncated",
+    "stale_source",
+    "may_not_run",
 ]
 
 

@@ -1,10 +1,11 @@
 """Reads the times of one query log, as warehouses and spreadsheets write them."""
 
 import re
+import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
-from dateutil import parser
+from dateutil import parser, tz
 
 from lineage_backend.core.errors import BadInput
 from lineage_backend.core.times import DAY, SECOND, parse_time
@@ -15,6 +16,35 @@ _DAYS, _DAYS_BEFORE_1970 = re.compile(r"[3-6][0-9]{4}(?:[.,][0-9]+)?"), 25569
 _DAY_AND_MONTH = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?[0-9]{2}")
 # What a text leaves out is taken from a default, so two defaults show whether it has a whole date.
 _DEFAULTS = datetime(2001, 1, 1, tzinfo=UTC), datetime(2002, 3, 3, tzinfo=UTC)
+
+_ZONE_NAME = re.compile(r" ([A-Z]{3,4})$")
+# In hours. A name that means several zones, such as CST or IST, counts only if it is the local one.
+_ZONES = {
+    "WET": 0,
+    "WEST": 1,
+    "BST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "MSK": 3,
+    "SAST": 2,
+    "HKT": 8,
+    "JST": 9,
+    "KST": 9,
+    "AEST": 10,
+    "AEDT": 11,
+    "NZST": 12,
+    "NZDT": 13,
+    "EST": -5,
+    "EDT": -4,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+    "GMT": 0,
+}
 
 
 class Ambiguous(BadInput):
@@ -32,6 +62,8 @@ class LogTimes:
         if _DAYS.fullmatch(text):
             days = float(text.replace(",", ".")) - _DAYS_BEFORE_1970
             return round(days * DAY / SECOND) * SECOND
+        if (zone := _ZONE_NAME.search(text)) and zone[1] in _ZONES:
+            text = f"{text[: zone.start()]} {_ZONES[zone[1]]:+03}:00"
         with suppress(ValueError):
             return parse_time(re.sub(r" (?:UTC|(?=[-+Z]))", "", text))
         is_day_first = self._is_day_first(text)
@@ -66,6 +98,11 @@ class LogTimes:
 
 
 def _zone(name: str | None, offset: int | None) -> tzinfo:
+    if offset is None and name in time.tzname:
+        return tz.tzlocal()
     if offset is None and name:
-        raise BadInput(f"the time zone {name!r} is not known; give an offset such as +01:00")
+        raise BadInput(
+            f"the time zone {name!r} is not known, or means several; give an offset such as "
+            "+01:00, or set TZ to the log's zone"
+        )
     return timezone(timedelta(seconds=offset or 0))

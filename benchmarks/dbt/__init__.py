@@ -1,0 +1,1 @@
+"""`check` of dbt projects, with dbt on DuckDB as the judge."""

@@ -1,0 +1,1 @@
+"""Changed SQL: how it differs from the old, and what that reaches."""

@@ -1,0 +1,67 @@
+"""Compares what two texts of SQL put into a table."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from lineage_backend.catalog.datasets import datasets_with_keys
+from lineage_backend.naming.names import DatasetName
+from lineage_backend.naming.tables import name_parts
+from lineage_backend.openlineage.facets import SCHEMA
+from lineage_backend.projection.sql_parser import meanings
+from lineage_backend.sql.meaning import Difference, Meaning, MeaningQuestion, differences
+from lineage_backend.store.history.past import Past
+
+
+class Rewrite(NamedTuple):
+    """`sources` are the tables that either text reads."""
+
+    target: DatasetName
+    sources: Collection[DatasetName]
+    dialect: str
+    old: str
+    new: str
+
+
+class LogicChange(NamedTuple):
+    """`ungrouped` are the columns that only the new text selects outside its GROUP BY."""
+
+    differences: list[Difference]
+    ungrouped: frozenset[str] = frozenset()
+
+
+def logic_changes(past: Past, rewrites: Sequence[Rewrite]) -> list[LogicChange]:
+    """Both texts are read with today's columns. One that cannot be read changes the rows."""
+    view, names = past.view, {name for each in rewrites for name in each.sources}
+    past.sql.read(names)
+    types = {
+        (table.name, column.name.lower()): column.type or ""
+        for table in datasets_with_keys(view, map(view.ids.rules.key, names), only=[SCHEMA])
+        for column in table.columns
+    }
+
+    def columns_of(tables: Collection[DatasetName]) -> dict[tuple[str, ...], list[tuple[str, str]]]:
+        known = {name: past.sql.known(name).columns for name in tables}
+        return {
+            _parts(name): [
+                (each.lower(), types.get((name, each.lower()), "")) for each in own.names
+            ]
+            for name, own in known.items()
+            if own.is_complete
+        }
+
+    found = meanings(
+        MeaningQuestion(text, each.dialect, _parts(each.target), columns_of(each.sources))
+        for each in view.guard.watching(rewrites)
+        for text in (each.old, each.new)
+    )
+    return list(map(_change, found[::2], found[1::2]))
+
+
+def _change(old: Meaning | None, new: Meaning | None) -> LogicChange:
+    if not (old and new):
+        return LogicChange([Difference(None, "", "SQL that could not be compared")])
+    return LogicChange(differences(old, new), new.ungrouped - old.ungrouped)
+
+
+def _parts(table: DatasetName) -> tuple[str, ...]:
+    return tuple(part.strip('"').lower() for part in name_parts(table))

@@ -1,0 +1,1 @@
+"""Dashboards: Superset, LookML, and a file from any other tool."""

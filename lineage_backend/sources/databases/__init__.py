@@ -1,0 +1,1 @@
+"""Reads the catalog and the history of a database. Each engine is one module of queries."""
