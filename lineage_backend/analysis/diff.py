@@ -67,7 +67,8 @@ def diff_of(view: View, query: LineageQuery, period: Period) -> Diff:
     ]
     changes.sort(key=_in_order)
     times = format_time(period.since), format_time(period.until)
-    truncated = period in past.filled or any(graph.truncated for graph in graphs)
+    has_more_runs = (period, _RUNS_IN_PERIOD + 1) in past.filled
+    truncated = has_more_runs or any(graph.truncated for graph in graphs)
     return Diff(node_reference(nodes[0]), *times, changes, truncated)
 
 
@@ -180,7 +181,7 @@ def _readers(
         if any(each.writes or is_test(each) for each in [*earlier[job], *later]):
             continue
         for name in datasets.difference(*(each.reads for each in earlier[job])):
-            within = past.of_jobs([job], period, _RUNS_IN_PERIOD)[job]
+            within = past.of_jobs([job], period, _RUNS_IN_PERIOD + 1)[job]
             if first := next((each for each in within if name in each.reads), None):
                 yield DiffEntry("reader", "added", names.of(name), run_reference(first))
 

@@ -3,7 +3,7 @@
 from lineage_backend.catalog.jobs import brief_jobs
 from lineage_backend.lineage.graph import Graph
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.naming.tables import name_parts
+from lineage_backend.naming.tables import folded_parts
 from lineage_backend.openlineage.facets import JOB_TYPE, SQL, SQL_DEFAULTS, query_of
 from lineage_backend.projection.sql_parser import meanings
 from lineage_backend.sql.meaning import MeaningQuestion
@@ -30,8 +30,7 @@ def filters_in(view: View, graph: Graph) -> list[list[str]]:
     asked: dict[tuple[JobName, DatasetName], MeaningQuestion] = {}
     for job, table in sorted(each for each in every if each[0] in jobs):
         if query := query_of(jobs[job].facets, None, [table.namespace]):
-            target = tuple(part.strip('"').lower() for part in name_parts(table))
-            asked[job, table] = MeaningQuestion(query.text, query.dialect, target, {})
+            asked[job, table] = MeaningQuestion(query.text, query.dialect, folded_parts(table), {})
     found = dict(zip(asked, meanings(view.guard.watching(asked.values())), strict=True))
     texts = {step: each.filters if each else _NOT_KNOWN for step, each in found.items()}
     return [sorted({text for step in each for text in texts.get(step, ())}) for each in steps]

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from lineage_backend.catalog.jobs import brief_jobs, detailed_jobs, find_job
 from lineage_backend.catalog.lookup import job_called
 from lineage_backend.catalog.runs import Run, RunDataset, brief_runs, find_roots, run_with_id
-from lineage_backend.core.pages import Page
+from lineage_backend.core.pages import UNSORTED, Page, Sorting
 from lineage_backend.core.times import format_optional_time
 from lineage_backend.lineage.graph import Graph
 from lineage_backend.model.statements import RUNNING, Statement
@@ -53,14 +53,9 @@ _MOST_LEVELS = 3
 
 
 def jobs_matching(
-    view: View,
-    text: str,
-    namespace: str | None,
-    state: RunState | None,
-    page: Page,
-    owner: str | None = None,
+    view: View, wanted: listings.JobFilter, page: Page, sorting: Sorting = UNSORTED
 ) -> JobList:
-    found, total = listings.find_jobs(view, text.strip(), namespace, state, page, owner)
+    found, total = listings.find_jobs(view, wanted, page, sorting)
     before = view.retention.silent_before()
     rows = [
         JobRow(
@@ -177,7 +172,8 @@ def _details(view: View, run: Run) -> RunDetails:
 
 
 def _descendants(view: View, run: Statement, level: int) -> Iterator[tuple[int, Statement]]:
-    for child in statements.children_of(view, run.stamp.run_id, Page(_MOST_CHILDREN + 1)):
+    [children] = statements.children_of(view, [run.stamp.run_id], Page(_MOST_CHILDREN + 1)).values()
+    for child in children:
         yield level, child
         if level < _MOST_LEVELS:
             yield from _descendants(view, child, level + 1)

@@ -1,7 +1,7 @@
 """The query parameters that several routes share."""
 
 import re
-from typing import Any
+from typing import Any, get_args
 
 from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
@@ -64,6 +64,11 @@ def as_of() -> Instant:
 class ListArguments(Schema):
     limit = fields.Integer(load_default=50, validate=validate.Range(1, 1000))
     offset = fields.Integer(load_default=0, validate=validate.Range(0, 2**30))
+
+
+def sort_field(names: object) -> fields.Field:
+    """`names` is a Literal."""
+    return fields.String(load_default=None, validate=validate.OneOf(get_args(names)))
 
 
 class WalkArguments(Schema):

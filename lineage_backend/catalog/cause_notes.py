@@ -1,6 +1,7 @@
 """What people have said of a root cause: that they know of it, or that it is muted."""
 
 import msgspec
+from msgspec.structs import replace
 
 from lineage_backend.amundsen.resources import Edit, Resource
 from lineage_backend.core.errors import BadInput
@@ -28,18 +29,20 @@ def write(given: NewNote, transaction: Runner) -> None:
 
 class Notes:
     def __init__(self, runner: Runner) -> None:
-        self._made = {each.edit.name: each for each in edits.made(runner, [_NOTES])}
+        self._notes = {
+            made.edit.name: CauseNote(text, until, format_time(made.time), made.by)
+            for made in edits.made(runner, [_NOTES])
+            for text, until in [msgspec.json.decode(made.edit.value or "")]
+        }
 
     def on(self, cause: str, began: int, now: int) -> CauseNote | None:
         """A note is of the outage that there was. A mute also covers those that follow."""
-        if not (made := self._made.get(cause)):
-            return None
-        text, until = msgspec.json.decode(made.edit.value or "")
-        is_muted = until and now < parse_time(until)
-        note = CauseNote(text, until if is_muted else None, format_time(made.time), made.by)
-        return note if is_muted or (text and began <= made.time <= now) else None
+        note, until = self._notes.get(cause), self.muted_until(cause)
+        if until and now < until:
+            return note
+        is_of_this_outage = note and note.note and began <= parse_time(note.time) <= now
+        return replace(note, muted_until=None) if note and is_of_this_outage else None
 
     def muted_until(self, cause: str) -> int | None:
-        made = self._made.get(cause)
-        until = msgspec.json.decode(made.edit.value or "")[1] if made else None
-        return parse_time(until) if until else None
+        note = self._notes.get(cause)
+        return parse_time(note.muted_until) if note and note.muted_until else None

@@ -26,7 +26,8 @@ _RUNS_LOOKED_AT = 30
 def dbt_project(view: View, project: str, invocation: str | None, ended: int | None) -> DbtProject:
     """Every one of its jobs has the project's name between two dots."""
     names = (
-        JobName(*each[:2]) for each in listings.find_jobs(view, f".{project}.", None, None, _ALL)[0]
+        JobName(*each[:2])
+        for each in listings.find_jobs(view, listings.JobFilter(f".{project}."), _ALL)[0]
     )
     jobs = brief_jobs(view, names, only=[JOB_TYPE, DBT_PROJECT])
     kinds = {name: kind for name, job in sorted(jobs.items()) if (kind := dbt_kind_of(job.facets))}

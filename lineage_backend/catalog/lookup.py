@@ -189,9 +189,8 @@ def _datasets_of(view: View, job: JobName) -> list[DatasetNode]:
         inputs, outputs = lookup.datasets_of_jobs(view, jobs)
         if outputs:
             return sorted(outputs, key=lambda each: each.key)
-        runs = [
-            c for run in runs for c in statements.children_of(view, run.stamp.run_id, _CHILDREN)
-        ]
+        children = statements.children_of(view, (run.stamp.run_id for run in runs), _CHILDREN)
+        runs = [child for listed in children.values() for child in listed]
         read, jobs = read or inputs, {run.job for run in runs if run.job}
     if not read:
         raise UnknownName(f"find: the job {job.name!r} has named no dataset.")

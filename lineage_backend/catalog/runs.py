@@ -96,7 +96,8 @@ def run_with_id(view: View, run_id: str) -> Run:
 
 def children_of(view: View, run_id: str, page: Page) -> list[Run]:
     """A parent that has sent no event of its own still has its children."""
-    if not (children := statements.children_of(view, run_id.lower(), page)) and not page.offset:
+    [children] = statements.children_of(view, [run_id.lower()], page).values()
+    if not (children or page.offset):
         find_run(view, run_id)
     return detailed_runs(view, children)
 

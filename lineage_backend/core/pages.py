@@ -15,3 +15,13 @@ class Listing(NamedTuple, Generic[_Item]):
 class Page(NamedTuple):
     limit: int
     offset: int = 0
+
+
+class Sorting(NamedTuple):
+    """With no `by`, a list has its own order."""
+
+    by: str | None = None
+    descending: bool = False
+
+
+UNSORTED = Sorting()

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.naming.rules import Rules
-from lineage_backend.naming.tables import name_parts
+from lineage_backend.naming.tables import folded_parts, name_parts
 from lineage_backend.openlineage.facets import ChartFacts
 from lineage_backend.sql.linking import linked
 from lineage_backend.sql.mentions import Mentions, is_among, mentions_in
@@ -274,7 +274,7 @@ class _Reading:
         )
 
     def _is_temporary(self, dataset: DatasetName) -> bool:
-        return name_parts(dataset)[-1].strip('"').lower() in self._temporary
+        return folded_parts(dataset)[-1] in self._temporary
 
 
 class _Alterations:

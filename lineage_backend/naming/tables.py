@@ -110,6 +110,11 @@ def name_parts(table: DatasetName) -> tuple[str, ...]:
     return tuple(part[0].removeprefix(".") for part in _PART.finditer(table.name))
 
 
+def folded_parts(table: DatasetName) -> tuple[str, ...]:
+    """Return the parts of its name without quotes, and in lower case."""
+    return tuple(part.strip('"').lower() for part in name_parts(table))
+
+
 def plain_identifiers(engine: str, name: str, *, keep_case: bool = False) -> str:
     """Leave out needless quotes and a missing database, and give letters the engine's case."""
     rules = _ENGINES.get(engine)

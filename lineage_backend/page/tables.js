@@ -2,7 +2,7 @@
 
 import { download, html } from "./dom.js";
 import { number } from "./parts.js";
-import { changed, remember, remembered } from "./place.js";
+import { changed, go, here, remember, remembered } from "./place.js";
 
 export const PAGE = 50;
 const ROWS_AT_ONCE = 200;
@@ -12,8 +12,11 @@ const FORMULA = /(^|[;\t\r\n])(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])/g;
 const LONG = 12;
 const IN_ORDER = new Intl.Collator("en", { numeric: true });
 
-/** A long table grows on request, so that it opens at once. The event `whole` shows it all. */
-export function table(header, items, cellsOf, { isPage = false } = {}) {
+/**
+ * A long table grows on request, so that it opens at once. The event `whole` shows it all.
+ * The server sorts one that `isPage` of a longer list, by each column's name in `sorts`.
+ */
+export function table(header, items, cellsOf, { isPage = false, sorts = [] } = {}) {
   const id = `table ${header} ${items.length}`;
   const state = {
     text: "",
@@ -26,14 +29,17 @@ export function table(header, items, cellsOf, { isPage = false } = {}) {
   const cell = (content, place) => html("td", { "data-label": header[place] }, content);
   const rowAt = (place) => (rows[place] ??= html("tr", {}, cellsOf(items[place]).map(cell)));
   const more = html("button", { onclick: () => change({ count: state.count + ROWS_AT_ONCE }) });
+  const asked = sortingOf(here());
+  if (asked.sort && sorts.includes(asked.sort))
+    Object.assign(state, { column: sorts.indexOf(asked.sort), isReversed: asked.descending });
   const names = header.map((name, column) => {
-    const onclick = () =>
-      change({ column, isReversed: state.column === column && !state.isReversed });
-    return html(
-      "th",
-      { scope: "col" },
-      name && items.length > 1 ? html("button", { onclick }, name) : name,
-    );
+    function onclick() {
+      const isReversed = state.column === column && !state.isReversed;
+      if (isPage) go(changed({ sort: sorts[column], descending: isReversed, offset: null }));
+      else change({ column, isReversed });
+    }
+    const isSortable = name && (isPage ? sorts[column] : items.length > 1);
+    return html("th", { scope: "col" }, isSortable ? html("button", { onclick }, name) : name);
   });
   function show() {
     const { text, column, isReversed, count } = state;
@@ -44,7 +50,7 @@ export function table(header, items, cellsOf, { isPage = false } = {}) {
           each.textContent.toLowerCase().includes(text.toLowerCase()),
         ),
     );
-    if (column !== null) {
+    if (column !== null && !isPage) {
       const keys = items.map((_, place) => sortKey(rowAt(place).cells[column]));
       places.sort((a, b) => IN_ORDER.compare(keys[a], keys[b]) * (isReversed ? -1 : 1));
     }
@@ -78,6 +84,11 @@ export function table(header, items, cellsOf, { isPage = false } = {}) {
 
 const sortKey = (cell) =>
   cell.querySelector("time")?.dateTime ?? cell.textContent.replace(/(?<=\d),(?=\d)/g, "");
+
+export const sortingOf = (place) => ({
+  sort: place.get("sort"),
+  descending: place.has("descending"),
+});
 
 export const offsetOf = (place) => Math.max(0, parseInt(place.get("offset")) || 0);
 

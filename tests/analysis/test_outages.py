@@ -60,6 +60,12 @@ def test_a_task_and_its_spark_action_are_one_cause_with_the_error_and_the_owner(
     assert (cause["owners"], "OutOfMemoryError" in cause["message"]) == (["ada"], True)
     assert [each["run"]["job"]["name"] for each in cause["effects"]] == ["dag.task"]
     assert graph.answer("why", "s.b")["findings"][0]["owners"] == ["ada"]
+    assert "Under it" not in cause["effects"][0]["message"]
+    for outlet in outlets:
+        assert graph.answer("why", outlet)["findings"][0]["message"].splitlines() == [
+            "dag.task failed: Error code is: 1",
+            "Under it, app.insert failed: java.lang.OutOfMemoryError: Java heap space",
+        ]
 
 
 @pytest.mark.parametrize(
@@ -107,6 +113,16 @@ def test_changed_logic_upstream_is_found_with_the_run_that_brought_it(graph):
         "WHERE born > '2020-01-01'",
         "WHERE born > '2021-01-01'",
     )
+
+
+def test_changed_logic_is_found_behind_hundreds_of_runs_and_events_without_sql(graph):
+    graph.send_batch(night(n, 100 if n < 3 else 1000) for n in range(230))
+    job = night(0, 100)["job"]["name"]
+    graph.send_batch(job_event(job, at=230 * DAY + n, facets=owner(f"o{n}")) for n in range(4))
+    answer = graph.answer("diff", "s.orders", **{"from": instant(DAY + 60)})
+    [change] = answer["changes"]
+    assert not answer["truncated"]
+    assert (change["by"]["time"][:10], change["after"]) == (instant(3 * DAY)[:10], "amount / 1000")
 
 
 def test_diff_has_a_new_reader_and_no_edge_whose_job_was_only_renamed(graph):

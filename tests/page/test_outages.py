@@ -135,6 +135,28 @@ def test_a_list_sorts_and_filters_and_back_keeps_that(page, visit, graph):
     expect(page.locator("tbody tr").first).to_contain_text("s.t19")
 
 
+def test_a_list_with_pages_is_sorted_as_a_whole(page, visit, graph):
+    graph.send_batch(flow("s.hub", f"s.t{n:02}", 100 - n) for n in range(70))
+    first = page.locator("tbody tr").first
+    visit(view="browse")
+    for heading, name in (
+        ("Written", "s.hub"),
+        ("Written", "s.t00"),
+        ("Use", "s.t00"),
+        ("Use", "s.hub"),
+        ("Name", "s.hub"),
+        ("Name", "s.t69"),
+    ):
+        follow(page, page.locator("th button", has_text=heading))
+        expect(first).to_contain_text(name)
+    visit(view="jobs", offset=50)
+    for heading, name in (("When (UTC)", "s.t69"), ("Job", "s.t00"), ("Job", "s.t69")):
+        follow(page, page.locator("th button", has_text=heading))
+        expect(first).to_contain_text(name)
+    follow(page, link(page, "Next"))
+    expect(first).to_contain_text("s.t19")
+
+
 def test_edits_lose_nothing_and_say_who_made_them(page, app_with, graph):
     graph.send(flow("s.a", "s.b"), flow("s.orders", "s.c"))
     secret, correct = "ada:0123456789abcdef", "/api/v1/corrections"

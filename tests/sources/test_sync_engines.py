@@ -99,26 +99,64 @@ create materialized view shop.summing to shop.sums as select sum(total) as total
 create view shop.ids as select id from shop.orders"""
 
 
-@pytest.mark.extended
-def test_clickhouse(url, graph, tmp_path):
-    """The embedded engine holds its folder for as long as its process lives."""
+QUERY_LOG = "<clickhouse><query_log><table>query_log</table></query_log></clickhouse>"
+CLICKHOUSE_QUERIES = """
+create table shop.copied (id Int32) engine Memory;
+insert into shop.copied select id from shop.orders where total > 5;
+use shop;
+select note from orders where id = 1;
+select note from orders where id = 2;
+system flush logs"""
+# The embedded engine keeps its log only while its process lives, so `sync` runs in that one.
+WITH_CHDB = """
+import sys, time
+from urllib.parse import quote
+from chdb.session import Session
+from lineage_backend.cli.main import main
 
-    def python(*arguments):
-        done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+url, path, *steps = sys.argv[1:]
+session, source = Session(path), f"clickhouse://?interface=chdb&path={quote(path)}"
+for step in steps:
+    if step == "sync":
+        main(["sync", source, "--url", url], standalone_mode=False)
+    elif step == "wait":
+        time.sleep(15)  # The history ends that long ago.
+    else:
+        session.query(step)
+"""
+
+
+@pytest.fixture
+def clickhouse(url, tmp_path):
+    def run(*steps, settings=""):
+        command = [sys.executable, "-c", WITH_CHDB, url, f"{tmp_path / 'data'}{settings}", *steps]
+        done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def change_and_sync(script):
-        program = "import sys, chdb.session as s; s.Session(sys.argv[1]).query(sys.argv[2])"
-        python("-c", program, str(tmp_path / "data"), script)
-        source = f"clickhouse://?interface=chdb&path={tmp_path / 'data'}"
-        return python("-m", "lineage_backend", "sync", source, "--url", url)
+    return run
 
-    assert "no system.query_log" in change_and_sync(CLICKHOUSE)
+
+@pytest.mark.extended
+def test_clickhouse(clickhouse, graph):
+    assert "no system.query_log" in clickhouse(CLICKHOUSE, "sync")
     assert "shop.sums" in affected(graph, "shop.orders", "total")[1]
     assert affected(graph, "shop.orders", "note") == ("no", [])
-    said = change_and_sync("drop table shop.old; rename table shop.ids to shop.keys")
+    said = clickhouse("drop table shop.old; rename table shop.ids to shop.keys", "sync")
     assert ("1 gone: shop.old" in said, "shop.ids to shop.keys" in said) == (True, True)
+
+
+@pytest.mark.extended
+def test_clickhouses_query_log_is_read_once_and_without_the_syncs_own_queries(
+    clickhouse, graph, tmp_path
+):
+    (tmp_path / "log.xml").write_text(QUERY_LOG)
+    steps = CLICKHOUSE, "system flush logs", "sync", CLICKHOUSE_QUERIES, "wait", "sync", "sync"
+    assert "Not read" not in clickhouse(*steps, settings=f"?config-file={tmp_path / 'log.xml'}")
+    assert graph.answer("usage", "shop.orders")["total"] == 3
+    assert "system." not in str(graph.exported())
+    assert "shop.copied" in affected(graph, "shop.orders", "total")[1]
+    assert affected(graph, "shop.orders", "note") == ("yes", ["default"])
 
 
 MARIADB = [

@@ -150,11 +150,22 @@ def column_edges(output: Node, facet: dict, resolve: Callable[[dict], Node]) -> 
     return edges
 
 
+def is_sparks_failure(event: dict) -> bool:
+    """Spark sends COMPLETE after it all the same."""
+    said = get(event, "run", "facets", "spark.exception", "message")
+    return (
+        type_of(event) == "FAIL"
+        and said is not None
+        and "cancel" not in said.split("\n")[0].lower()
+    )
+
+
 def statement(events: list[dict], aliases: dict[Node, Node]) -> Statement:
     """Fold the ordered events of one run, or a single job or dataset event."""
     run_id = (get(events[0], "run", "runId") or "").lower()
     job = events[0].get("job")
-    last = next((e for e in reversed(events) if run_id and type_of(e) in TERMINAL), events[-1])
+    endings = [e for e in events if run_id and type_of(e) in TERMINAL]
+    last = ([e for e in endings if is_sparks_failure(e)] or endings or events)[-1]
     job_type = next((t for e in reversed(events) if (t := get(e, "job", "facets", "jobType"))), {})
     streaming = job_type.get("processingType") in ("STREAMING", "SERVICE")
     stated = Statement(

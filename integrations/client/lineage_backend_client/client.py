@@ -14,11 +14,11 @@ from .replies.alerts import Alert, AlertRule, AlertStep
 from .replies.changes import AffectedKind, Diff, Impact, Tagged
 from .replies.common import RunState
 from .replies.corrections import CorrectedEdge, Corrections
-from .replies.datasets import DatasetList, Matches, Overview
+from .replies.datasets import DatasetList, DatasetSort, Matches, Overview
 from .replies.graph import DatasetReply, GraphReply, PathReply
 from .replies.health import Checks, Explanation, Status, TroubledDataset, Unused
 from .replies.intake import BatchReport, LoadResult, Staleness
-from .replies.jobs import JobDetails, JobList, RunDetails
+from .replies.jobs import JobDetails, JobList, JobSort, RunDetails
 from .replies.names import DryRun, NameMeaning
 from .replies.sql import Coverage, DbtProject, LoadedJob, SqlCheck
 from .replies.usage import SourceState, Usage
@@ -89,6 +89,8 @@ class Client(Connection):
         folder: str | None = None,
         owner: str | None = None,
         tag: str | None = None,
+        sort: DatasetSort | None = None,
+        descending: bool = False,
         limit: int | None = None,
         offset: int = 0,
     ) -> DatasetList:
@@ -106,6 +108,8 @@ class Client(Connection):
         namespace: str | None = None,
         state: RunState | None = None,
         owner: str | None = None,
+        sort: JobSort | None = None,
+        descending: bool = False,
         limit: int | None = None,
         offset: int = 0,
     ) -> JobList:

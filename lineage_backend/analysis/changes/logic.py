@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.naming.tables import name_parts
+from lineage_backend.naming.tables import folded_parts
 from lineage_backend.openlineage.facets import SCHEMA
 from lineage_backend.projection.sql_parser import meanings
 from lineage_backend.sql.meaning import Difference, Meaning, MeaningQuestion, differences
@@ -42,7 +42,7 @@ def logic_changes(past: Past, rewrites: Sequence[Rewrite]) -> list[LogicChange]:
     def columns_of(tables: Collection[DatasetName]) -> dict[tuple[str, ...], list[tuple[str, str]]]:
         known = {name: past.sql.known(name).columns for name in tables}
         return {
-            _parts(name): [
+            folded_parts(name): [
                 (each.lower(), types.get((name, each.lower()), "")) for each in own.names
             ]
             for name, own in known.items()
@@ -50,7 +50,7 @@ def logic_changes(past: Past, rewrites: Sequence[Rewrite]) -> list[LogicChange]:
         }
 
     found = meanings(
-        MeaningQuestion(text, each.dialect, _parts(each.target), columns_of(each.sources))
+        MeaningQuestion(text, each.dialect, folded_parts(each.target), columns_of(each.sources))
         for each in view.guard.watching(rewrites)
         for text in (each.old, each.new)
     )
@@ -61,7 +61,3 @@ def _change(old: Meaning | None, new: Meaning | None) -> LogicChange:
     if not (old and new):
         return LogicChange([Difference(None, "", "SQL that could not be compared")])
     return LogicChange(differences(old, new), new.ungrouped - old.ungrouped)
-
-
-def _parts(table: DatasetName) -> tuple[str, ...]:
-    return tuple(part.strip('"').lower() for part in name_parts(table))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.naming.tables import name_parts
+from lineage_backend.naming.tables import folded_parts, name_parts
 from lineage_backend.store.catalog import lookup
 from lineage_backend.store.connection.generations import View
 from lineage_backend_client.replies.verdicts import Doubt
@@ -38,7 +38,7 @@ def misplaced_tables(view: View, missing: list[DatasetName]) -> Iterator[Doubt]:
 
 
 def _last_part(table: DatasetName) -> str:
-    return name_parts(table)[-1].strip('"').lower()
+    return folded_parts(table)[-1]
 
 
 def _database_of(table: DatasetName) -> tuple[str, ...]:

@@ -5,15 +5,16 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from lineage_backend.catalog.runs import brief_runs
+from lineage_backend.model.order import Stamp
 from lineage_backend.model.statements import Statement
-from lineage_backend.naming.names import DatasetName
+from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.facets import JOB_TYPE, SQL, SQL_DEFAULTS, query_of, steady_text
 from lineage_backend.sql.meaning import Difference
 from lineage_backend.store.graph.summaries import read_summaries
 from lineage_backend.store.history.past import Past, Period
 from .logic import Rewrite, logic_changes
 
-_LOOKED_AT, _SEARCHED = 3, 200
+_LOOKED_AT, _PAGE = 3, 200
 
 
 class ChangedLogic(NamedTuple):
@@ -44,25 +45,51 @@ def _rewrites(
         for job, own in read_summaries(past.view, jobs=writers).jobs.items()
         if own.sql_marks[1:]
     ]
-    earlier = past.of_jobs(jobs, Period(period.since), _LOOKED_AT)
+    history, until_then = _SqlHistory(past), Period(period.since)
+    earlier = past.of_jobs(jobs, until_then, _LOOKED_AT)
     for job, latest in past.of_jobs(jobs, period, _LOOKED_AT).items():
-        before, after = _with_sql(earlier[job])[-1:], _with_sql(latest)[-1:]
-        if not after or (before and _sql(past, before[0]) == _sql(past, after[0])):
+        after = _with_sql(latest)[-1:] or history.latest(job, period)
+        before = _with_sql(earlier[job])[-1:] or (earlier[job] and history.latest(job, until_then))
+        if not after or (before and history.sql(before[0]) == history.sql(after[0])):
             continue
-        runs = [*before, *_with_sql(past.of_jobs([job], period, _SEARCHED)[job])]
-        (old, _), (new, dialect) = _sql(past, runs[0]), _sql(past, runs[-1])
+        new, dialect = history.sql(after[0])
+        runs = [*before, *history.back_to_other_sql(job, period, new)]
+        old, _ = history.sql(runs[0])
         if old and new and old != new:
-            by = runs[bisect_left(runs, True, key=lambda each: _sql(past, each)[0] == new)]
+            by = runs[bisect_left(runs, True, key=lambda each: history.sql(each)[0] == new)]
             for table in sorted(by.writes.intersection(tables)):
                 yield by, Rewrite(table, runs[0].reads | by.reads, dialect, old, new)
 
 
+class _SqlHistory:
+    """The successes of jobs that came with SQL. Lists come oldest first."""
+
+    def __init__(self, past: Past) -> None:
+        self._past, self._texts = past, dict[Stamp, tuple[str, str]]()
+
+    def latest(self, job: JobName, period: Period) -> list[Statement]:
+        return _with_sql(self._past.of_jobs([job], period, _PAGE)[job])[-1:]
+
+    def back_to_other_sql(self, job: JobName, period: Period, text: str) -> list[Statement]:
+        found: list[Statement] = []
+        while page := self._past.of_jobs([job], period, _PAGE)[job]:
+            found = _with_sql(page) + found
+            if found and self.sql(found[0])[0] != text:
+                break
+            period = period._replace(until=page[0].stamp.time - 1)
+        return found
+
+    def sql(self, statement: Statement) -> tuple[str, str]:
+        """Return its text and its dialect."""
+        if (stamp := statement.stamp) not in self._texts:
+            only = SQL, SQL_DEFAULTS, JOB_TYPE
+            [run] = brief_runs(self._past.view, [statement], only, with_job_facets=True)
+            query = query_of(run.facets, None, sorted(each.namespace for each in statement.writes))
+            self._texts[stamp] = (
+                (steady_text(query.text, stamp.time), query.dialect) if query else ("", "")
+            )
+        return self._texts[stamp]
+
+
 def _with_sql(listed: list[Statement]) -> list[Statement]:
     return [each for each in listed if each.sql and each.state in (None, "COMPLETE")]
-
-
-def _sql(past: Past, statement: Statement) -> tuple[str, str]:
-    """Return its text and its dialect."""
-    [run] = brief_runs(past.view, [statement], [SQL, SQL_DEFAULTS, JOB_TYPE], with_job_facets=True)
-    query = query_of(run.facets, None, sorted(each.namespace for each in statement.writes))
-    return (steady_text(query.text, statement.stamp.time), query.dialect) if query else ("", "")

@@ -191,7 +191,7 @@ def _of_jobs(
             continue
         if symptom.kind == "silent_run" and _has_ended_parent(view, run):
             continue
-        children = statements.children_of(view, run.stamp.run_id, _CHILDREN)
+        [children] = statements.children_of(view, [run.stamp.run_id], _CHILDREN).values()
         if all(child.state == "COMPLETE" for child in children):
             yield symptom
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from lineage_backend.catalog.runs import brief_runs
+from lineage_backend.core.pages import Page
 from lineage_backend.core.times import HOUR
+from lineage_backend.core.walk import Path, walk
 from lineage_backend.model.statements import Statement
 from lineage_backend.openlineage.facets import ERRORS, cause_of
 from lineage_backend.store.connection.generations import View
@@ -12,6 +14,7 @@ from lineage_backend.store.history import statements
 from .symptoms import DatasetSymptom
 
 _MOST_ANCESTORS = 10
+_CHILDREN, _LEVELS_BELOW = Page(100), 3
 _OF_ONE_RUN = re.compile(r"0x[0-9a-f]+|[0-9a-f]{8}-[0-9a-f-]{27}|\d\d:\d\d:\d\d[.,\d]*")
 # Unrelated failures say these alike.
 _SAYS_NOTHING = re.compile(
@@ -35,6 +38,29 @@ def ancestors_of(view: View, runs: Iterable[Statement]) -> dict[str, list[Statem
         for run_id, each in climbing.items():
             found[run_id].append(each)
     return found
+
+
+def errors_from_below(view: View, listed: Iterable[DatasetSymptom]) -> dict[int, str]:
+    """Return by a symptom's `id` the error of the lowest failed run under it, unless listed."""
+    found = list(_failures(listed))
+    runs = {run.stamp.run_id: run for _, run in found}
+    shown = set(runs)
+
+    def children_of(run_ids: list[str], _: int) -> dict[str, list[str]]:
+        children = statements.children_of(view, run_ids, _CHILDREN)
+        runs.update((each.stamp.run_id, each) for listed in children.values() for each in listed)
+        return {p: [each.stamp.run_id for each in listed] for p, listed in children.items()}
+
+    paths = walk(map(Path, sorted(shown)), children_of, _LEVELS_BELOW).paths.values()
+    lowest = {
+        p.nodes[0]: runs[p.node] for p in paths if p.previous and runs[p.node].state == "FAIL"
+    }
+    said = {
+        top: f"Under it, {run.statement.job.name} failed: {error}"
+        for top, run in zip(lowest, brief_runs(view, [*lowest.values()], ERRORS), strict=True)
+        if run.statement.job and (error := cause_of(run.facets))
+    }
+    return {id(each): said[run.stamp.run_id] for each, run in found if run.stamp.run_id in said}
 
 
 def joined(view: View, causes: list[DatasetSymptom]) -> list[DatasetSymptom]:

@@ -14,7 +14,7 @@ from lineage_backend_client.replies.verdicts import Doubt
 from ..references import run_reference
 from ..verdict import Judgement, doubt, judgement
 from .causes import BAD_RUNS
-from .one_outage import ancestors_of
+from .one_outage import ancestors_of, errors_from_below
 from .run_faults import with_error
 from .symptoms import DatasetSymptom, some
 
@@ -28,7 +28,7 @@ def described(view: View, found: Iterable[DatasetSymptom]) -> dict[int, Describe
         if (run := each.symptom.statement) and each.symptom.kind in BAD_RUNS
     }
     runs = dict(zip(failed, brief_runs(view, [*failed.values()], ERRORS), strict=True))
-    above = ancestors_of(view, failed.values())
+    above, below = ancestors_of(view, failed.values()), errors_from_below(view, listed)
     lines = {each: [run, *above[run.stamp.run_id]] for each, run in failed.items()}
     jobs = brief_jobs(
         view, {run.job for line in lines.values() for run in line if run.job}, [OWNERSHIP]
@@ -45,6 +45,8 @@ def described(view: View, found: Iterable[DatasetSymptom]) -> dict[int, Describe
         symptom, own = each.symptom, owners_of(each).union(*map(owners_of, each.peers))
         if run := runs.get(id(each)):
             symptom = with_error(symptom, cause_of(run.facets))
+        if id(each) in below:
+            symptom = symptom._replace(message=f"{symptom.message}\n{below[id(each)]}")
         if others := sorted(
             {s.job.name for e in each.peers if (s := e.symptom.statement) and s.job}
         ):

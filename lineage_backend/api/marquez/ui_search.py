@@ -59,7 +59,9 @@ def search_datasets(q: str) -> Hits:
 
 
 def _jobs(view: View, text: str) -> list[Hit]:
-    names = [JobName(*job[:2]) for job in listings.find_jobs(view, text, None, None, _HITS).items]
+    names = [
+        JobName(*job[:2]) for job in listings.find_jobs(view, listings.JobFilter(text), _HITS).items
+    ]
     known = brief_jobs(view, names, only=[])
     return [
         Hit(*name, run.run_id if run else "/".join(name), run.state if run else "OTHER", {})

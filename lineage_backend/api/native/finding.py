@@ -4,7 +4,7 @@ from marshmallow import fields
 
 from lineage_backend.analysis.dashboards import references_to
 from lineage_backend.analysis.jobs import jobs_matching
-from lineage_backend.core.pages import Page
+from lineage_backend.core.pages import Page, Sorting
 from lineage_backend.search.browsing import browse, with_facts
 from lineage_backend.search.suggestions import dashboards_matching, suggestions_for
 from lineage_backend.store.catalog import listings
@@ -14,8 +14,8 @@ from lineage_backend.store.catalog.search_index import (
     owners_and_tags,
 )
 from lineage_backend.store.connection.generations import View
-from lineage_backend_client.replies.datasets import DatasetList, Matches
-from ..arguments import ListArguments, described, filled_text, flag, limit_field
+from lineage_backend_client.replies.datasets import DatasetList, DatasetSort, Matches
+from ..arguments import ListArguments, described, filled_text, flag, limit_field, sort_field
 from ..routes import Routes
 from ..service import service
 
@@ -33,6 +33,8 @@ class BrowseArguments(ListArguments):
     folder = fields.String(metadata=described("How the name starts, such as `dwh.mart.`."))
     owner = filled_text("One of its owners.")
     tag = filled_text("A tag of the dataset, or of one of its columns.")
+    sort = sort_field(DatasetSort)
+    descending = flag("Reverses `sort`.")
 
 
 @routes.endpoint("/search", query=MatchArguments)
@@ -42,9 +44,12 @@ def get_matches(q: str, include_deleted: bool, **page: int) -> Matches:
 
 
 @routes.endpoint("/datasets", query=BrowseArguments)
-def browse_datasets(limit: int, offset: int, **wanted: str) -> DatasetList:
-    """List datasets by name, and count them by namespace, folder, owner and tag."""
-    return service().indexed().ask(browse, TableFilter(**wanted), Page(limit, offset))
+def browse_datasets(
+    limit: int, offset: int, sort: DatasetSort | None, descending: bool, **wanted: str
+) -> DatasetList:
+    """List datasets, by default by name, and count them by namespace, folder, owner and tag."""
+    page, sorting = Page(limit, offset), Sorting(sort, descending)
+    return service().indexed().ask(browse, TableFilter(**wanted), page, sorting)
 
 
 def _matches(view: View, text: str, page: Page, include_deleted: bool) -> Matches:
@@ -53,7 +58,7 @@ def _matches(view: View, text: str, page: Page, include_deleted: bool) -> Matche
     if not text.strip():
         return Matches(datasets, total, [], 0, [], [])
     jobs, (owners, tags) = (
-        jobs_matching(view, text, None, None, page),
+        jobs_matching(view, listings.JobFilter(text), page),
         owners_and_tags(view, text.strip()),
     )
     owners = sorted({*owners, *listings.job_owners(view, text.strip())})

@@ -1,14 +1,15 @@
 """Jobs and runs."""
 
-from typing import get_args
+from typing import Any, get_args
 
 from marshmallow import Schema, fields, validate
 
 from lineage_backend.analysis.jobs import job_details, jobs_matching, run_details
-from lineage_backend.core.pages import Page
+from lineage_backend.core.pages import Page, Sorting
+from lineage_backend.store.catalog.listings import JobFilter
 from lineage_backend_client.replies.common import RunState
-from lineage_backend_client.replies.jobs import JobDetails, JobList, RunDetails
-from ..arguments import ListArguments, described, filled_text
+from lineage_backend_client.replies.jobs import JobDetails, JobList, JobSort, RunDetails
+from ..arguments import ListArguments, described, filled_text, flag, sort_field
 from ..routes import Routes
 from ..service import service
 
@@ -22,6 +23,8 @@ class JobListArguments(ListArguments):
     namespace = filled_text("Only the jobs of this namespace.")
     owner = filled_text("One of its owners.")
     state = fields.String(load_default=None, validate=validate.OneOf(get_args(RunState)))
+    sort = sort_field(JobSort)
+    descending = flag("Reverses `sort`.")
 
 
 class JobArguments(ListArguments):
@@ -35,14 +38,11 @@ class RunArguments(Schema):
 
 @routes.endpoint("/jobs", query=JobListArguments)
 def find_jobs(
-    q: str,
-    state: RunState | None,
-    namespace: str | None = None,
-    owner: str | None = None,
-    **page: int,
+    q: str, sort: JobSort | None, descending: bool, limit: int, offset: int, **wanted: Any
 ) -> JobList:
-    """List jobs, the last to report first."""
-    return service().ask(jobs_matching, q, namespace, state, Page(**page), owner)
+    """List jobs, by default the last to report first."""
+    page, sorting = Page(limit, offset), Sorting(sort, descending)
+    return service().ask(jobs_matching, JobFilter(q, **wanted), page, sorting)
 
 
 @routes.endpoint("/job", query=JobArguments)

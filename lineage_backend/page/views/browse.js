@@ -21,7 +21,7 @@ import {
   when,
 } from "../parts.js";
 import { changed, lineageOf, query } from "../place.js";
-import { PAGE, offsetOf, pager, table } from "../tables.js";
+import { PAGE, offsetOf, pager, sortingOf, table } from "../tables.js";
 import { troubleChips } from "./findings.js";
 import { jobTable } from "./jobs.js";
 import { queries } from "./usage.js";
@@ -38,7 +38,7 @@ export async function browsing(place, signal) {
   const wanted = Object.fromEntries(Object.keys(FILTERS).map((name) => [name, place.get(name)]));
   const page = { limit: PAGE, offset: offsetOf(place) };
   const [reply, owned] = await Promise.all([
-    ask("datasets", { ...wanted, ...page }),
+    ask("datasets", { ...wanted, ...page, ...sortingOf(place) }),
     wanted.owner ? ask("jobs", { owner: wanted.owner, ...page }) : { jobs: [], total: 0 },
   ]);
   const trouble = troubleChips(
@@ -95,7 +95,7 @@ export async function browsing(place, signal) {
           use(each),
           [ownerLinks(each.owners), tagLinks(each.tags)],
         ],
-        { isPage: reply.total > PAGE },
+        { isPage: reply.total > PAGE, sorts: ["name", "namespace", "last_written", "use"] },
       ),
     owned.jobs.length > 0 && jobTable(owned.jobs, owned.total),
     pager(place, Math.max(reply.total, owned.total)),

@@ -26,18 +26,21 @@ import {
 } from "../parts.js";
 import { changed, go } from "../place.js";
 import { sqlBlock } from "../sql.js";
-import { PAGE, offsetOf, pager, table } from "../tables.js";
+import { PAGE, offsetOf, pager, sortingOf, table } from "../tables.js";
 
 const STATES = [
   ["", "any"],
   ...["FAIL", "ABORT", "RUNNING", "COMPLETE"].map((each) => [each, stateName(each)]),
 ];
 
+const SORTS = ["name", "namespace", "state", "time"];
+
 export async function jobs(place) {
   const state = place.get("state");
   const reply = await ask("jobs", {
     q: place.get("name"),
     state,
+    ...sortingOf(place),
     limit: PAGE,
     offset: offsetOf(place),
   });
@@ -49,17 +52,17 @@ export async function jobs(place) {
   return sheet(
     html("h1", {}, counted(reply.total, "job")),
     html("div", { class: "controls" }, filter, html("label", {}, "Name has", named)),
-    reply.jobs.length > 0 && jobTable(reply.jobs, reply.total),
+    reply.jobs.length > 0 && jobTable(reply.jobs, reply.total, SORTS),
     pager(place, reply.total),
   );
 }
 
-export const jobTable = (listed, total) =>
+export const jobTable = (listed, total, sorts) =>
   table(
     ["Job", "Namespace", "Last run", "When (UTC)"],
     listed,
     (each) => [jobLink(each), each.namespace, stateChip(each), when(each.time)],
-    { isPage: total > listed.length },
+    { isPage: total > listed.length, sorts },
   );
 
 export async function job(place) {

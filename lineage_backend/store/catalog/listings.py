@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineage_backend.amundsen.resources import Resource
-from lineage_backend.core.pages import Listing, Page
+from lineage_backend.core.pages import UNSORTED, Listing, Page, Sorting
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.terms import Kind, Term
@@ -68,24 +68,22 @@ def jobs_in_states(
     return [packing.JOB.unpack(summary) for summary in summaries], total
 
 
+class JobFilter(NamedTuple):
+    """`text` has parts of the name, with spaces between."""
+
+    text: str = ""
+    namespace: str | None = None
+    state: str | None = None
+    owner: str | None = None
+
+
 def find_jobs(
-    view: View,
-    text: str,
-    namespace: str | None,
-    state: str | None,
-    page: Page,
-    owner: str | None = None,
+    view: View, wanted: JobFilter, page: Page, sorting: Sorting = UNSORTED
 ) -> Listing[JobStatus]:
-    wanted = {
-        "text": text.lower(),
-        "words": text.lower().split(),
-        "namespace": namespace,
-        "state": state,
-        "owner": owner,
-        "manual": MANUAL,
-    }
+    text = wanted.text.strip().lower()
+    given = wanted._replace(text=text)._asdict() | page._asdict() | sorting._asdict()
     [[total, rows]] = view.run(
-        "catalog/find_jobs", prefix=view.ids.prefix, **wanted, **page._asdict()
+        "catalog/find_jobs", prefix=view.ids.prefix, words=text.split(), manual=MANUAL, **given
     )
     return Listing([JobStatus(*row) for row in rows], total)
 

@@ -53,8 +53,8 @@ class Past:
         self._of_jobs: dict[tuple[Period, int], dict[JobName, list[Statement]]] = defaultdict(dict)
         self._users: dict[DatasetName, Users] = {}
         self.sql = SqlStates(view)
-        # The periods in which some job or dataset had as many statements as were asked for.
-        self.filled: set[Period] = set()
+        # Each period and limit at which some job or dataset had as many statements as that.
+        self.filled: set[tuple[Period, int]] = set()
         self._summaries: dict[DatasetName, DatasetSummary | None] = {}
 
     def pairs(self, side: Side, dataset_ids: Iterable[str]) -> set[Pair]:
@@ -206,7 +206,7 @@ class Past:
         wanted = {"ids": list(names), "limit": limit, **period._asdict()}
         rows = self.view.collected(f"past/{name}", **wanted) if names else []
         if max(Counter(owner for owner, _ in rows).values(), default=0) >= limit:
-            self.filled.add(period)
+            self.filled.add((period, limit))
         return self._grouped(names, rows)
 
     def _grouped(

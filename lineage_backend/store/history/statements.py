@@ -26,8 +26,11 @@ def runs_of(view: View, jobs: Sequence[JobName], page: Page) -> list[list[Statem
     return [_unpacked(view, summaries) for (summaries,) in rows]
 
 
-def children_of(view: View, run_id: str, page: Page) -> list[Statement]:
-    return _listed(view, "list_children", parent=view.ids.run(run_id), **page._asdict())
+def children_of(view: View, run_ids: Iterable[str], page: Page) -> dict[str, list[Statement]]:
+    parents = {view.ids.run(each): each for each in run_ids}
+    wanted = {"parents": list(parents), **page._asdict()}
+    rows = view.collected("catalog/list_children", **wanted) if parents else []
+    return {parents[parent]: _unpacked(view, summaries) for parent, summaries in rows}
 
 
 def unfinished(view: View, heard_before: int, page: Page) -> list[Statement]:

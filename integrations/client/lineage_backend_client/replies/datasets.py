@@ -7,6 +7,8 @@ from msgspec import Struct
 from .common import DashboardReference, IsoTime, JobReference, NodeReference, RunReference
 from .jobs import JobRow
 
+DatasetSort = Literal["name", "namespace", "last_written", "use"]
+
 
 class ColumnFacts(Struct, frozen=True):
     name: str

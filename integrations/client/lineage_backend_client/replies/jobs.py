@@ -1,8 +1,12 @@
 """Jobs and runs."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from .common import IsoTime, JobReference, NodeReference, RunReference, RunState
+
+JobSort = Literal["name", "namespace", "state", "time"]
 
 
 class JobRow(JobReference, frozen=True):
