@@ -173,8 +173,7 @@ def _readers(
     past: Past, datasets: set[DatasetName], period: Period, names: _Names
 ) -> Iterator[DiffEntry]:
     """A job that only reads makes no edge. Tests, and the queries of logs, come and go."""
-    readers = {job for each in past.users(datasets).values() for job in each.readers}
-    known = read_summaries(past.view, jobs=readers).jobs
+    known = read_summaries(past.view, jobs=past.readers(datasets)).jobs
     jobs = [job for job in known if not known[job].only_reads]
     earlier = past.of_jobs(jobs, Period(period.since), _EARLIER_RUNS)
     for job, later in past.of_jobs(jobs, period, _EARLIER_RUNS).items():

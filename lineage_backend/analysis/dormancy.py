@@ -4,20 +4,19 @@ from collections.abc import Collection, Iterable
 
 from lineage_backend.model.statements import Pair
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.store.connection.generations import View
 from lineage_backend.store.graph.summaries import read_summaries
 from lineage_backend.store.history import health
 from lineage_backend.store.history.past import Past, Period
 
 
-def stopped_jobs(view: View, jobs: Iterable[JobName], latest: int) -> dict[JobName, int]:
+def stopped_jobs(past: Past, jobs: Iterable[JobName], latest: int) -> dict[JobName, int]:
     """Return each with the time of its last run.
 
     One that runs under another name is left out, and so is one that only defines views or routines.
     """
-    schedules = health.job_schedules(view, jobs)
+    view, schedules = past.view, health.job_schedules(past.view, jobs)
     stopped = {job: each.last for job, each in schedules.items() if each.has_stopped(latest)}
-    last_runs = (past := Past(view)).of_jobs(stopped, Period(), 1)
+    last_runs = past.of_jobs(stopped, Period(), 1)
     pairs = {
         job: [Pair(run.shared_job, name) for run in runs for name in run.writes]
         for job, runs in last_runs.items()

@@ -42,9 +42,13 @@ Claims = dict[DatasetName, Stamped[DatasetName]]
 
 
 class Ending(NamedTuple):
-    is_final: bool
     time: int
     type: EventType
+    is_final: bool = False
+
+    @property
+    def rank(self) -> tuple[bool, int, EventType]:
+        return self.is_final, self.time, self.type
 
 
 class RunSummary(Struct, frozen=True, array_like=True):
@@ -176,7 +180,7 @@ def summarise(event: Event, named: MetadataByDataset, rules: Rules) -> RunSummar
         run_id=event.run_id,
         job=Stamped(stamp, job.name if job else None),
         latest_time=event.time,
-        last_ending=Ending(is_final, event.time, event.type) if event.type.is_terminal else None,
+        last_ending=Ending(event.time, event.type, is_final) if event.type.is_terminal else None,
         job_type=Stamped(stamp, job.job_type) if job and job.job_type else None,
         union=content,
         snapshot=Stamped(stamp, content) if event.inputs or event.outputs else None,
@@ -217,7 +221,9 @@ def merge(a: RunSummary, b: RunSummary, order: Order) -> RunSummary:
         run_id=a.run_id,
         job=job,
         latest_time=max(a.latest_time, b.latest_time),
-        last_ending=max(filter(None, (a.last_ending, b.last_ending)), default=None),
+        last_ending=max(
+            filter(None, (a.last_ending, b.last_ending)), key=lambda each: each.rank, default=None
+        ),
         job_type=order.latest(a.job_type, b.job_type),
         union=added_up(a.union, b.union, order),
         snapshot=order.latest(a.snapshot, b.snapshot),

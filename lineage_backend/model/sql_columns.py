@@ -73,6 +73,13 @@ class SqlColumns(Struct, frozen=True, array_like=True):
                 if (table, name.lower()) != (output, target.lower()):
                     yield SqlEdge(table, name, target, True, False, "", None)
 
+    def understood(self, queries: Iterable[PairQuery]) -> tuple[DatasetName, ...]:
+        """Return the sources that cast no doubt on any column. `queries` are those it is from."""
+        if not self.is_complete or any(each.doubt for each in queries):
+            return ()
+        unsure = self.possible.keys() | self.whole.keys()
+        return tuple(sorted(t for t, doubt in self.doubts.items() if not doubt and t not in unsure))
+
     def names(self, output: DatasetName) -> set[tuple[DatasetName, str]]:
         """Return the columns that it shows to exist."""
         named = {(output, name) for name in self.filtered}

@@ -40,6 +40,8 @@ class Outline(Struct, frozen=True, array_like=True):
 class SqlPair(Struct, frozen=True, array_like=True):
     outline: Outline = Outline()
     columns: SqlColumns = SqlColumns()
+    # The sources of which it is known, for every column, whether and where the SQL uses it.
+    understood: tuple[DatasetName, ...] = ()
 
 
 class SqlTable(Struct, array_like=True):

@@ -53,9 +53,9 @@ class SqlUpdates:
             for names, by in ((before - after, -1), (after - before, 1)):
                 for table, column in names:
                     count(states.tables[table].named, column, by)
-            set_sql_pair(
-                changes, pair, old, SqlPair(self._outlines.get(pair, old.outline), columns)
-            )
+            outline = self._outlines.get(pair, old.outline)
+            new = SqlPair(outline, columns, columns.understood(self._queries(pair)))
+            set_sql_pair(changes, pair, old, new)
         for name in states.tables:
             set_sql_table(changes, name, states)
         return changes

@@ -8,11 +8,16 @@ import tarfile
 
 import pytest
 
+from lineage_backend.model.statements import statement_of
+from lineage_backend.sql.plan import PARSED, PLANS
+from lineage_backend.store.connection import packing
+from lineage_backend.store.connection.database import Address, Database
+from lineage_backend.store.events.event_log import event_order
 from tests.support.amundsen import Amundsen
 from tests.support.builders import flow, run
 from tests.support.catalog import Catalog
 from tests.support.graph import GraphClient
-from tests.support.programs import PROJECT, Daemon, client_of
+from tests.support.programs import PROJECT, Daemon, client_of, free_port
 
 pytestmark = [pytest.mark.slow, pytest.mark.also_in_ci]
 RELEASES = {"format 6": "b2a7514", "format 9": "3ef7ed7"}
@@ -48,9 +53,28 @@ def every_key(client):
             yield client.get("/api/v1/graph/dataset", query_string=asked).json["key"]
 
 
+def read_with_todays_code(database):
+    """The old graph goes on answering, and taking events, while the new one is built."""
+
+    def stored(label, shape):
+        rows = database.run(f"MATCH (n:{label}) WHERE n.summary IS NOT NULL RETURN n.summary")
+        assert rows, label
+        return [shape.unpack(packed) for (packed,) in rows]
+
+    for each in stored("Statement", packing.RUN):
+        assert statement_of(each, event_order(database)).stamp
+        assert all(PARSED.decode(query.parsed) for query in each.summary.queries)
+    for each in stored("Pair", packing.PAIR):
+        assert all(PLANS.decode(query.plan) for query in each.query_times() if query.plan)
+    others = packing.DATASET, packing.JOB, packing.SQL_PAIR, packing.SQL_TABLE
+    for label, shape in zip(("Dataset", "Job", "SqlPair", "SqlTable"), others, strict=True):
+        stored(label, shape)
+
+
 @pytest.mark.parametrize("commit", RELEASES.values(), ids=RELEASES)
 def test_every_event_and_every_edit_of_a_release_opens(tmp_path, commit):
     serve = ("serve", "--data-dir", tmp_path / "data", "--port", 0, "--workers", 1)
+    serve += ("--bolt-port", bolt := free_port())
     old_program = [sys.executable, "-P", "-m", "lineage_backend"]
     with Daemon(*serve, env=released(commit, tmp_path / "old"), program=old_program) as old:
         client = client_of(old.url)
@@ -59,6 +83,10 @@ def test_every_event_and_every_edit_of_a_release_opens(tmp_path, commit):
         keys, exported = list(every_key(client)), GraphClient(client).exported()
         for number, key in enumerate(keys):
             Amundsen(client).describe(f"/table/{key}", f"Note {number}.")
+        if commit != RELEASES["format 6"]:
+            password = (tmp_path / "data" / "neo4j-password").read_text()
+            with Database(Address(f"bolt://127.0.0.1:{bolt}", password=password)) as database:
+                read_with_todays_code(database)
     with Daemon(*serve) as new:
         graph, amundsen = GraphClient(client := client_of(new.url)), Amundsen(client)
         assert (graph.exported(), len(keys) > 20) == (exported, True)

@@ -29,6 +29,7 @@ def every_statement():
         "all": True,
         "audit": "id",
         "rule": "id",
+        "unless": "id",
     }
     typed |= {"also": ["id"], "held_by": "id", "with_outputs": True, "generation": 1}
     typed |= dict.fromkeys(["since", "until", "limit", "offset", "sent"], 1)

@@ -113,7 +113,7 @@ def _filtered(past: Past, rows: list[Affected], filters: Filters) -> Iterator[Af
     latest = reference_times(view, END_OF_TIME).latest
     jobs = [JobName(row.namespace, row.name) for row in rows if row.kind == "job"]
     tables = {DatasetName(row.namespace, row.name) for row in rows if row.kind in _DATA}
-    stopped, schedules = stopped_jobs(view, jobs, latest), health.dataset_schedules(view, tables)
+    stopped, schedules = stopped_jobs(past, jobs, latest), health.dataset_schedules(view, tables)
     views = views_among(past, [name for name in schedules if schedules[name].has_stopped(latest)])
     for row in rows:
         name = row.namespace, row.name

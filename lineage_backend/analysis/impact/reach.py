@@ -1,9 +1,10 @@
 """What lies downstream of some columns, for certain or past a gap in column lineage."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from more_itertools import map_reduce
 from msgspec.structs import replace
 
 from lineage_backend.core.walk import Path, walk
@@ -90,10 +91,10 @@ def columns_below(
     That is most of them, so the lists of each job are read, and not one relationship at a time.
     """
     uses: dict[str, dict[str, list[_Column]]] = defaultdict(lambda: defaultdict(list))
-    for edge in table_edges(view, map(view.ids.key, tables), "downstream"):
-        if edge.pair not in options.without_pairs:
-            for (table, column), target in _uses_in(edge):
-                uses[table][column].append(target)
+    edges = table_edges(view, map(view.ids.key, tables), "downstream", with_charts=False)
+    for (pair, _), own in map_reduce(edges, lambda edge: (edge.pair, edge.target_key)).items():
+        for table, column, target in _uses_in(own) if pair not in options.without_pairs else ():
+            uses[table][column].append(target)
     nested = {key for key in uses if any("." in column for column in uses[key])}
 
     def users_of(columns: list[_Column], _: int) -> dict[_Column, list[_Column]]:
@@ -110,18 +111,23 @@ def columns_below(
     return found
 
 
-def _uses_in(edge: TableEdge) -> Iterator[tuple[_Column, _Column]]:
-    """A query's filters lead to its pair, and that to each column that the query writes."""
-    stated = edge.summary.column_edge_times() if edge.summary else ()
-    from_sql = (each.between_identities for each in edge.sql.edges if each.source == edge.source)
-    for each in (*(e for e in stated if e.source == edge.source), *from_sql):
-        yield (edge.source_key, each.source_column), (edge.target_key, each.target_column)
-    for key, target_column, source_column in edge.loaded:
-        yield (key, source_column), (edge.target_key, target_column)
-    if filters := edge.sql.filters.get(edge.source):
-        rows = edge.pair, ""
-        yield from (((edge.source_key, column_identity(name)), rows) for name in filters)
-        yield from ((rows, (edge.target_key, column_identity(n))) for n in edge.sql.filtered)
+def _uses_in(edges: list[TableEdge]) -> set[tuple[str, str, _Column]]:
+    """Take the edges of one pair, and return each source's key and column with what it leads to.
+
+    A query's filters lead to its pair, and that to each column that the query writes.
+    """
+    first, keys = edges[0], {edge.source: edge.source_key for edge in edges}
+    target, sql, rows = first.target_key, first.sql, (first.pair, "")
+    stated = first.summary.column_edge_times() if first.summary else ()
+    found = {
+        (keys[each.source], each.source_column, (target, each.target_column))
+        for each in (*stated, *(edge.between_identities for edge in sql.edges))
+        if each.source in keys
+    }
+    found.update((key, source, (target, column)) for key, column, source in first.loaded)
+    for table in keys.keys() & sql.filters.keys():
+        found.update((keys[table], column_identity(name), rows) for name in sql.filters[table])
+    return found | {(*rows, (target, column_identity(name))) for name in sql.filtered}
 
 
 def by_table(columns: Iterable[NodePath]) -> dict[str, NodePath]:
@@ -147,7 +153,7 @@ def possibly_affected(
     view: View, columns: list[NodePath], options: WalkOptions, *, with_filters: bool
 ) -> PossiblyAffected:
     tables = by_table(columns)
-    edges = table_edges(view, map(view.ids.key, tables), "downstream")
+    edges = table_edges(view, map(view.ids.key, tables), "downstream", only_in_doubt=True)
     counted = (e for e in edges if e.pair not in options.without_pairs and e.source_key in tables)
     gaps = [
         g

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from lineage_backend.core.walk import Path, walk
 from lineage_backend.model.run_sql import PairQuery, not_understood
 from lineage_backend.model.statements import Statement
-from lineage_backend.naming.dashboards import is_dashboard
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.store.graph.table_edges import table_edges
 from lineage_backend.store.history.past import Past
@@ -32,9 +31,7 @@ class Readers:
         self, past: Past, tables: Collection[DatasetName], *, with_charts: bool = True
     ) -> None:
         self._past, self.of = past, defaultdict[DatasetName, list[Statement]](list)
-        jobs = {job for users in past.users(tables).values() for job in users.readers}
-        jobs = {job for job in jobs if with_charts or not is_dashboard(job)}
-        for statements in past.current(jobs).values():
+        for statements in past.current(past.readers(tables, with_charts=with_charts)).values():
             for statement in statements:
                 for table in statement.reads:
                     self.of[table].append(statement)
@@ -55,10 +52,16 @@ class Readers:
         """A table's own tests are no use of it, and a read of a view reads its sources."""
         uses = {t: [s.stamp.time for s in self.of[t] if not is_own_test(s)] for t in tables}
         latest = {table: max(times) for table, times in uses.items() if times}
-        view, sources = self._past.view, defaultdict(list)
+        view, sources = self._past.view, defaultdict[DatasetName, list[DatasetName]](list)
+
+        def read_sources(found: list[DatasetName], _: int) -> dict[DatasetName, list[DatasetName]]:
+            ids = list(map(view.ids.dataset, views.intersection(found)))
+            for edge in table_edges(view, ids, "upstream") if ids else ():
+                sources[edge.target].append(edge.source)
+            return sources
+
         views = views_among(self._past, tables)
-        for edge in table_edges(view, map(view.ids.dataset, views), "upstream") if views else ():
-            sources[edge.target].append(edge.source)
+        walk(map(Path, views & latest.keys()), read_sources)
         for used in sorted(views & latest.keys()):
             for table in walk([Path(used)], lambda *_: sources).paths:
                 latest[table] = max(latest[used], latest.get(table, latest[used]))

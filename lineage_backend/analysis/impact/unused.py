@@ -126,7 +126,7 @@ def _only_writing(
 
 def _stopped(view: View, every: Iterable[JobName], latest: int) -> Iterator[StoppedJob]:
     """dbt's tests and statements have other names in each of its modes."""
-    stopped = stopped_jobs(view, every, latest)
+    stopped = stopped_jobs(Past(view), every, latest)
     jobs = brief_jobs(view, stopped, only=[OWNERSHIP, JOB_TYPE])
     for name in sorted(jobs, key=lambda name: (-stopped[name], name)):
         if dbt_kind_of(jobs[name].facets) not in ("TEST", "SQL"):

@@ -25,7 +25,10 @@ def set_sql_pair(changes: Changes, pair: Pair, old: SqlPair, new: SqlPair) -> No
     if new == SqlPair():
         changes.add("remove_sql_nodes", node)
     else:
-        changes.add("merge_sql_pairs", [node, packing.SQL_PAIR.pack(new)])
+        named = ((t, each) for t, names in new.columns.filters.items() for each in names)
+        filters = sorted({ids.outermost_column(ids.dataset(t), each) for t, each in named})
+        understood = list(map(ids.dataset, new.understood))
+        changes.add("merge_sql_pairs", [node, packing.SQL_PAIR.pack(new), filters, understood])
     before, after = set(old.columns.edges), set(new.columns.edges)
     for edge in before - after:
         changes.add("remove_sql_edges", [*ends(edge), node])

@@ -10,7 +10,7 @@ from lineage_backend.model.statements import Pair
 from lineage_backend.model.terms import Kind, Term
 from lineage_backend.naming.databuilder_keys import joining_key
 from lineage_backend.naming.keys import table_key
-from lineage_backend.naming.names import DatasetName, JobName, loosely
+from lineage_backend.naming.names import DatasetName, JobName, column_identity, loosely
 from lineage_backend.naming.rules import DEFAULT_RULES, Rules
 from lineage_backend.openlineage.events import Event
 
@@ -64,6 +64,10 @@ class Ids:
     def column_of(self, dataset_id: str, identity: str) -> str:
         # A digest has a fixed length, so no two columns give one text.
         return self._of(dataset_id.removeprefix(self.prefix) + identity)
+
+    def outermost_column(self, dataset_id: str, name: str) -> str:
+        """A column and the fields that are nested in it share this."""
+        return self.column_of(dataset_id, column_identity(name).partition(".")[0])
 
     def alias(self, dataset: DatasetName, other_name: DatasetName) -> str:
         return self._of(self._dataset_digest(dataset) + _key_digest(table_key(other_name)))

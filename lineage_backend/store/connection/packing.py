@@ -1,6 +1,7 @@
 """How raw events and the rules' summaries are kept in properties.
 
-ISA-L writes zlib's format in less than half of zlib's time.
+Today's code reads the last release's summaries during an upgrade, so a new field goes last and has
+a default. ISA-L writes zlib's format in less than half of zlib's time.
 """
 
 from typing import Generic, TypeVar

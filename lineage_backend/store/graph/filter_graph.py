@@ -5,13 +5,15 @@ make thousands of those, so the pair keeps just the two lists.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from lineage_backend.naming.dashboards import is_dashboard
 from lineage_backend.naming.names import column_identity, is_nested_with
 from ..catalog.lookup import JobStatus
 from ..connection import packing
+from ..connection.database import Bulk
 from ..connection.generations import View
-from .subgraph import EdgeFilter, PairEdge, PairStatus, Side, Subgraph
+from .subgraph import EdgeFilter, NodeName, PairEdge, PairStatus, Side, Subgraph
 
 
 class SubgraphWithFilters(Subgraph):
@@ -19,7 +21,8 @@ class SubgraphWithFilters(Subgraph):
 
     def __init__(self, view: View, edge_filter: EdgeFilter, unless_behind: bool = False) -> None:
         super().__init__(view, edge_filter, unless_behind)
-        self._datasets: set[tuple[bool, str]] = set()
+        # Each kind of thing that has been asked for, with the ids that it was asked for.
+        self._asked: dict[str, set[str]] = defaultdict(set)
         self._pairs: set[str] = set(edge_filter.without_pairs)
         self._nested: dict[str, set[str]] = defaultdict(set)
         # For each column, the pairs with the columns at the other end of their filter edges.
@@ -31,7 +34,7 @@ class SubgraphWithFilters(Subgraph):
         found = sorted(start for start in starts if start in self.names)
         if not (sides and found):
             return
-        self._read({self.names[each].dataset or "" for each in found}, "downstream" in sides)
+        self._read([self.names[each] for each in found], sides)
         relatives = {each: self._relatives(each) for each in found}
         known = {side: dict(self.edges[side]) for side in sides} if any(relatives.values()) else {}
         if known:
@@ -73,15 +76,30 @@ class SubgraphWithFilters(Subgraph):
             for each in sorted((above | others) - {own})
         ]
 
-    def _read(self, datasets: set[str], with_readers: bool) -> None:
-        if not (
-            unread := [each for each in datasets if (with_readers, each) not in self._datasets]
-        ):
+    def _unasked(self, kind: str, ids: Iterable[str]) -> list[str]:
+        new = sorted(set(ids) - self._asked[kind])
+        self._asked[kind].update(new)
+        return new
+
+    def _read(self, found: list[NodeName], sides: Sequence[Side]) -> None:
+        ids, filtered = self._view.ids, sides if self.edge_filter.include_indirect else ()
+        tables = {
+            ids.outermost_column(each.dataset, each.column): each.dataset
+            for each in found
+            if each.dataset and each.column
+        }
+        # No query reads a dashboard.
+        shown = {each.dataset for each in found if is_dashboard((each.namespace, each.name))}
+        read = (column for column, table in tables.items() if table not in shown)
+        filters = self._unasked("columns", read if "downstream" in filtered else ())
+        wanted = Bulk(
+            written=self._unasked("written", tables.values() if "upstream" in filtered else ()),
+            read=list({tables[each] for each in filters}),
+            columns=dict.fromkeys(filters, True),
+            nested=self._unasked("nested", tables.values() if self.edge_filter.finds_reach else ()),
+        )
+        if not any(wanted.values()):
             return
-        self._datasets.update((with_readers, each) for each in unread)
-        ids, edge_filter = self._view.ids, self.edge_filter
-        wanted = {"ids": unread, "readers": with_readers, "nested": edge_filter.finds_reach}
-        wanted["pairs"] = edge_filter.include_indirect
         [[pairs, nested]] = self._view.run("sql/list_near", wanted=wanted)
         for dataset, name in nested:
             self._nested[dataset].add(column_identity(name))
@@ -93,9 +111,10 @@ class SubgraphWithFilters(Subgraph):
             self.statuses.setdefault(pair, status)
             columns = packing.SQL_PAIR.unpack(packed).columns
             targets = [ids.column_of(output, column_identity(each)) for each in columns.filtered]
-            filters = columns.filters.items()
             sources = [
-                ids.column(t, column_identity(each)) for t, names in filters for each in names
+                ids.column(table, column_identity(each))
+                for table, names in columns.filters.items()
+                for each in names
             ]
             for source in sources:
                 self._filters["downstream", source][pair] = targets

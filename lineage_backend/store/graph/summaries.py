@@ -48,6 +48,8 @@ def read_summaries(
         "jobs": [*job_ids],
         "terms": [*term_ids],
     }
+    if not any(wanted.values()):
+        return Summaries({}, {}, {}, {})
     view.guard.touch([*dataset_ids, *job_ids, *term_ids])
     [[pair_rows, dataset_rows, job_rows, term_rows]] = view.run(
         "ingest/get_summaries", wanted=wanted

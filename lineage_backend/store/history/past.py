@@ -14,6 +14,7 @@ from lineage_backend.model.siblings import as_first
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.parse import parse_stored
+from lineage_backend_client.dashboards import OF_DASHBOARDS
 from ..catalog.lookup import JobStatus
 from ..connection import packing
 from ..connection.database import Bulk
@@ -140,6 +141,15 @@ class Past:
             readers, writers = self._users[unread[dataset]]
             (readers if reads else writers).add(JobName(namespace, job))
         return {name: self._users[name] for name in datasets}
+
+    def readers(self, datasets: Iterable[DatasetName], *, with_charts: bool = True) -> set[JobName]:
+        """Return the jobs that have ever read any of them."""
+        ids, unless = (
+            list(map(self.view.ids.dataset, datasets)),
+            None if with_charts else OF_DASHBOARDS,
+        )
+        rows = self.view.collected("past/list_readers", ids=ids, unless=unless) if ids else []
+        return {JobName(*row) for row in rows if None not in row}
 
     def summaries(self, datasets: Collection[DatasetName]) -> dict[DatasetName, DatasetSummary]:
         """Return today's, of those that events name."""
