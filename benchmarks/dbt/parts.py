@@ -46,7 +46,7 @@ def dbt_check(size: Size) -> None:
         return
     with _set_up() as (dbt, folder, command):
         judge, verdicts = Judge(dbt, folder, command), list[Verdict]()
-        for seed in range(1000, 1000 + size.of(200)):
+        for seed in range(2000, 2000 + size.of(200)):
             verdicts.append(own := judge.verdict(seed))
             if own.breaks != own.is_stopped or own.missed:
                 print(

@@ -1,10 +1,9 @@
 """The conditions by which each job on a column's way picks its rows."""
 
-from lineage_backend.catalog.jobs import brief_jobs
+from lineage_backend.catalog.jobs import latest_queries
 from lineage_backend.lineage.graph import Graph
-from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.naming.names import JobName
 from lineage_backend.naming.tables import folded_parts
-from lineage_backend.openlineage.facets import JOB_TYPE, SQL, SQL_DEFAULTS, query_of
 from lineage_backend.projection.sql_parser import meanings
 from lineage_backend.sql.meaning import MeaningQuestion
 from lineage_backend.store.connection.generations import View
@@ -25,12 +24,11 @@ def filters_in(view: View, graph: Graph) -> list[list[str]]:
         ]
         for edge in graph.edges
     ]
-    every = {step for each in steps for step in each}
-    jobs = brief_jobs(view, {job for job, _ in every}, only=[SQL, SQL_DEFAULTS, JOB_TYPE])
-    asked: dict[tuple[JobName, DatasetName], MeaningQuestion] = {}
-    for job, table in sorted(each for each in every if each[0] in jobs):
-        if query := query_of(jobs[job].facets, None, [table.namespace]):
-            asked[job, table] = MeaningQuestion(query.text, query.dialect, folded_parts(table), {})
+    queries = latest_queries(view, {step for each in steps for step in each})
+    asked = {
+        step: MeaningQuestion(query.text, query.dialect, folded_parts(step[1]), {})
+        for step, query in queries.items()
+    }
     found = dict(zip(asked, meanings(view.guard.watching(asked.values())), strict=True))
     texts = {step: each.filters if each else _NOT_KNOWN for step, each in found.items()}
     return [sorted({text for step in each for text in texts.get(step, ())}) for each in steps]

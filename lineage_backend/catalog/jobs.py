@@ -1,7 +1,7 @@
 """The one view of a job, with what it reads and writes today."""
 
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -12,7 +12,18 @@ from lineage_backend.model.edges import PairSummary, Retirement
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName, JobName
-from lineage_backend.openlineage.facets import Facets, Labels, SomeFacets, owner_names, tags_of
+from lineage_backend.openlineage.facets import (
+    JOB_TYPE,
+    SQL,
+    SQL_DEFAULTS,
+    Facets,
+    Labels,
+    Query,
+    SomeFacets,
+    owner_names,
+    query_of,
+    tags_of,
+)
 from lineage_backend.store.catalog import listings, lookup
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.graph.hidden_edges import hidden_edges
@@ -124,6 +135,18 @@ def brief_jobs(view: View, names: Iterable[JobName], only: SomeFacets) -> dict[J
     stored = read_summaries(view, jobs=names).jobs.values()
     facets = load_facets(view, (job.facets for job in stored), only)
     return {job.summary.name: job for job in map(Job, stored, facets)}
+
+
+def latest_queries(
+    view: View, writes: Collection[tuple[JobName, DatasetName]]
+) -> dict[tuple[JobName | None, DatasetName], Query]:
+    """Return the latest SQL of each job, in the dialect of the table that comes with it."""
+    jobs = brief_jobs(view, {job for job, _ in writes}, only=[SQL, SQL_DEFAULTS, JOB_TYPE])
+    return {
+        (job, table): query
+        for job, table in sorted(writes)
+        if job in jobs and (query := query_of(jobs[job].facets, None, [table.namespace]))
+    }
 
 
 def detailed_jobs(

@@ -31,6 +31,7 @@ async function render() {
   const focused = document.activeElement.dataset.focus;
   main.replaceChildren(...content);
   main.querySelector(".canvas")?.dispatchEvent(new Event("shown"));
+  main.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   main.querySelector(".sheet")?.scrollTo(0, remembered("scroll") ?? 0);
   document.title = [main.querySelector("h1")?.textContent, "Lineage"].filter(Boolean).join(" · ");
   if (!isFirst && document.activeElement === document.body) {

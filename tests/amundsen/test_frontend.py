@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
+from lineage_backend_client import Chart, Client, Dashboard
 from tests.amundsen.conftest import frontend_on
 from tests.support.amundsen import key
 from tests.support.builders import NAMESPACE, checking, derived, run, schema, table
@@ -100,6 +101,20 @@ def test_a_user_sees_a_tables_health_checks_and_partitions(frontend, graph):
     assert len(frontend.call("GET", "notices/v0/table", key=key("b"))["notices"]) == 2
     checks = frontend.call("GET", "quality/v0/table/summary", key=key("b"))["checks"]
     assert (checks["num_checks_failed"], checks["num_checks_total"]) == (1, 1)
+
+
+def test_a_user_finds_a_dashboard_that_events_state(frontend, graph, server):
+    graph.send(run("load", writes=[table("s.b", schema=schema("id"))]).completed(at=1))
+    charts = [Chart("Count", "select count(id) as n from s.b", NAMESPACE)]
+    sales = Dashboard("Sales Q1/26", charts, "https://bi.example/1", ["cfo@example.com"])
+    Client(server.url).send_dashboards("redash", "bi", [sales])
+
+    [found] = frontend.search("sales", "dashboard")
+    on_the_tab = frontend.get(f"table/{quote(key('b'), safe='')}/dashboards")["dashboards"]
+    assert [each["uri"] for each in on_the_tab] == [found["uri"]]
+    page = frontend.get("dashboard", uri=found["uri"])["dashboard"]
+    assert (page["name"], page["url"], page["chart_names"]) == (sales.title, sales.url, ["Count"])
+    assert (page["tables"][0]["key"], page["owners"][0]["email"]) == (key("b"), "cfo@example.com")
 
 
 def test_doctor_tells_whether_the_frontend_reaches_the_server(frontend, server):

@@ -157,6 +157,13 @@ def test_a_list_with_pages_is_sorted_as_a_whole(page, visit, graph):
     expect(first).to_contain_text("s.t19")
 
 
+def test_on_a_phone_the_current_tab_is_in_view(page, visit, graph):
+    graph.send(flow("s.a", "s.b"))
+    page.set_viewport_size({"width": 390, "height": 800})
+    visit(key=key("b"), view="edit")
+    expect(page.locator("nav [aria-current]")).to_be_in_viewport(ratio=0.9)
+
+
 def test_edits_lose_nothing_and_say_who_made_them(page, app_with, graph):
     graph.send(flow("s.a", "s.b"), flow("s.orders", "s.c"))
     secret, correct = "ada:0123456789abcdef", "/api/v1/corrections"

@@ -142,6 +142,14 @@ def test_amundsen_and_search_show_it(shop, graph):
         assert ([each["key"] for each in found["dashboards"]], found["datasets"]) == ([KEY], [])
 
 
+def test_charts_are_among_the_jobs_only_when_they_are_asked_for(shop, url):
+    everything, asked = (Client(url).jobs(text).jobs for text in ("", "buyers"))
+    assert [[job.name for job in each] for each in (everything, asked)] == [
+        ["shop.sql"],
+        ["dashboards.Sales.Buyers"],
+    ]
+
+
 def test_an_outage_names_its_dashboards_and_ranks_by_them(shop, graph, url):
     other, fetch = run("other", ["a"], ["b"]), run("fetch", ["c"], ["shop.raw.orders"])
     graph.send(*(each.failed(1) | {"eventTime": format_time(now())} for each in (other, fetch)))

@@ -230,9 +230,13 @@ def test_with_dbt_ol_a_run_is_one_run_and_no_schema_changes(unloaded, tools, url
     ] == []
 
 
+# An alias that ORDER BY means, a column that a snapshot loses, and another number under a contract.
+HARD_CHANGES = 1101, 1119, 1188
+
+
 def test_dbt_judges_some_seeded_changes(dbt, cli, tmp_path):
     judge = Judge(dbt, tmp_path / "shop", lambda *arguments: cli(*arguments).stdout)
-    verdicts = [judge.verdict(seed) for seed in range(8)]
+    verdicts = [judge.verdict(seed) for seed in (*range(6), *HARD_CHANGES)]
     assert [(e.change, e.breaks, e.missed) for e in verdicts] == [
         (e.change, e.is_stopped, set()) for e in verdicts
     ]

@@ -39,6 +39,21 @@ def changes(old, new, tables):
         (OLD, f"{OLD} limit 5", ["rows"]),
         (OLD, OLD.replace("a,", "a, unnest([1, 2]) as more,"), ["rows"]),
         (OLD, OLD.replace("from t", "from t using sample 10"), ["rows"]),
+        (
+            "select a, b from t order by b limit 3",
+            "select a, -b as b from t order by b limit 3",
+            ["rows", "b"],
+        ),
+        (
+            "select a, b from t order by b limit 3",
+            "select a, t.b as b from t order by b limit 3",
+            [],
+        ),
+        (
+            "select a + 1 as a from t group by a",
+            "select a % 2 as a from t group by a",
+            ["rows", "a"],
+        ),
         ("select distinct a from t", "select distinct a, b from t", ["rows"]),
         ("select a, sum(b) c from t group by 1", "select a, sum(b) c from t group by all", []),
         (

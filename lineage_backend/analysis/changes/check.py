@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from lineage_backend.catalog.jobs import latest_queries
 from lineage_backend.core.errors import BadInput
 from lineage_backend.core.walk import Path
 from lineage_backend.lineage.graph import GraphNode
@@ -37,6 +38,7 @@ from ..impact.reach import DEFAULT_LIMIT
 from ..references import dataset_reference, page_link
 from ..tags.carriers import trace_tag
 from ..verdict import doubt, judgement
+from .logic import cast_to
 from .misplaced import misplaced_tables
 from .outcomes import Outcome, Outcomes
 from .proposals import request_of
@@ -135,6 +137,18 @@ class _Check:
             reason = f"its columns and its contract differ in {', '.join(odd)}"
             yield Failure(about.selector, about.file or None, self._named(table), reason)
 
+    def _unsure_of_their_types(self, table: DatasetName, own: Outcome) -> set[str]:
+        stated = (self._about(table).contract or {}).items()
+        types = {name.lower(): kind for name, kind in stated if name.lower() in own.recast}
+        if not types:
+            return set()
+        if proposal := self._roots.get(table):
+            return types.keys() - cast_to(types, table, proposal.text, proposal.dialect)
+        query = latest_queries(self._view, [(own.job, table)] if own.job else []).get(
+            (own.job, table)
+        )
+        return types.keys() - (cast_to(types, table, query.text, query.dialect) if query else ())
+
     def _unmet(self, need: Need) -> Failure | None:
         """An old need that is not met was so before, and says that the graph is out of date."""
         table, column = self._outcomes.table_of(need.namespace, need.table), need.column.lower()
@@ -148,10 +162,8 @@ class _Check:
     def doubts(self) -> Iterator[Doubt]:
         for table, own in sorted(self._changed.items()):
             said = list(own.doubts)
-            if own.retyped and self._about(table).contract:
-                said.append(
-                    f"{', '.join(sorted(own.retyped))} may no longer have the type of its contract"
-                )
+            if unsure := sorted(self._unsure_of_their_types(table, own)):
+                said.append(f"{', '.join(unsure)} may no longer have the type of its contract")
             yield from (
                 doubt("may_not_run", f"{table.name}: {e}", self._named(table), own.job)
                 for e in said

@@ -1,6 +1,6 @@
 """Compares what two texts of SQL put into a table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from lineage_backend.catalog.datasets import datasets_with_keys
@@ -55,6 +55,19 @@ def logic_changes(past: Past, rewrites: Sequence[Rewrite]) -> list[LogicChange]:
         for text in (each.old, each.new)
     )
     return list(map(_change, found[::2], found[1::2]))
+
+
+def cast_to(types: Mapping[str, str], table: DatasetName, text: str, dialect: str) -> set[str]:
+    """Return the columns that the text casts, last of all, to the types that are given for them."""
+    casts = ", ".join(f"cast(null as {kind}) as c{n}" for n, kind in enumerate(types.values()))
+    wanted, given = meanings(
+        MeaningQuestion(each, dialect, folded_parts(table), {})
+        for each in (f"select {casts}", text)
+    )
+    if not (wanted and given):
+        return set()
+    pairs = zip(types, wanted.columns.values(), strict=False)
+    return {n for n, own in pairs if n in given.columns and given.columns[n].cast == own.cast}
 
 
 def _change(old: Meaning | None, new: Meaning | None) -> LogicChange:

@@ -42,6 +42,8 @@ class Outcome:
     values: set[str] = field(default_factory=set)
     # Those of `values` that are of another family of types.
     retyped: set[str] = field(default_factory=set)
+    # Those that may be of another type, even within their family.
+    recast: set[str] = field(default_factory=set)
     rows: bool = False
     # Why its job would fail, or may. A table below such a one `is_blocked`.
     errors: list[str] = field(default_factory=list)
@@ -190,7 +192,9 @@ class Outcomes:
             self._apply_stated(writer, own)
         about = self._request.about.get(table, Proposed())
         own.rows |= bool(own.values & self._picking[table])
-        own.rows |= bool(about.keeps_history and own.values)
+        own.rows |= bool(about.keeps_history and own.values - {*own.lost})
+        # A snapshot's table keeps such a column, and its new rows have no value there.
+        own.values.update(own.lost if about.keeps_history else ())
         if own and not own.job:
 
             def blame(source: DatasetName) -> tuple[bool, ...]:
@@ -211,6 +215,7 @@ class Outcomes:
         own.errors += (each for each in errors if each not in own.errors)
         changed = {(t, c) for t in writer.sources if t in self.of for c in self.of[t].values}
         retyped = {(t, c) for t in writer.sources if t in self.of for c in self.of[t].retyped}
+        recast = {(t, c) for t in writer.sources if t in self.of for c in self.of[t].recast}
         is_same_query = writer.old == writer.new and not writer.differences
         for column, sources in new.edges.items():
             was = old.edges.get(column, {}).keys()
@@ -219,6 +224,9 @@ class Outcomes:
                 own.values.add(column)
                 own.rows |= any(_MAKES_ROWS.search(text) for _, text in sources.values())
             own.retyped.update(column for each in retyped & sources.keys() if not sources[each][1])
+            own.recast.update(
+                column for each in recast & sources.keys() if sources[each][0] is not Use.INDIRECT
+            )
             own.copies.update(
                 (each, column) for each, (use, _) in sources.items() if use is Use.DIRECT
             )
@@ -234,6 +242,9 @@ class Outcomes:
         own.rows |= any(each.column is None for each in writer.differences)
         own.values.update(each.column for each in writer.differences if each.column)
         own.values -= {*own.lost, *own.gained}
+        own.recast.update(
+            each.column for each in writer.differences if each.column and each.families
+        )
         own.retyped.update(
             each.column
             for each in writer.differences

@@ -29,8 +29,8 @@ class Proposed(Struct, frozen=True, rename="camel"):
     only_reads: bool = False
     # Why it is not known what it would do.
     doubt: str = ""
-    # Its table must have just these columns.
-    contract: tuple[str, ...] | None = None
+    # Its table must have just these columns, of these types.
+    contract: dict[str, str] | None = None
     # It adds rows to a table that keeps its columns. It fails on a lost one, or on `any` change.
     fails_on: str = ""
     # Any changed value may change its rows, as in a snapshot.

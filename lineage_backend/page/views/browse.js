@@ -90,7 +90,7 @@ export async function browsing(place, signal) {
             trouble.get(each.key),
             each.description && html("div", { class: "quiet brief" }, each.description),
           ],
-          html("span", { title: each.namespace }, chip(platformOf(each.namespace))),
+          platform(each, reply.datasets),
           when(each.last_written),
           use(each),
           [ownerLinks(each.owners), tagLinks(each.tags)],
@@ -101,6 +101,12 @@ export async function browsing(place, signal) {
     pager(place, Math.max(reply.total, owned.total)),
   );
   return sheet(html("div", { class: "browse" }, html("div", { class: "groups" }, groups), list));
+}
+
+/** Only their whole namespaces tell tables of one name apart. */
+function platform({ namespace, name }, listed) {
+  const isShared = listed.some((each) => each.name === name && each.namespace !== namespace);
+  return html("span", { title: namespace }, chip(isShared ? namespace : platformOf(namespace)));
 }
 
 const use = ({ readers, queries: count }) =>
@@ -159,8 +165,8 @@ export const cards = (datasets) =>
           each.description && html("div", { class: "quiet brief" }, each.description),
           html(
             "div",
-            { class: "quiet", title: each.namespace },
-            chip(platformOf(each.namespace)),
+            { class: "quiet" },
+            platform(each, datasets),
             when(each.last_written),
             each.last_written && use(each) && " · ",
             use(each),

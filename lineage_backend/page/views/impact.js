@@ -18,7 +18,7 @@ import {
   way,
   when,
 } from "../parts.js";
-import { changed } from "../place.js";
+import { changed, lineageOf } from "../place.js";
 import { handover, table } from "../tables.js";
 import { queries } from "./usage.js";
 
@@ -66,13 +66,14 @@ function kinds(affected) {
 
 const record = ({ key, path, ...row }) => ({ ...row, path: path.join(" → ") });
 
+function nameOf(row) {
+  if (row.kind === "dashboard") return html("a", { href: lineageOf(row) }, row.name);
+  return row.kind === "user" ? row.name : (row.kind === "job" ? jobLink : link)(row);
+}
+
 const cells = (each) => [
   [
-    ["dataset", "column", "metric"].includes(each.kind)
-      ? link(each)
-      : each.kind === "job"
-        ? jobLink(each)
-        : each.name,
+    nameOf(each),
     quiet(each.queries ? queries(each.queries) : each.namespace),
     each.charts.length > 0 && quiet(`Charts: ${each.charts.join(", ")}`),
     toolLink(each),
@@ -86,7 +87,7 @@ const cells = (each) => [
   ],
   [chip(each.kind), each.test && chip("test"), each.dormant && chip("dormant", "warn")],
   each.distance,
-  each.kind === "job" ? each.owners.join(", ") : ownerLinks(each.owners),
+  ownerLinks(each.owners),
   when(each.last_used),
   way(each.path),
 ];

@@ -57,7 +57,7 @@ export async function unused(place) {
       handover("unused", records),
     ),
     lead(
-      "These are still written, and no job has read them since ",
+      "A table is unused if it is still written, and no job has read it since ",
       when(since),
       ".",
       too_new > 0 && ` Newer than that, and so not judged: ${counted(too_new, "table")}.`,
@@ -83,7 +83,7 @@ export async function unused(place) {
     section(counted(stopped_jobs.length, "stopped job"), stopped_jobs, (listed) =>
       table(["Job", "Owners", "Last run (UTC)"], listed, (each) => [
         [jobLink(each), quiet(each.namespace)],
-        each.owners.join(", "),
+        ownerLinks(each.owners),
         when(each.last_run),
       ]),
     ),

@@ -113,7 +113,7 @@ class DbtCheck:
             file=node.original_file_path,
             selector=_selector(node) if is_built else "",
             changes_rows="a changed setting, such as a key or a hook" if is_resettled else "",
-            contract=tuple(node.columns)
+            contract={name: each.data_type or "" for name, each in node.columns.items()}
             if (node.setting("contract") or {}).get("enforced")
             else None,
             fails_on=_FAILS_ON.get(node.setting("on_schema_change") or "ignore", "")

@@ -38,6 +38,8 @@ _Shape = TypeVar("_Shape")
 class Described(Struct, kw_only=True):
     name: str
     description: str | None = None
+    # Only a column has it.
+    data_type: str | None = None
     meta: Json | None = None
     tags: Any = None
     config: Json | None = None

@@ -17,6 +17,7 @@ from .families import family_of, family_of_type
 _MAKE_ROWS = (exp.Explode, exp.Unnest, exp.GenerateSeries, exp.ExplodingGenerateSeries)
 _IN_ANY_ORDER = (exp.EQ, exp.NEQ)
 _READ_APART = ("expressions", "from_", "joins", "with_", "where", "group", "order", "windows")
+_MAY_NAME_ALIASES = ("group", "having", "qualify", "distinct")
 _OF_A_STAR = ("except_", "replace", "rename")
 
 
@@ -156,6 +157,8 @@ class Digests:
         )
         clauses += self._groups(node, scope, found)
         clauses += self._limits(node, scope, found)
+        for key in _MAY_NAME_ALIASES:
+            clauses += self._shadowing(node.args.get(key), scope)
         for key, value in sorted(node.args.items()):
             if value and key not in (*_READ_APART, "limit", "offset", "laterals", "into", "hint"):
                 own = [self._argument(value, scope), *(found.values if key == "distinct" else ())]
@@ -298,8 +301,19 @@ class Digests:
         own = [combined("limit", [self._value(each, scope)], self._text(each)) for each in limits]
         if order and (limits or (isinstance(distinct, exp.Expr) and distinct.args.get("on"))):
             keys = [self._key(each.this, scope, found) for each in order.expressions]
+            keys += self._shadowing(order, scope)
             own.append(combined("order", [self._value(order, scope), *keys], self._text(order)))
         return own
+
+    def _shadowing(self, clause: exp.Expr | None, scope: _Scope) -> list[Computed]:
+        """Engines differ on whether a name here means an alias, or the column that it hides."""
+        bare = (each for each in clause.find_all(exp.Column) if not each.table) if clause else ()
+        return [
+            alias
+            for each in bare
+            if (alias := scope.aliases.get(each.name.lower()))
+            and alias.digest != self._value(each, scope).digest
+        ]
 
     def _key(self, node: exp.Expr, scope: _Scope, found: Relation) -> Computed:
         if node.is_int and 0 < int(node.name) <= len(found.columns):

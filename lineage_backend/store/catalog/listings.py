@@ -10,6 +10,7 @@ from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.terms import Kind, Term
 from lineage_backend.naming.names import MANUAL, DatasetName, JobName
+from lineage_backend_client.dashboards import OF_DASHBOARDS
 from ..connection import packing
 from ..connection.generations import View
 from .lookup import JobStatus
@@ -82,9 +83,8 @@ def find_jobs(
 ) -> Listing[JobStatus]:
     text = wanted.text.strip().lower()
     given = wanted._replace(text=text)._asdict() | page._asdict() | sorting._asdict()
-    [[total, rows]] = view.run(
-        "catalog/find_jobs", prefix=view.ids.prefix, words=text.split(), manual=MANUAL, **given
-    )
+    given |= {"words": text.split(), "manual": MANUAL, "of_charts": OF_DASHBOARDS}
+    [[total, rows]] = view.run("catalog/find_jobs", prefix=view.ids.prefix, **given)
     return Listing([JobStatus(*row) for row in rows], total)
 
 
