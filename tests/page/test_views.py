@@ -100,6 +100,6 @@ def test_a_charts_number_is_followed_to_its_source_and_back(page, visit, demo):
     expect(page.locator("aside")).to_contain_text("WHERE day >= '2026-01-01'")
     visit(key=REVENUE, view="impact", column="revenue_eur")
     expect(page.get_by_role("row", name="Sales")).to_contain_text("Charts: Revenue this year")
+    expect(link(page, "Open in its tool")).to_have_count(1)
     follow(page, link(page, "Sales"))
     expect(page.locator("h1")).to_have_text("dashboards.Sales")
-    expect(link(page, "Open in its tool")).to_have_count(1)

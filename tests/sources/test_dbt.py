@@ -207,6 +207,15 @@ def test_dbts_own_files_give_runs_errors_tests_and_freshness(shop, graph):
     assert not any("null" in each for each in graph.verdicts("shop.main.orders", "spare", "job"))
 
 
+def test_fusion_spells_a_fresh_source_with_a_capital(shop, graph):
+    assert not shop.dbt("source", "freshness")
+    file = shop.folder / "target" / "sources.json"
+    file.write_text(file.read_text().replace('"status": "error"', '"status": "Pass"'))
+    shop.load()
+    [check] = graph.answer("checks", "shop.raw.orders_v2")["checks"]
+    assert check["state"] == "passing"
+
+
 def test_with_dbt_ol_a_run_is_one_run_and_no_schema_changes(unloaded, tools, url, graph):
     shop = unloaded
     (catalog := shop.folder / "target" / "catalog.json").rename(shop.folder / "catalog.json")

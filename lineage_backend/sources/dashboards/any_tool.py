@@ -39,7 +39,9 @@ def site_in(found: SourceEvent, value: Json, defaults: Callable[[], Json]) -> Si
                 each if "namespace" in each else defaults() | each
                 for each in given.get("charts", [])
             ]
-            site.dashboards.append(msgspec.convert(given | {"charts": charts}, Dashboard))
+            site.dashboards.append(
+                msgspec.convert(given | {"charts": charts}, Dashboard, strict=False)
+            )
         except (msgspec.ValidationError, AttributeError, TypeError) as error:
             said = (
                 error

@@ -17,6 +17,8 @@ from .production import stem_of
 
 _RUN_IDS = uuid.UUID("0c0f6f0b-6f3e-4c55-8f0e-5f1d7b6a2c41")
 _BUILD_NOTHING = ("compile", "generate", "docs", "parse", "show", "list", "run-operation", "clone")
+# A microbatch model with a failed batch has a partial success.
+_BUILT = ("success", "error", "partial success")
 _OUTCOMES = {"pass": "pass", "warn": "fail", "fail": "fail", "skipped": "skip"}
 
 
@@ -36,6 +38,10 @@ class _Result(Struct):
     # Of a source.
     max_loaded_at: str | None = None
     criteria: Json | None = None
+
+    def __post_init__(self) -> None:
+        # Fusion capitalises the status of a source.
+        self.status = self.status.lower()
 
 
 class Results(Struct):
@@ -63,10 +69,7 @@ class Runs:
     def of_models(self) -> Iterator[str]:
         for result in self._own:
             key, node = result.unique_id, self._nodes[result.unique_id]
-            if key not in self._definitions.manifest.tables or result.status not in (
-                "success",
-                "error",
-            ):
+            if key not in self._definitions.manifest.tables or result.status not in _BUILT:
                 continue
             parts = self._definitions.job(
                 key, (result.compiled_code or node.sql) if node.language == "sql" else None
@@ -75,7 +78,7 @@ class Runs:
             if isinstance(rows, int) and rows >= 0 and node.materialized != "view":
                 parts["outputs"][0]["outputFacets"] = {"outputStatistics": facet(rowCount=rows)}
             yield from self._events(
-                key, node.resource_type, parts, [result], result.status == "error"
+                key, node.resource_type, parts, [result], result.status != "success"
             )
 
     def of_tests(self) -> Iterator[str]:
