@@ -3,20 +3,26 @@ CYPHER replan=skip
 // with their keys and its pair; then each pair with its summary, its columns from SQL, and why any
 // later SQL of its job was not understood; then databuilder's column edges, as
 // [source table, target table, target column, source column]. It leaves out the edges into a namespace
-// that has the text `not_into`, and with `in_doubt` those whose SQL is understood for their source.
+// that has the text `not_into`, and, if `in_doubt` is the generation's prefix, those downstream whose
+// SQL is understood for their source.
+WITH COLLECT {
+  MATCH (job:Job)
+  USING INDEX SEEK job:Job(unread_in)
+  WHERE job.unread_in = $wanted.in_doubt
+  MATCH (pair:Pair)
+  USING INDEX SEEK pair:Pair(job)
+  WHERE pair.job = job.id AND job.unread_at > pair.queries_seen
+  RETURN pair.id
+} AS since_unread
 WITH COLLECT {
   UNWIND $wanted.ids AS id
   MATCH (dataset:Dataset {id: id})
   UNWIND CASE $wanted.side WHEN 'upstream' THEN [(far)-[edge:FEEDS]->(dataset) | [far, dataset, edge.pair]]
     ELSE [(dataset)-[edge:FEEDS]->(far) | [dataset, far, edge.pair]] END AS step
-  WITH step WHERE $wanted.not_into IS NULL OR NOT step[1].namespace CONTAINS $wanted.not_into
-  WITH step WHERE CASE WHEN $wanted.in_doubt THEN NOT EXISTS {
-    MATCH (bound:SqlPair {id: step[2]}) WHERE step[0].id IN bound.understood
-    MATCH (pair:Pair {id: step[2]})
-    OPTIONAL MATCH (job:Job {id: pair.job})
-    WITH pair, job WHERE NOT coalesce(job.unread_at > pair.queries_seen, false)
-    RETURN pair
-  } ELSE true END
+  WITH id, step WHERE $wanted.not_into IS NULL OR NOT step[1].namespace CONTAINS $wanted.not_into
+  WITH id, step, CASE WHEN $wanted.in_doubt IS NOT NULL THEN step[2] END AS pair
+  OPTIONAL MATCH (bound:SqlPair {id: pair})
+  WITH step WHERE NOT coalesce(id IN bound.understood, false) OR pair IN since_unread
   RETURN step
 } AS steps
 // DISTINCT inside a COLLECT would also compare `steps`, once for each of its rows.

@@ -272,3 +272,23 @@ def test_search_says_when_it_leaves_columns_out(graph, monkeypatch):
     assert graph.answer("search", q="zip")["truncated"] is False
     graph.send(made("wide", "a b zip"))
     assert graph.answer("search", q="zip")["truncated"] is True
+
+
+@pytest.mark.parametrize("later", ["{{ macro() }}", "call nobody_knows()"])
+def test_sql_that_was_understood_clears_nothing_once_its_job_has_run_other_sql(graph, later):
+    source = having("s.a", "id note")
+    graph.send(
+        query("j", "insert into s.b (id) select id from s.a", [source], ["s.b"]).completed(1)
+    )
+    assert graph.verdicts("s.a", "note") == {}
+    graph.send(query("j", later, dialect="postgres").completed(2))
+    assert list(graph.verdicts("s.a", "note")) == ["s.b"]
+
+
+def test_a_filter_on_the_target_itself_is_a_use_of_its_column(graph):
+    text = "update s.b set total = a.total from s.a a where b.state = 'open'"
+    graph.send(
+        query("j", text, [having("s.a", "total")], [having("s.b", "total state")]).completed(1)
+    )
+    rows = graph.answer("impact", "s.b", column="state")["affected"]
+    assert [row["column"] for row in rows if row["kind"] == "column"] == ["total"]

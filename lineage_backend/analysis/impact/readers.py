@@ -55,14 +55,13 @@ class Readers:
         view, sources = self._past.view, defaultdict[DatasetName, list[DatasetName]](list)
 
         def read_sources(found: list[DatasetName], _: int) -> dict[DatasetName, list[DatasetName]]:
-            ids = list(map(view.ids.dataset, views.intersection(found)))
+            ids = list(map(view.ids.dataset, views_among(self._past, uses.keys() & found)))
             for edge in table_edges(view, ids, "upstream") if ids else ():
                 sources[edge.target].append(edge.source)
             return sources
 
-        views = views_among(self._past, tables)
-        walk(map(Path, views & latest.keys()), read_sources)
-        for used in sorted(views & latest.keys()):
+        walk(map(Path, latest), read_sources)
+        for used in sorted(sources.keys() & latest.keys()):
             for table in walk([Path(used)], lambda *_: sources).paths:
                 latest[table] = max(latest[used], latest.get(table, latest[used]))
         return latest

@@ -158,6 +158,7 @@ def set_job(changes: Changes, old: JobSummary | None, new: JobSummary) -> None:
         properties["has_unpassed_check"] = True
     if new.unread_sql:
         properties["unread_at"], properties["unread_for"] = new.unread_sql
+        properties["unread_in"] = changes.ids.prefix
     if new.deleted_until is not None:
         properties["deleted_until"] = new.deleted_until
     if new.scope:

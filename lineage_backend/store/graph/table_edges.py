@@ -50,7 +50,8 @@ def table_edges(
     only_in_doubt: bool = False,
 ) -> list[TableEdge]:
     """With `only_in_doubt`, an edge is left out if its SQL tells how it uses every column."""
-    wanted = Bulk(ids=list(dataset_ids), side=side, in_doubt=only_in_doubt)
+    wanted = Bulk(ids=list(dataset_ids), side=side)
+    wanted["in_doubt"] = view.ids.prefix if only_in_doubt else None
     wanted["not_into"] = None if with_charts else OF_DASHBOARDS
     [[edges, pairs, loaded]] = view.run("lineage/list_table_edges", wanted=wanted)
     summaries = {pair: packing.PAIR.unpack(packed) for pair, packed, *_ in pairs if packed}
