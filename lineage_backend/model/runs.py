@@ -5,9 +5,11 @@ of events: so order and duplicates change nothing, and the millionth heartbeat c
 first did. A job event or a dataset event is summarised as a run of one event.
 """
 
-from collections.abc import Collection, Mapping, Set
+import threading
+from collections.abc import Collection, Hashable, Mapping, Set
 from typing import NamedTuple
 
+from cachetools import LRUCache
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -39,6 +41,11 @@ from .sql_reading import run_sql
 
 # The table that last claimed each location.
 Claims = dict[DatasetName, Stamped[DatasetName]]
+
+# What SQL that follows no routine and no table's history means. It is the same on each rerun.
+_readings = LRUCache[Hashable, tuple[RunSql, int]](48 << 20, getsizeof=lambda kept: kept[1])
+_readings_lock = threading.Lock()
+_LEAST_BYTES = 1000
 
 
 class Ending(NamedTuple):
@@ -269,7 +276,16 @@ def with_sql(
     outputs = audit_tables.union(content.outputs)
     time = run.latest_time if run.ended is None else run.ended
     setting = Setting(known, time, run.run_id is not None, until)
-    sql = run_sql(run.queries, content.inputs, outputs, other_names, rules, setting)
+    given = tuple(run.queries), content.inputs, outputs, tuple(other_names.items())
+    with _readings_lock:
+        sql, _ = _readings.get(shape := (*given, rules, setting.is_run), (None, 0))
+    if sql is None:
+        sql = run_sql(run.queries, content.inputs, outputs, other_names, rules, setting)
+        size = _LEAST_BYTES * (1 + len(content.inputs) + len(outputs))
+        size += 2 * sum(len(each.parsed) for each in run.queries)
+        if not sql.follows and size < _readings.maxsize:
+            with _readings_lock:
+                _readings[shape] = sql, size
     return replace(run, sql=sql)
 
 

@@ -54,9 +54,8 @@ class TableHistory(Struct, frozen=True, array_like=True):
     def plus(self, other: "TableHistory") -> "TableHistory":
         if other is NO_HISTORY or self is NO_HISTORY:
             return self if other is NO_HISTORY else other
-        return TableHistory(
-            _added_up(self.lists, other.lists), _added_up(self.alterations, other.alterations)
-        )
+        altered = other.alterations and _added_up(self.alterations, other.alterations)
+        return TableHistory(_added_up(self.lists, other.lists), altered or self.alterations)
 
     def last_time_of(self, kind: ChangeKind) -> int | None:
         return max(
@@ -130,5 +129,6 @@ def _added_up(a: Mapping[_Key, Times], b: Mapping[_Key, Times]) -> dict[_Key, Ti
     found = dict(a)
     for key, times in b.items():
         both = sorted({*found.get(key, ()), *times})
-        found[key] = (both[0], *both[1:][-2:])
+        del both[1:-2]
+        found[key] = tuple(both)
     return found

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from hashlib import blake2b
 from itertools import chain
 
 from cachetools import LRUCache
@@ -72,12 +73,21 @@ def parsed_queries(
 
 def meanings(questions: Iterable[MeaningQuestion]) -> list[Meaning | None]:
     """A text that cannot be read within the limits gives None."""
-    found: list[Meaning | None] = []
-    for each in questions:
+    return [_meaning(each) for each in questions]
+
+
+def _meaning(question: MeaningQuestion) -> Meaning | None:
+    digest = blake2b(repr(question).encode(), digest_size=16, person=b"meaning").digest()
+    with _lock:
+        packed = _remembered.get(digest)
+    if packed is None:
         with _process() as process:
-            answers = list(process.ask(MOST_SECONDS, [each]))
-        found.append(_MEANINGS.decode(answers[0]) if answers else None)
-    return found
+            answers = list(process.ask(MOST_SECONDS, [question]))
+        if not answers:
+            return None
+        with _lock:
+            packed = _remembered[digest] = answers[0]
+    return _MEANINGS.decode(packed)
 
 
 def _parse_on_every_core(

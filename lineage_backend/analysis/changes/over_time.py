@@ -1,7 +1,7 @@
 """How the SQL that writes some tables has changed within a period, and which run brought that."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from lineage_backend.catalog.runs import brief_runs
@@ -14,7 +14,7 @@ from lineage_backend.store.graph.summaries import read_summaries
 from lineage_backend.store.history.past import Past, Period
 from .logic import Rewrite, logic_changes
 
-_LOOKED_AT, _PAGE = 3, 200
+_LOOKED_AT, _PAGE = 5, 200
 
 
 class ChangedLogic(NamedTuple):
@@ -40,20 +40,22 @@ def _rewrites(
 ) -> Iterator[tuple[Statement, Rewrite]]:
     """Only the net change counts. A run that failed has changed no number."""
     writers = {job for each in past.users(tables).values() for job in each.writers}
-    jobs = [
-        job
-        for job, own in read_summaries(past.view, jobs=writers).jobs.items()
-        if own.sql_marks[1:]
-    ]
+    known = read_summaries(past.view, jobs=writers).jobs
+    replaced = {job: own.sql_marks[0][0] for job, own in known.items() if own.sql_marks[1:]}
     history, until_then = _SqlHistory(past), Period(period.since)
-    earlier = past.of_jobs(jobs, until_then, _LOOKED_AT)
-    for job, latest in past.of_jobs(jobs, period, _LOOKED_AT).items():
+    earlier = past.of_jobs(replaced, until_then, 1)
+    jobs = [job for job in replaced if not _has_sql_from_after(earlier[job], replaced[job])]
+    recent = past.of_jobs(jobs, period, _LOOKED_AT)
+    history.read(each for job in recent for each in _with_sql(earlier[job] + recent[job]))
+    for job, latest in recent.items():
         after = _with_sql(latest)[-1:] or history.latest(job, period)
         before = _with_sql(earlier[job])[-1:] or (earlier[job] and history.latest(job, until_then))
         if not after or (before and history.sql(before[0]) == history.sql(after[0])):
             continue
         new, dialect = history.sql(after[0])
-        runs = [*before, *history.back_to_other_sql(job, period, new)]
+        has_more = len(latest) >= _LOOKED_AT
+        within = history.back_to_other_sql(job, period, new) if has_more else _with_sql(latest)
+        runs = [*before, *within]
         old, _ = history.sql(runs[0])
         if old and new and old != new:
             by = runs[bisect_left(runs, True, key=lambda each: history.sql(each)[0] == new)]
@@ -81,14 +83,24 @@ class _SqlHistory:
 
     def sql(self, statement: Statement) -> tuple[str, str]:
         """Return its text and its dialect."""
-        if (stamp := statement.stamp) not in self._texts:
-            only = SQL, SQL_DEFAULTS, JOB_TYPE
-            [run] = brief_runs(self._past.view, [statement], only, with_job_facets=True)
-            query = query_of(run.facets, None, sorted(each.namespace for each in statement.writes))
-            self._texts[stamp] = (
-                (steady_text(query.text, stamp.time), query.dialect) if query else ("", "")
-            )
-        return self._texts[stamp]
+        self.read([statement])
+        return self._texts[statement.stamp]
+
+    def read(self, listed: Iterable[Statement]) -> None:
+        unread, only = (
+            [e for e in listed if e.stamp not in self._texts],
+            (SQL, SQL_DEFAULTS, JOB_TYPE),
+        )
+        for run in brief_runs(self._past.view, unread, only, with_job_facets=True):
+            stamp, writes = run.statement.stamp, run.statement.writes
+            query = query_of(run.facets, None, sorted(each.namespace for each in writes))
+            text, dialect = (query.text, query.dialect) if query else ("", "")
+            self._texts[stamp] = steady_text(text, stamp.time), dialect
+
+
+def _has_sql_from_after(listed: list[Statement], time: int) -> bool:
+    queries = (each.run.summary.query for each in _with_sql(listed))
+    return any(query and query.stamp.time > time for query in queries)
 
 
 def _with_sql(listed: list[Statement]) -> list[Statement]:

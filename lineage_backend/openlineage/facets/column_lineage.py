@@ -33,6 +33,9 @@ class ColumnLineage(Struct, frozen=True, dict=True):
 
     @cached_property
     def between_identities(self) -> frozenset[ColumnEdge]:
+        names = {name for edge in self.edges for name in edge[1:3]}
+        if all(name == column_identity(name) for name in names):
+            return frozenset(self.edges)
         return frozenset(
             ColumnEdge(source, column_identity(source_column), column_identity(target), indirect)
             for source, source_column, target, indirect in self.edges
