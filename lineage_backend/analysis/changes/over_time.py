@@ -87,10 +87,8 @@ class _SqlHistory:
         return self._texts[statement.stamp]
 
     def read(self, listed: Iterable[Statement]) -> None:
-        unread, only = (
-            [e for e in listed if e.stamp not in self._texts],
-            (SQL, SQL_DEFAULTS, JOB_TYPE),
-        )
+        unread = [each for each in listed if each.stamp not in self._texts]
+        only = SQL, SQL_DEFAULTS, JOB_TYPE
         for run in brief_runs(self._past.view, unread, only, with_job_facets=True):
             stamp, writes = run.statement.stamp, run.statement.writes
             query = query_of(run.facets, None, sorted(each.namespace for each in writes))

@@ -184,15 +184,17 @@ def _of_jobs(
     view = past.view
     faults = {job: bad_run(runs, times) for job, runs in runs_of_jobs(past, jobs, period).items()}
     known = brief_jobs(view, (job for job in faults if faults[job]), only=[JOB_TYPE])
+    left: dict[str, Symptom] = {}
     for job in sorted(known):
         if not ((symptom := faults[job]) and (run := symptom.statement)):
             continue
         if (is_test(run) and run.reads) or dbt_kind_of(known[job].facets) == "SQL":
             continue
-        if symptom.kind == "silent_run" and _has_ended_parent(view, run):
-            continue
-        [children] = statements.children_of(view, [run.stamp.run_id], _CHILDREN).values()
-        if all(child.state == "COMPLETE" for child in children):
+        if not (symptom.kind == "silent_run" and _has_ended_parent(view, run)):
+            left[run.stamp.run_id] = symptom
+    children = statements.children_of(view, left, _CHILDREN)
+    for run_id, symptom in left.items():
+        if all(child.state == "COMPLETE" for child in children[run_id]):
             yield symptom
 
 
