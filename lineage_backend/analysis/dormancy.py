@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+from lineage_backend.model.schedules import LEAST_REST
 from lineage_backend.model.statements import Pair
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.store.graph.summaries import read_summaries
@@ -9,12 +10,13 @@ from lineage_backend.store.history import health
 from lineage_backend.store.history.past import Past, Period
 
 
-def stopped_jobs(past: Past, jobs: Iterable[JobName], latest: int) -> dict[JobName, int]:
-    """Return each with the time of its last run.
+def stopped_jobs(past: Past, jobs: Iterable[JobName] | None, latest: int) -> dict[JobName, int]:
+    """Return each with the time of its last run. None stands for every job.
 
     One that runs under another name is left out, and so is one that only defines views or routines.
     """
-    view, schedules = past.view, health.job_schedules(past.view, jobs)
+    view = past.view
+    schedules = health.schedules_of_resting_jobs(view, jobs, latest - LEAST_REST)
     stopped = {job: each.last for job, each in schedules.items() if each.has_stopped(latest)}
     last_runs = past.of_jobs(stopped, Period(), 1)
     pairs = {

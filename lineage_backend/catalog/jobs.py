@@ -207,7 +207,8 @@ def _is_replaced(statement: Statement, pairs: dict[Pair, PairSummary]) -> bool:
 
 def _current_statements(view: View, jobs: Sequence[JobSummary]) -> dict[JobName, list[Statement]]:
     settled = {s.job: s for s in statements.latest_settled(view, (job.name for job in jobs))}
-    run_ids = (view.ids.run(job.latest_run.run_id) for job in jobs if job.latest_run)
+    latest = {job.latest_run.run_id for job in jobs if job.latest_run}
+    run_ids = map(view.ids.run, latest - {each.stamp.run_id for each in settled.values()})
     last_runs = {each.job: each for each in statements.with_ids(view, run_ids).values()}
 
     def current(job: JobSummary) -> list[Statement]:

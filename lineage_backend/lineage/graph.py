@@ -127,6 +127,8 @@ def graph_around(
     edge_filter: EdgeFilter,
     until: int = END_OF_TIME,
 ) -> Graph:
+    if not roots:
+        return Graph([], [], truncated=False, has_loads_or_edits=False, live=None)
     is_past = until < END_OF_TIME
     near = (
         PastSubgraph(view, edge_filter, until, False)

@@ -1,7 +1,7 @@
 """When a table is usually written, or a job usually runs."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from operator import sub
 from typing import NamedTuple
 
 from lineage_backend.core.times import DAY, HOUR
@@ -9,7 +9,9 @@ from lineage_backend.core.times import DAY, HOUR
 _LEAST_HISTORY = 3
 _LATE = 1.5
 _MISSED_TURNS = 3
-_LEAST_REST, _REST_WITHOUT_SCHEDULE = 2 * DAY, 30 * DAY
+# Whatever its schedule, nothing has stopped that has rested for less.
+LEAST_REST = 2 * DAY
+_REST_WITHOUT_SCHEDULE = 30 * DAY
 
 
 class Schedule(NamedTuple):
@@ -30,18 +32,20 @@ class Schedule(NamedTuple):
         return self.gap is not None and time > self.overdue_at
 
     def has_stopped(self, time: int) -> bool:
-        rest = max(_MISSED_TURNS * self.gap, _LEAST_REST) if self.gap else _REST_WITHOUT_SCHEDULE
+        rest = max(_MISSED_TURNS * self.gap, LEAST_REST) if self.gap else _REST_WITHOUT_SCHEDULE
         return time - self.last > rest
 
 
 def schedule_of(times: Sequence[int]) -> Schedule:
     """`times` has at least one, and the latest last. A single burst shows no schedule."""
-    gaps = [later - earlier for earlier, later in pairwise(times)]
     is_known = len(times) >= _LEAST_HISTORY and times[-1] - times[0] >= HOUR
-    return Schedule(times[-1], max(gaps) if is_known else None)
+    return Schedule(times[-1], _longest_gap(times) if is_known else None)
 
 
 def may_be_resting(times: Sequence[int], now: int) -> bool:
     """Tell whether these are too close together to say if the wait since is usual."""
-    gaps = [later - earlier for earlier, later in pairwise(times)]
-    return bool(gaps) and times[-1] - times[0] < DAY and now - times[-1] > max(gaps)
+    return len(times) > 1 and times[-1] - times[0] < DAY and now - times[-1] > _longest_gap(times)
+
+
+def _longest_gap(times: Sequence[int]) -> int:
+    return int(max(map(sub, times[1:], times)))

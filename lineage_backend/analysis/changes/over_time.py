@@ -10,7 +10,7 @@ from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.facets import JOB_TYPE, SQL, SQL_DEFAULTS, query_of, steady_text
 from lineage_backend.sql.meaning import Difference
-from lineage_backend.store.graph.summaries import read_summaries
+from lineage_backend.store.catalog import listings
 from lineage_backend.store.history.past import Past, Period
 from .logic import Rewrite, logic_changes
 
@@ -39,9 +39,8 @@ def _rewrites(
     past: Past, tables: Collection[DatasetName], period: Period
 ) -> Iterator[tuple[Statement, Rewrite]]:
     """Only the net change counts. A run that failed has changed no number."""
-    writers = {job for each in past.users(tables).values() for job in each.writers}
-    known = read_summaries(past.view, jobs=writers).jobs
-    replaced = {job: own.sql_marks[0][0] for job, own in known.items() if own.sql_marks[1:]}
+    writers = listings.users_of(past.view, tables, only_writers=True)
+    replaced = {job.name: job.sql_marks[0][0] for job in writers if job.sql_marks[1:]}
     history, until_then = _SqlHistory(past), Period(period.since)
     earlier = past.of_jobs(replaced, until_then, 1)
     jobs = [job for job in replaced if not _has_sql_from_after(earlier[job], replaced[job])]

@@ -30,6 +30,7 @@ from ..references import node_reference
 from ..unseen import Unseen
 from ..verdict import doubt
 from . import reach
+from .columns_below import columns_below
 from .dashboard_rows import dashboard_rows
 from .readers import Readers, is_own_test
 from .rows import Hit, Reach, past_the_table, row_of
@@ -42,6 +43,7 @@ class Affects(NamedTuple):
     affected: list[Affected]
     truncated: bool
     tables: dict[DatasetName, int]
+    last_written: dict[DatasetName, int]
 
 
 def affected_by(
@@ -56,7 +58,10 @@ def affected_by(
         raise UnknownName("name: the dataset was removed while the question was answered.")
     start = found.tables[root.key].path.node
     distances = {hit.path.node.dataset: hit.path.distance for hit in found.tables.values()}
-    return Affects(node_reference(start), _rows(past, unseen, found), found.truncated, distances)
+    tables = _existing(past.view, found)
+    written = {t.name: t.lifecycle.current.time for t in tables.values() if t.lifecycle.current}
+    rows = _rows(past, unseen, found, tables)
+    return Affects(node_reference(start), rows, found.truncated, distances, written)
 
 
 def rows_below(
@@ -66,23 +71,23 @@ def rows_below(
     tables = {path.node.key: Hit(path) for path in changed}
     used = {path.node.key: columns for path, columns in changed.items()}
     reached = {key: columns for key, columns in used.items() if columns}
-    return (
-        _rows(past, unseen, Reach(tables, {}, [], False, used=used, reached=reached))
-        if tables
-        else []
-    )
+    found = Reach(tables, {}, [], False, used=used, reached=reached)
+    return _rows(past, unseen, found, _existing(past.view, found)) if tables else []
 
 
-def _rows(past: Past, unseen: Unseen, found: Reach) -> list[Affected]:
-    view = past.view
-    alive = {k: h for k, h in found.tables.items() if not (h.path.previous and h.path.node.deleted)}
-    tables = {table.key: table for table in datasets_with_keys(view, alive, [OWNERSHIP, DASHBOARD])}
+def _existing(view: View, found: Reach) -> dict[str, Dataset]:
+    tables = datasets_with_keys(view, found.alive, [OWNERSHIP, DASHBOARD])
+    return {table.key: table for table in tables}
+
+
+def _rows(past: Past, unseen: Unseen, found: Reach, tables: dict[str, Dataset]) -> list[Affected]:
+    view, alive = past.view, found.alive
     hits = {hit.path.node.dataset: hit for hit in found.tables.values()}
     read = alive | {
         k: h for k, h in found.tables.items() if k not in alive and _is_temporary(past, h.path.node)
     }
     readers = Readers(past, [hit.path.node.dataset for hit in read.values()], with_charts=False)
-    used = readers.last_uses([table.name for table in tables.values()])
+    used = readers.last_uses(tables.values())
     unread = ((u.job, hits[u.table]._replace(doubt=u.doubt.reason)) for u in unseen.readers(hits))
     jobs = [*found.jobs, *_last_readers(found, read, readers), *unread]
     affected = [
@@ -132,7 +137,7 @@ def _uses_of_views(
 def _of_table(past: Past, root: DatasetNode, options: reach.WalkOptions) -> Reach:
     graph = reach.downstream(past.view, [root.id], options, columns=False)
     tables = {key: Hit(path) for key, path in paths_from_roots(graph).items()}
-    reached = reach.columns_below(past.view, root.key, tables, options)
+    reached = columns_below(past.view, root.key, tables, options.without_pairs)
     jobs = [*_on_edges(past, graph, tables)]
     return Reach(tables, {}, jobs, graph.truncated, reached=reached)
 

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from lineage_backend.catalog.lookup import DatasetReference, find_datasets, unknown_column
 from lineage_backend.core.times import DAY, END_OF_TIME, parse_time
+from lineage_backend.model.schedules import LEAST_REST
 from lineage_backend.naming.keys import unescaped
 from lineage_backend.naming.names import DatasetName, JobName, by_identity, column_identity
 from lineage_backend.store.catalog import lookup
@@ -32,7 +33,7 @@ from . import reach
 from .affected import affected_by, breaks_any, doubts_in, whom_to_tell
 
 _USER_DORMANT_AFTER = 30 * DAY
-_DATA = ("dataset", "column")
+_DATA: tuple[AffectedKind, ...] = ("dataset", "column")
 
 
 class Filters(NamedTuple):
@@ -45,12 +46,15 @@ class Filters(NamedTuple):
 
     def keep(self, row: Affected, written: int | None) -> bool:
         """What has no known time is kept."""
-        times = [t for t in (row.last_used and parse_time(row.last_used), written) if t]
+        if self.since is not None:
+            times = [t for t in (row.last_used and parse_time(row.last_used), written) if t]
+            if times and max(times) < self.since:
+                return False
+        name = row.name.lower()
         return (
             (not self.kinds or row.kind in self.kinds)
             and (not self.depth or row.distance <= self.depth)
-            and any(fnmatchcase(row.name.lower(), each.lower()) for each in self.patterns or ["*"])
-            and (self.since is None or not times or max(times) >= self.since)
+            and (not self.patterns or any(fnmatchcase(name, p.lower()) for p in self.patterns))
         )
 
 
@@ -69,7 +73,8 @@ def impact_of(
         known = rows.setdefault(identity := (row.kind, row.key, row.namespace, row.name), row)
         if known.columns != row.columns:
             rows[identity] = replace(known, columns=sorted({*known.columns, *row.columns}))
-    kept = [*_filtered(past, list(rows.values()), filters)]
+    written = {name: time for each in found for name, time in each.last_written.items()}
+    kept = [*_filtered(past, list(rows.values()), filters, written)]
     truncated = any(each.truncated for each in found)
     # No filter but the depth can clear a reader of which it is not known what it writes.
     near = {t for each in found for t, hops in each.tables.items() if hops < (filters.depth or inf)}
@@ -108,19 +113,22 @@ def _column_of(view: View, table: DatasetNode, column: str) -> tuple[str, Column
     return None if is_complete else (column, "not_known")
 
 
-def _filtered(past: Past, rows: list[Affected], filters: Filters) -> Iterator[Affected]:
-    view = past.view
-    latest = reference_times(view, END_OF_TIME).latest
-    jobs = [JobName(row.namespace, row.name) for row in rows if row.kind == "job"]
-    tables = {DatasetName(row.namespace, row.name) for row in rows if row.kind in _DATA}
-    stopped, schedules = stopped_jobs(past, jobs, latest), health.dataset_schedules(view, tables)
-    views = views_among(past, [name for name in schedules if schedules[name].has_stopped(latest)])
+def _filtered(
+    past: Past, rows: list[Affected], filters: Filters, written: dict[DatasetName, int]
+) -> Iterator[Affected]:
+    latest = reference_times(past.view, END_OF_TIME).latest
+    jobs = (JobName(row.namespace, row.name) for row in rows if row.kind == "job")
+    resting = (name for name, time in written.items() if time < latest - LEAST_REST)
+    schedules = health.dataset_schedules(past.view, resting)
+    stopped = {name for name, schedule in schedules.items() if schedule.has_stopped(latest)}
+    dormant: dict[AffectedKind, Collection[tuple[str, str]]] = {
+        **dict.fromkeys(_DATA, stopped - views_among(past, stopped)),
+        "job": stopped_jobs(past, jobs, latest),
+    }
     for row in rows:
-        name = row.namespace, row.name
-        schedule = schedules.get(DatasetName(*name)) if row.kind in _DATA else None
-        if filters.keep(row, schedule.last if schedule else None):
-            is_stopped_job = row.kind == "job" and JobName(*name) in stopped
-            is_dormant = schedule.has_stopped(latest) if schedule else is_stopped_job
+        name = DatasetName(row.namespace, row.name)
+        if filters.keep(row, written.get(name) if row.kind in _DATA else None):
+            is_dormant = name in dormant.get(row.kind, ())
             if row.kind == "user" and row.last_used:
                 is_dormant = parse_time(row.last_used) < latest - _USER_DORMANT_AFTER
-            yield replace(row, dormant=is_dormant and name not in views)
+            yield replace(row, dormant=True) if is_dormant else row

@@ -4,23 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from more_itertools import map_reduce
 from msgspec.structs import replace
 
-from lineage_backend.core.walk import Path, walk
 from lineage_backend.lineage.graph import Graph, GraphNode, graph_around
 from lineage_backend.lineage.paths import NodePath, extended, paths_from_roots, shortest_paths
 from lineage_backend.naming.keys import column_key, split_key
-from lineage_backend.naming.names import column_identity, is_nested_with
+from lineage_backend.naming.names import column_identity
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.graph.subgraph import EdgeFilter
-from lineage_backend.store.graph.table_edges import TableEdge, table_edges
+from lineage_backend.store.graph.table_edges import table_edges
 from .gaps import Gap, gaps_in
 
 # A wide warehouse has many more columns than a lineage tab would show.
 DEFAULT_LIMIT = 50_000
-# A table's key and a column's identity.
-_Column = tuple[str, str]
 
 
 class WalkOptions(NamedTuple):
@@ -81,53 +77,6 @@ def downstream(
     limit, without = options
     edge_filter = EdgeFilter(limit, indirect, columns, finds_reach=columns, without_pairs=without)
     return graph_around(view, ids, ["downstream"], 0, edge_filter)
-
-
-def columns_below(
-    view: View, root: str, tables: Iterable[str], options: WalkOptions
-) -> dict[str, set[str]]:
-    """Return by key the columns of the tables that any use of any column of the root reaches.
-
-    That is most of them, so the lists of each job are read, and not one relationship at a time.
-    """
-    uses: dict[str, dict[str, list[_Column]]] = defaultdict(lambda: defaultdict(list))
-    edges = table_edges(view, map(view.ids.key, tables), "downstream", with_charts=False)
-    for (pair, _), own in map_reduce(edges, lambda edge: (edge.pair, edge.target_key)).items():
-        for table, column, target in _uses_in(own) if pair not in options.without_pairs else ():
-            uses[table][column].append(target)
-    nested = {key for key in uses if any("." in column for column in uses[key])}
-
-    def users_of(columns: list[_Column], _: int) -> dict[_Column, list[_Column]]:
-        return {
-            (key, column): [u for c in uses[key] if is_nested_with(column, c) for u in uses[key][c]]
-            if key in nested or "." in column
-            else uses[key].get(column, [])
-            for key, column in view.guard.watching(columns)
-        }
-
-    found = defaultdict(set)
-    for key, column in walk([Path((root, each)) for each in uses[root]], users_of).paths:
-        found[key].add(column)
-    return found
-
-
-def _uses_in(edges: list[TableEdge]) -> set[tuple[str, str, _Column]]:
-    """Take the edges of one pair, and return each source's key and column with what it leads to.
-
-    A query's filters lead to its pair, and that to each column that the query writes.
-    """
-    first, keys = edges[0], {edge.source: edge.source_key for edge in edges}
-    target, sql, rows = first.target_key, first.sql, (first.pair, "")
-    stated = first.summary.column_edge_times() if first.summary else ()
-    found = {
-        (keys[each.source], each.source_column, (target, each.target_column))
-        for each in (*stated, *(edge.between_identities for edge in sql.edges))
-        if each.source in keys
-    }
-    found.update((key, source, (target, column)) for key, column, source in first.loaded)
-    for table in keys.keys() & sql.filters.keys():
-        found.update((keys[table], column_identity(name), rows) for name in sql.filters[table])
-    return found | {(*rows, (target, column_identity(name))) for name in sql.filtered}
 
 
 def by_table(columns: Iterable[NodePath]) -> dict[str, NodePath]:

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.core.walk import Path, walk
 from lineage_backend.model.run_sql import PairQuery, not_understood
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.store.graph.table_edges import table_edges
 from lineage_backend.store.history.past import Past
-from ..dormancy import views_among
 from ..observations import is_test
 from .gaps import doubt_in, uses
 
@@ -48,14 +48,17 @@ class Readers:
             if statement.job and (statement.settled or is_news) and (queries or not has_edge):
                 yield LastReader(statement.job, statement, table, queries)
 
-    def last_uses(self, tables: Collection[DatasetName]) -> dict[DatasetName, int]:
+    def last_uses(self, tables: Collection[Dataset]) -> dict[DatasetName, int]:
         """A table's own tests are no use of it, and a read of a view reads its sources."""
-        uses = {t: [s.stamp.time for s in self.of[t] if not is_own_test(s)] for t in tables}
+        uses = {
+            t.name: [s.stamp.time for s in self.of[t.name] if not is_own_test(s)] for t in tables
+        }
+        views = {t.name for t in tables if t.metadata.is_view and not t.lifecycle.deleted}
         latest = {table: max(times) for table, times in uses.items() if times}
         view, sources = self._past.view, defaultdict[DatasetName, list[DatasetName]](list)
 
         def read_sources(found: list[DatasetName], _: int) -> dict[DatasetName, list[DatasetName]]:
-            ids = list(map(view.ids.dataset, views_among(self._past, uses.keys() & found)))
+            ids = list(map(view.ids.dataset, views.intersection(found)))
             for edge in table_edges(view, ids, "upstream") if ids else ():
                 sources[edge.target].append(edge.source)
             return sources

@@ -40,6 +40,13 @@ class Reach(NamedTuple):
     # The columns in question of each table. One that is missing or has None is so as a whole.
     used: Mapping[str, set[str] | None] = {}
 
+    @property
+    def alive(self) -> dict[str, Hit]:
+        """The root, and the tables that are not dropped."""
+        return {
+            k: h for k, h in self.tables.items() if not (h.path.previous and h.path.node.deleted)
+        }
+
 
 def row_of(
     kind: AffectedKind,

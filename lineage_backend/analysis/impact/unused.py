@@ -1,7 +1,7 @@
 """Tables that are written and not read, and jobs that have stopped."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import datasets_with_keys
@@ -48,8 +48,7 @@ def unused_of(view: View, since: int | None, days: int) -> Unused:
     doubts = unseen.doubts_of_readers(unused)
     doubts += unseen.doubts_of_events([DatasetName(e.namespace, e.name) for e in columns])
     unused -= {(each.dataset.namespace, each.dataset.name) for each in doubts if each.dataset}
-    outputs = health.jobs_with_outputs(view, only_troubled=False)
-    jobs = _only_writing(past, unused, outputs)
+    jobs = _only_writing(past, unused)
     tables = [
         UnusedTable(
             *(table.key, *name, None),
@@ -61,7 +60,7 @@ def unused_of(view: View, since: int | None, days: int) -> Unused:
         for name, table in written.items()
         if name in unused
     ]
-    stopped = list(_stopped(view, outputs, latest))
+    stopped = list(_stopped(past, latest))
     # Any table may have a reader that a graph which is not whole does not show.
     is_sure = all(each.dataset for each in doubts)
     idle = not_viewed(view)
@@ -98,23 +97,12 @@ def _read_without_runs(past: Past, tables: set[DatasetName]) -> Iterator[Dataset
             yield edge.source
 
 
-def _only_writing(
-    past: Past, unused: set[DatasetName], outputs: dict[JobName, list[str]]
-) -> dict[DatasetName, set[JobName]]:
+def _only_writing(past: Past, unused: set[DatasetName]) -> dict[DatasetName, set[JobName]]:
     """Return each table's last writers, if their recent runs have written only unused tables."""
-    ids, users, found = (
-        set(map(past.view.ids.dataset, unused)),
-        past.users(unused),
-        defaultdict(set),
-    )
-    # Most have one writer, which has never written any other table, and need no look at its runs.
-    for name, (_, writers) in users.items():
-        if len(writers) == 1 and all(
-            job in outputs and ids.issuperset(outputs[job]) for job in writers
-        ):
-            found[name] = writers
-    others = unused - found.keys()
-    writers = {job for name in others for job in users[name].writers}
+    # Most have one writer, which has written only unused tables, and need no look at its runs.
+    sole = health.sole_writers(past.view, unused)
+    found, others = defaultdict(set, {name: {sole[name]} for name in sole}), unused - sole.keys()
+    writers = {job for users in past.users(others).values() for job in users.writers}
     recent = past.of_jobs(writers, Period(), health.RUNS_COMPARED)
     last_writes = past.of_datasets(others, Period(), health.RUNS_COMPARED)
     for name, writes in last_writes.items():
@@ -124,10 +112,10 @@ def _only_writing(
     return found
 
 
-def _stopped(view: View, every: Iterable[JobName], latest: int) -> Iterator[StoppedJob]:
+def _stopped(past: Past, latest: int) -> Iterator[StoppedJob]:
     """dbt's tests and statements have other names in each of its modes."""
-    stopped = stopped_jobs(Past(view), every, latest)
-    jobs = brief_jobs(view, stopped, only=[OWNERSHIP, JOB_TYPE])
+    stopped = stopped_jobs(past, None, latest)
+    jobs = brief_jobs(past.view, stopped, only=[OWNERSHIP, JOB_TYPE])
     for name in sorted(jobs, key=lambda name: (-stopped[name], name)):
         if dbt_kind_of(jobs[name].facets) not in ("TEST", "SQL"):
             yield StoppedJob(*name, list(jobs[name].labels.owners), format_time(stopped[name]))

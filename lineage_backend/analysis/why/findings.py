@@ -36,11 +36,8 @@ def why(view: View, query: LineageQuery) -> Explanation:
     first, above = next(iter(roots.values())), {n.key for n in graph.nodes} - roots.keys()
     times = _reference_times(view, query, first)
     healthy = healthy_among(view, graph, above, times) if query.as_of is None else {}
-    rewritten = changed_logic(
-        past, {n.dataset for n in graph.nodes}, Period(query.until, times.since)
-    )
-    for each in rewritten:
-        healthy.pop(view.ids.rules.key(each.table), None)
+    nodes = {node.dataset: node for node in graph.nodes}
+    rewritten = changed_logic(past, nodes, Period(query.until, times.since))
     datasets = roots | recent_pasts(past, graph, above - healthy.keys(), period)
     erratic = count_erratic(datasets.values()) + sum(each.is_erratic for each in healthy.values())
     schedules = [each.schedule for listed in (datasets, healthy) for each in listed.values()]
@@ -55,10 +52,9 @@ def why(view: View, query: LineageQuery) -> Explanation:
     found += (
         DatasetSymptom(s, root) for root in roots.values() for s in _unknowns(past, root, times)
     )
-    found += (
-        DatasetSymptom(_of_logic(each), datasets[view.ids.rules.key(each.table)])
-        for each in rewritten
-    )
+    for change in rewritten:
+        node = nodes[change.table]
+        found.append(DatasetSymptom(_of_logic(change), datasets.get(node.key) or RecentPast(node)))
     of_job = runs_of_jobs(past, [named.job], period).values() if named.job else ()
     shown = {each.symptom.statement.stamp for each in found if each.symptom.statement}
     others = [bad_run(runs, times) for runs in of_job if runs and runs[-1].stamp not in shown]

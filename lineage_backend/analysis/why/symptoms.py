@@ -51,11 +51,11 @@ class RecentPast:
     """Of one dataset. `runs` has the last few of each job that writes it, oldest first."""
 
     node: GraphNode
-    seen: list[Observation]
-    runs: list[list[Statement]]
-    is_passed_through: bool
-    has_writers: bool
-    is_view: bool
+    seen: list[Observation] = field(default_factory=list)
+    runs: list[list[Statement]] = field(default_factory=list)
+    is_passed_through: bool = False
+    has_writers: bool = False
+    is_view: bool = False
     inputs: list["RecentPast"] = field(default_factory=list)
     # When each edge out of it was last confirmed.
     read_at: list[int] = field(default_factory=list)

@@ -113,8 +113,11 @@ def run_counts(view: View, since: int) -> list[tuple[int, str, int]]:
     return [(time, state, count) for time, state, count in rows]
 
 
-def users_of(view: View, used: Iterable[DatasetName]) -> list[JobSummary]:
-    rows = view.collected("catalog/list_users", ids=[view.ids.dataset(name) for name in used])
+def users_of(
+    view: View, used: Iterable[DatasetName], *, only_writers: bool = False
+) -> list[JobSummary]:
+    ids = list(map(view.ids.dataset, used))
+    rows = view.collected("catalog/list_users", ids=ids, all=not only_writers)
     return [packing.JOB.unpack(summary) for (summary,) in rows]
 
 

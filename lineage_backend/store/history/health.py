@@ -110,8 +110,26 @@ def jobs_heard_since(view: View, since: int) -> list[JobName]:
     return [JobName(namespace, name) for namespace, name in rows if name]
 
 
-def job_schedules(view: View, jobs: Iterable[JobName]) -> dict[JobName, Schedule]:
-    return _schedules(view, "list_run_times", {view.ids.job(job): job for job in jobs})
+def schedules_of_resting_jobs(
+    view: View, jobs: Iterable[JobName] | None, since: int
+) -> dict[JobName, Schedule]:
+    """Return those of the jobs that have not run since then. None stands for every job."""
+    ids = None if jobs is None else list(map(view.ids.job, jobs))
+    wanted = {"ids": ids, "prefix": view.ids.prefix, "until": since}
+    rows = view.collected("health/list_resting_jobs", **wanted) if ids != [] else []
+    resting = (JobName(namespace, name) for namespace, name in rows if name)
+    return _schedules(view, "list_run_times", {view.ids.job(job): job for job in resting})
+
+
+def sole_writers(view: View, datasets: Iterable[DatasetName]) -> dict[DatasetName, JobName]:
+    """Return the one writer of each that has one, unless it has written any other dataset."""
+    ids = {view.ids.dataset(name): name for name in datasets}
+    rows = view.collected("health/list_sole_writers", ids=list(ids)) if ids else []
+    return {
+        ids[node]: JobName(namespace, name)
+        for node, namespace, name, outputs in rows
+        if name and all(each in ids for each in outputs)
+    }
 
 
 def dataset_schedules(view: View, datasets: Iterable[DatasetName]) -> dict[DatasetName, Schedule]:

@@ -160,9 +160,8 @@ class Past:
 
     def jobs(self, jobs: Iterable[JobName], until: int) -> dict[JobName, PastJob]:
         names, found = {self.view.ids.job(job): job for job in jobs}, {}
-        for job, latest, deleted, events in self.view.collected(
-            "past/get_jobs", ids=list(names), until=until
-        ):
+        rows = self.view.collected("past/get_jobs", ids=list(names), until=until) if names else []
+        for job, latest, deleted, events in rows:
             if deleted is not None and deleted > until:
                 parsed = (
                     parse_stored(text) for _, text in event_log.texts_of(self.view.runner, events)
