@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -30,10 +30,11 @@ from .neo4j.process import ManagedNeo4j, Neo4jOptions, managed_neo4j
 from .other_servers import serving_with
 from .processes import Child, keep_running, until_stopped
 from .scheduled_syncs import ScheduledSource, ScheduledSyncs
-from .warm_up import warm_up
+from .warm_up import begin_warm_up
 from .web import Gunicorn, WebSettings
 
 _log = logging.getLogger(__name__)
+_PATIENCE_S = 15
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,12 @@ def serve(options: ServeOptions, on_ready: Callable[[int], str]) -> None:
             migrate(database, options.app.limits.future_hours)
             running.enter_context(serving_with(database, options.rules))
             maintenance.prepare(options.rules)
+            begin_warm_up(database)
             keep_tidy()
             running.enter_context(forwarding(database, forwarders))
             running.enter_context(projector.running())
             if options.demo:
                 _load_demo(waits)
-            warm_up(waits)
 
         listener = ports.listen(options.host, options.port, "--port")
         app = replace(options.app, disk=disk)
@@ -117,7 +118,11 @@ def _connect(
 
 
 def _load_demo(waits: Backlog) -> None:
+    """The first look at it should not have to wait."""
     Writer(waits).append([arrival_of(event) for event in demo_events()])
+    with suppress(Unavailable):
+        waits.await_acknowledged(_PATIENCE_S)
+        waits.await_search(_PATIENCE_S)
 
 
 @contextmanager

@@ -1,10 +1,10 @@
-"""Has Neo4j plan the statements that the first search, lineage and event need.
+"""Has Neo4j plan the statements that the first lineage, event and search need.
 
-A cold Neo4j takes seconds for that, and Amundsen's frontend waits only three.
+A cold Neo4j takes seconds for that, and Amundsen's frontend waits only three. The port does not
+wait for it: a slow answer is no worse than a refusal, and a producer drops a refused event.
 """
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from lineage_backend.amundsen.resources import LISTED
@@ -12,48 +12,40 @@ from lineage_backend.analysis.health.recent_health import health_of
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.pages import Page
 from lineage_backend.intake.heavy_senders import must_wait
-from lineage_backend.intake.waiting import Backlog
 from lineage_backend.search.documents import searchables
 from lineage_backend.search.find import Matching, find
 from lineage_backend.store.catalog.badges_and_usage import read_badges_and_usage
 from lineage_backend.store.catalog.search_index import SearchQuery
+from lineage_backend.store.connection.database import Database
 from lineage_backend.store.connection.generations import View, read_generations
 from lineage_backend.store.events import backlog
 from lineage_backend.store.graph.subgraph import SIDES, EdgeFilter, Subgraph
 
-# Events are refused until the port opens, so a longer backlog is worked off after that.
-_PATIENCE_S = 15
-# Each depth has a plan of its own. The frontend's tabs ask for the first, and its graph the second.
-_FRONTEND_DEPTHS = (1, 5)
+# Each depth has a plan of its own. These are what Amundsen's frontend asks for.
+_DEPTH_OF_A_TAB, _DEPTH_OF_THE_GRAPH = 1, 5
 
 
-def warm_up(waits: Backlog) -> None:
-    view = View(waits.database, read_generations(waits.database).answering())
-    with ThreadPoolExecutor(1) as beside:
-        lineage = beside.submit(_plan_lineage, view)
-        _plan_search_and_ingest(view)
-        lineage.result()
+def begin_warm_up(database: Database) -> None:
+    view = View(database, read_generations(database).answering())
+    threading.Thread(target=_plan, args=(view,), name="warm-up", daemon=True).start()
+
+
+def _plan(view: View) -> None:
     with suppress(Unavailable):
-        waits.await_acknowledged(_PATIENCE_S)
-        waits.await_search(_PATIENCE_S)
-    # A page can do without health for a moment, so the port need not wait for it.
-    threading.Thread(target=_plan_health, args=(view,), name="warm-up", daemon=True).start()
-
-
-def _plan_health(view: View) -> None:
-    with suppress(Unavailable):
+        _plan_lineage(view, _DEPTH_OF_A_TAB)
+        must_wait(view, [], 0)
+        backlog.append(view.runner, [])
+        _plan_search(view)
+        read_badges_and_usage(view, [], [])
+        _plan_lineage(view, _DEPTH_OF_THE_GRAPH)
         health_of(view)
 
 
-def _plan_lineage(view: View) -> None:
-    for depth in _FRONTEND_DEPTHS:
-        Subgraph(view, EdgeFilter(1, False, False)).fetch(SIDES, [""], depth)
-    read_badges_and_usage(view, [], [])
+def _plan_lineage(view: View, depth: int) -> None:
+    Subgraph(view, EdgeFilter(1, False, False)).fetch(SIDES, [""], depth)
 
 
-def _plan_search_and_ingest(view: View) -> None:
-    must_wait(view, [], 0)
-    backlog.append(view.runner, [])
+def _plan_search(view: View) -> None:
     for label in LISTED:
         hits = find(view, SearchQuery("", label, Page(1)), Matching.PART_OF_TITLE).items
         searchables(view, label, [hit.key for hit in hits])
