@@ -203,6 +203,17 @@ def test_a_file_retires_what_it_lacks_unless_it_has_a_fault(tables, graph, cli):
     assert charts(graph, "note").keys() == {"A", "B"}
 
 
+def test_views_that_a_spreadsheet_wrote_as_a_decimal_are_read(tables, graph, cli):
+    idle = {
+        "title": "A",
+        "views": 0.0,
+        "charts": [{"title": "c", "sql": "select 1 from raw.orders"}],
+    }
+    Path("bi.json").write_text(json.dumps({"tool": "metabase", "site": "bi", "dashboards": [idle]}))
+    assert cli("load", "bi.json", *PLACE).exit_code == 0
+    assert [each["title"] for each in graph.answer("unused")["dashboards"]] == ["A"]
+
+
 def test_a_dashboard_that_is_known_only_by_its_tables_can_be_asked_about(graph):
     shown = table(
         "mart",

@@ -239,6 +239,35 @@ def test_with_dbt_ol_a_run_is_one_run_and_no_schema_changes(unloaded, tools, url
     ] == []
 
 
+CONTRACT = """models:
+  - name: totals
+    config: {materialized: table, contract: {enforced: true}}
+    columns: [{name: day, data_type: date}, {name: total, data_type: double}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("double}", "double}, {name: tax, data_type: int}", "its contract differ in tax"),
+        (", {name: total, data_type: double}", "", "its contract differ in total"),
+        ("double", "varchar", "total may no longer have the type of its contract"),
+        ("name: totals", "name: totals\n    description: By day.", None),
+    ],
+)
+def test_a_change_to_a_contract_alone_is_stopped_if_the_build_fails(
+    unloaded, graph, old, new, said
+):
+    model = "select day, total::double as total from {{ ref('revenue') }}"
+    write_files(unloaded.folder, {"models/totals.sql": model, "models/contract.yml": CONTRACT})
+    assert unloaded.dbt("build")
+    unloaded.load()
+    unloaded.edit("contract", old, new)
+    status, output = unloaded.check()
+    assert (status == 0, unloaded.dbt("run", "--select", "totals")) == (not said, not said), output
+    assert not said or (said in output and "--select totals" in output), output
+
+
 # An alias that ORDER BY means, a column that a snapshot loses, and another number under a contract.
 HARD_CHANGES = 1101, 1119, 1188
 

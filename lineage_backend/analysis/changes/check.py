@@ -1,7 +1,7 @@
 """What changed SQL would break, and which numbers it would change. It stores nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -97,6 +97,10 @@ class _Check:
             for t in p.sql.alterations
             if t in self._changed and t not in self._roots
         }
+        self._to_build = {
+            *self._changed,
+            *(t for t in self._roots if self._about(t).contract_changes),
+        }
         nodes = lookup.with_keys(view, map(view.ids.rules.key, self._roots))
         self.known = {each.full_name for each in nodes}
 
@@ -132,14 +136,17 @@ class _Check:
 
     def _against_its_contract(self, table: DatasetName, about: Proposed) -> Iterator[Failure]:
         has = self._outcomes.after(table)
-        odd = sorted(by_identity(about.contract or ()).keys() ^ by_identity(has.names).keys())
+        odd = sorted(_outermost(about.contract or ()) ^ _outermost(has.names))
         if about.contract is not None and has.is_complete and odd:
             reason = f"its columns and its contract differ in {', '.join(odd)}"
             yield Failure(about.selector, about.file or None, self._named(table), reason)
 
     def _unsure_of_their_types(self, table: DatasetName, own: Outcome) -> set[str]:
-        stated = (self._about(table).contract or {}).items()
-        types = {name.lower(): kind for name, kind in stated if name.lower() in own.recast}
+        about = self._about(table)
+        asked = {*own.recast, *map(str.lower, about.contract_changes)}
+        types = {
+            n.lower(): kind for n, kind in (about.contract or {}).items() if n.lower() in asked
+        }
         if not types:
             return set()
         if proposal := self._roots.get(table):
@@ -160,7 +167,8 @@ class _Check:
         return Failure(need.by, need.file or None, self._named(table), reason)
 
     def doubts(self) -> Iterator[Doubt]:
-        for table, own in sorted(self._changed.items()):
+        for table in sorted(self._to_build):
+            own = self._changed.get(table, Outcome())
             said = list(own.doubts)
             if unsure := sorted(self._unsure_of_their_types(table, own)):
                 said.append(f"{', '.join(unsure)} may no longer have the type of its contract")
@@ -240,7 +248,7 @@ class _Check:
 
     def selectors(self) -> list[str]:
         """A model that changes its columns is built too, for the sake of those that read it."""
-        return sorted(filter(None, (self._about(table).selector for table in self._changed)))
+        return sorted(filter(None, (self._about(table).selector for table in self._to_build)))
 
     def tagged(self, tag: str) -> Iterator[TaggedCopy]:
         """Yield the first column by which a table would newly get the tag's values."""
@@ -286,6 +294,11 @@ class _Check:
 
     def _named(self, table: DatasetName, column: str | None = None) -> NodeReference:
         return dataset_reference(self._view.ids.rules.key(table), table, column)
+
+
+def _outermost(columns: Iterable[str]) -> set[str]:
+    """A contract may list the fields of a nested column as well."""
+    return {each.partition(".")[0] for each in by_identity(columns)}
 
 
 def _reason(own: Outcome) -> str:

@@ -67,7 +67,8 @@ def request_of(view: View, given: list[Event]) -> Request:
     changed = {
         each.id
         for each in with_sql
-        if stored.get(each.id) != texts[each.id] or _about(each, about).changes_rows
+        for more in [_about(each, about)]
+        if stored.get(each.id) != texts[each.id] or more.changes_rows or more.contract_changes
     }
     found = _proposals(view, [each for each in given if each.id in changed], texts, about)
     return Request(

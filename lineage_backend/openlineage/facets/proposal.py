@@ -31,6 +31,8 @@ class Proposed(Struct, frozen=True, rename="camel"):
     doubt: str = ""
     # Its table must have just these columns, of these types.
     contract: dict[str, str] | None = None
+    # The columns that the contract has gained or lost, or gives another type.
+    contract_changes: tuple[str, ...] = ()
     # It adds rows to a table that keeps its columns. It fails on a lost one, or on `any` change.
     fails_on: str = ""
     # Any changed value may change its rows, as in a snapshot.

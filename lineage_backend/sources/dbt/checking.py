@@ -79,7 +79,8 @@ class DbtCheck:
         has_any = any(node.sql for node in models.values())
         for key in (key for key, node in models.items() if not node.sql):
             saved = self._production.nodes.get(key)
-            if not saved or self._has_changed(key) or not (saved.code or has_any):
+            has_changed = self._has_changed(key) or self._contract_changes(key)
+            if not saved or has_changed or not (saved.code or has_any):
                 raise BadInput(
                     f"its SQL is not all compiled, so it cannot be checked: {models[key].name} "
                     "may have changed; run `dbt compile`, or select it too"
@@ -89,6 +90,12 @@ class DbtCheck:
         saved = self._production.nodes.get(key)
         return bool(saved and saved.code and saved.code != self._manifest.code_digest(key))
 
+    def _contract_changes(self, key: str) -> tuple[str, ...]:
+        saved, new = self._production.nodes.get(key), self._manifest.tables[key].enforced_types
+        if not (saved and saved.code and new):
+            return ()
+        return tuple(sorted(dict(new.items() ^ (saved.enforced_types or {}).items())))
+
     def _model(self, key: str, node: Node) -> str:
         saved, raw = self._production.nodes.get(key), node.raw_code or ""
         # Its SQL differs with whether its table exists.
@@ -97,7 +104,7 @@ class DbtCheck:
             and saved.code
             and self._stays(saved)
             and "is_incremental" in raw
-            and not self._has_changed(key)
+            and not (self._has_changed(key) or self._contract_changes(key))
         )
         parts = self._definitions.job(
             key, None if is_as_before and not _DEPENDS_ON_MORE.search(raw) else node.sql
@@ -113,9 +120,8 @@ class DbtCheck:
             file=node.original_file_path,
             selector=_selector(node) if is_built else "",
             changes_rows="a changed setting, such as a key or a hook" if is_resettled else "",
-            contract={name: each.data_type or "" for name, each in node.columns.items()}
-            if (node.setting("contract") or {}).get("enforced")
-            else None,
+            contract=node.enforced_types,
+            contract_changes=self._contract_changes(key),
             fails_on=_FAILS_ON.get(node.setting("on_schema_change") or "ignore", "")
             * is_incremental,
             keeps_history=node.resource_type == "snapshot",

@@ -69,6 +69,7 @@ class DbtLoading:
             self._manifest.code_digest(key),
             node.rows_settings,
             node.place,
+            node.enforced_types,
         )
 
     def _is_uncompiled(self, key: str) -> bool:

@@ -117,6 +117,14 @@ class Node(Described, kw_only=True):
     def rows_settings(self) -> str:
         return digest_of([self.setting(each) or None for each in _OF_ROWS])
 
+    @property
+    def enforced_types(self) -> dict[str, str] | None:
+        """The columns of its contract with their types, or None if it enforces no contract."""
+        is_enforced = (self.setting("contract") or {}).get("enforced")
+        return (
+            {n: each.data_type or "" for n, each in self.columns.items()} if is_enforced else None
+        )
+
 
 class _Group(Struct):
     name: str

@@ -24,7 +24,7 @@ _PREFIXES = {"MODEL": "model", "SNAPSHOT": "snapshot", "SEED": "seed"}
 
 
 class SavedNode(NamedTuple):
-    """The last three are digests. They are empty if only `dbt-ol` has reported the node."""
+    """All after `job` is empty if only `dbt-ol` has reported the node. The texts are digests."""
 
     id: str
     namespace: str
@@ -33,6 +33,7 @@ class SavedNode(NamedTuple):
     code: str = ""
     rows_settings: str = ""
     place: str = ""
+    enforced_types: dict[str, str] | None = None
 
     @property
     def dataset(self) -> DatasetName:
