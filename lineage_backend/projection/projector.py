@@ -10,9 +10,10 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from lineage_backend.core.errors import Unavailable
+from lineage_backend.core.threads import in_background
 from lineage_backend.intake.waiting import Backlog
 from lineage_backend.intake.wakeup import Wakeup
 from lineage_backend.store.connection.database import Database
@@ -31,7 +32,6 @@ _log = logging.getLogger(__name__)
 _GATHERING_S = 0.2
 _KEEPS_THE_LEASE_S = 1
 _AFTER_A_FAULT_S = 1
-_STOP_PATIENCE_S = 5
 
 
 class Projector:
@@ -48,16 +48,12 @@ class Projector:
         self._search = _Chore("Indexing", lambda: index_some(database, self._live), self._stopped)
         self._repair = _Chore("Repairing", lambda: self._repair_some(index_some), self._stopped)
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        thread = threading.Thread(target=self._run, name="projector", daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
+    def running(self) -> AbstractContextManager[None]:
+        def stop() -> None:
             self._stopped.set()
             self.wakeup.ring()
-            thread.join(_STOP_PATIENCE_S)
+
+        return in_background("projector", lambda _: self._run(), wake=stop)
 
     def _run(self) -> None:
         while not self._stopped.is_set():

@@ -6,13 +6,14 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from lineage_backend.core.errors import Unavailable
+from lineage_backend.core.threads import in_background
 from lineage_backend.store.connection.database import Database
 from lineage_backend.store.connection.leases import Lease
 
@@ -45,29 +46,21 @@ class ScheduledSyncs:
         self, database: Database, sources: Sequence[ScheduledSource], settings: Mapping[str, str]
     ) -> None:
         self._lease, self._sources, self._settings = Lease(database, "sources"), sources, settings
-        self._stopped = threading.Event()
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        thread = threading.Thread(target=self._run, name="sources", daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            self._stopped.set()
-            thread.join(5 * _LOOKS_EVERY_S)
+    def running(self) -> AbstractContextManager[None]:
+        return in_background("sources", self._run)
 
-    def _run(self) -> None:
+    def _run(self, stopped: threading.Event) -> None:
         due = dict.fromkeys(self._sources, time.monotonic())
-        while not self._stopped.wait(_LOOKS_EVERY_S):
+        while not stopped.wait(_LOOKS_EVERY_S):
             source = min(due, key=due.__getitem__)
             if due[source] <= time.monotonic():
                 with suppress(Unavailable), self._lease.held() as is_mine:
                     if is_mine:
                         due[source] = time.monotonic() + source.seconds
-                        self._sync(source)
+                        self._sync(source, stopped)
 
-    def _sync(self, source: ScheduledSource) -> None:
+    def _sync(self, source: ScheduledSource, stopped: threading.Event) -> None:
         """One that hangs is ended after a day, and has by then shown as overdue."""
         options = [
             f"--every-seconds={source.seconds}",
@@ -88,7 +81,7 @@ class ScheduledSyncs:
         ) as child:
             deadline, said = time.monotonic() + 86_400, None
             while said is None:
-                if self._stopped.is_set() or time.monotonic() > deadline:
+                if stopped.is_set() or time.monotonic() > deadline:
                     child.kill()
                 with suppress(subprocess.TimeoutExpired):
                     said, _ = child.communicate(timeout=_LOOKS_EVERY_S)

@@ -2,14 +2,14 @@
 
 import logging
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.retention import RetentionSettings
+from lineage_backend.core.threads import in_background
 from lineage_backend.core.times import DAY, HOUR, SECOND, now
 from lineage_backend.intake.waiting import Backlog
 from lineage_backend.store.catalog import alerts
@@ -27,7 +27,6 @@ from .rules import WebhookRule
 
 _log = logging.getLogger(__name__)
 _MOST_UNSENT = 1000
-_STOP_PATIENCE_S = 3
 # Slack says these of a webhook that is revoked, or whose channel has gone.
 _REFUSALS = (*REFUSALS, 403, 404, 410)
 # An event may come so long after its time.
@@ -48,16 +47,8 @@ class Watcher:
         self._database, self._reader = waits.database, Reader(waits.database, retention)
         self._lease = Lease(self._database, "alerts")
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        stopped = threading.Event()
-        thread = threading.Thread(target=self._run, args=(stopped,), name="alerts", daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            stopped.set()
-            thread.join(_STOP_PATIENCE_S)
+    def running(self) -> AbstractContextManager[None]:
+        return in_background("alerts", self._run)
 
     def look(self) -> None:
         """A message is stored before it is sent, and forgotten only once it has been taken."""

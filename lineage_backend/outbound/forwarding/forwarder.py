@@ -4,12 +4,14 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from functools import partial
 
 from tenacity import RetryCallState, Retrying, sleep_using_event, wait_exponential
 
 from lineage_backend.core.errors import Unavailable
+from lineage_backend.core.threads import in_background
 from lineage_backend.openlineage.parse import shown_text
 from lineage_backend.store.connection.database import Database
 from lineage_backend.store.events import deliveries, event_log
@@ -23,7 +25,6 @@ _LONGEST_WAIT_S = 30
 # Of several servers, one sends. Should it overrun its claim, a few events go out twice.
 _CLAIM_S = 10
 _SENDING_S = 5
-_STOP_PATIENCE_S = 3
 
 
 class Forwarder:
@@ -72,23 +73,9 @@ class Forwarder:
         return True
 
 
-@contextmanager
-def forwarding(database: Database, forwarders: Sequence[Forwarder]) -> Iterator[None]:
-    stopped = threading.Event()
+def forwarding(database: Database, forwarders: Sequence[Forwarder]) -> AbstractContextManager[None]:
     for forwarder in forwarders:
         deliveries.add_target(database, forwarder.name)
     for name in {t.name for t in deliveries.targets(database)} - {f.name for f in forwarders}:
         _log.warning("Events wait for %s, which this server's settings do not name", name)
-    threads = [
-        threading.Thread(target=each.run, args=(database, stopped), daemon=True)
-        for each in forwarders
-    ]
-    for thread in threads:
-        thread.start()
-    try:
-        yield
-    finally:
-        stopped.set()
-        deadline = time.monotonic() + _STOP_PATIENCE_S
-        for thread in threads:
-            thread.join(max(deadline - time.monotonic(), 0))
+    return in_background("forwarding", *(partial(each.run, database) for each in forwarders))
