@@ -9,8 +9,9 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache, partial
 
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.threads import in_background
@@ -84,16 +85,19 @@ class Projector:
             self.wakeup.wait(_GATHERING_S)
 
     def _apply(self, work: Work) -> None:
-        """While the backlog is long, the next batch is read as Neo4j writes this one."""
+        """While the backlog is long, the next batch is read as Neo4j writes this one.
+
+        Any sooner, it would share Python's lock with this one's rules, and might not have come yet.
+        """
         ids, read = next_batch(work), None
         self._start_chores(work)
         with ThreadPoolExecutor(1) as reader:
-            while ids and not self._stopped.is_set():
-                ahead: Future[tuple[list[str], ReadBatch | None]] | None = None
-                if len(ids) > EVENTS_IN_A_BATCH // 4:
-                    ahead = reader.submit(self._read_after, ids)
-                self._small.apply(ids, self._live, read)
-                ids, read = ahead.result() if ahead else ([], None)
+            while len(ids) > EVENTS_IN_A_BATCH // 4 and not self._stopped.is_set():
+                read_ahead = cache(partial(reader.submit, self._read_after, ids))
+                self._small.apply(ids, self._live, read, before_writing=read_ahead)
+                ids, read = read_ahead().result()
+        if ids and not self._stopped.is_set():
+            self._small.apply(ids, self._live, read)
 
     def _read_after(self, under_way: list[str]) -> tuple[list[str], ReadBatch | None]:
         if not (work := self._look(under_way)).is_ours:

@@ -1,6 +1,7 @@
 """Applies pending events in batches. One that does not fit a batch holds up no other."""
 
-from collections.abc import Set
+from collections.abc import Callable, Set
+from functools import partial
 from typing import NamedTuple
 
 from more_itertools import constrained_batches
@@ -56,11 +57,17 @@ class SmallEvents:
         events = (each.event for each in pending)
         return ReadBatch(Batch(events, rules, order, SECONDS_IN_A_BATCH), limits)
 
-    def apply(self, ids: list[str], live: Generation, read: ReadBatch | None = None) -> None:
+    def apply(
+        self,
+        ids: list[str],
+        live: Generation,
+        read: ReadBatch | None = None,
+        before_writing: Callable[[], object] = lambda: None,
+    ) -> None:
         """A batch that fails is halved, until the event that is the cause stands alone."""
         try:
             given = read or self.read(ids, live)
-            self._database.transact(lambda transaction: self._write(given, transaction))
+            self._database.transact(partial(self._write, given, before_writing))
         except Exception as error:
             if isinstance(error, Unavailable) and not isinstance(error, OutOfMemory):
                 raise
@@ -77,12 +84,14 @@ class SmallEvents:
         else:
             backlog.mark_applied(self._database, ids)
 
-    def _write(self, given: ReadBatch, transaction: Runner) -> None:
+    def _write(
+        self, given: ReadBatch, before_writing: Callable[[], object], transaction: Runner
+    ) -> None:
         state = lock_store(transaction)
         rows = ROWS_IN_A_TURN + _ROWS_AN_EVENT * len(given.batch.events)
         guard = ShortTurn(self._reserved_in(state, transaction), rows)
         view = View(transaction, state.answering(), guard=guard)
-        apply_at_once(given.batch, view, given.most_edges)
+        apply_at_once(given.batch, view, given.most_edges, before_writing)
 
     def _reserved_in(self, state: Generations, transaction: Runner) -> Set[str]:
         if state.reservation != self._reservation:
