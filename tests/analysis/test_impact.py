@@ -1,7 +1,7 @@
 """`impact` and `path`."""
 
 from tests.support import amundsen as rows
-from tests.support.builders import derived, drop, flow, instant, run, table
+from tests.support.builders import derived, drop, field, flow, instant, run, table
 from tests.support.graph import label
 
 
@@ -63,6 +63,38 @@ def test_impact_crosses_deleted_tables_and_cycles_and_says_when_it_was_cut(graph
     assert [k for k in verdicts(graph, "a") if k[0] == "dataset"] == [("dataset", "b")]
     assert verdicts(graph, "a")["dataset", "b"] == (True, 1)
     assert graph.answer("impact", "a", limit=1)["truncated"]
+
+
+def test_a_table_reaches_columns_by_a_longer_way_round_a_cycle_and_inside_a_struct(graph):
+    def job(name, reads, **columns):
+        return run(name, reads, [derived(name, **columns)]).completed(at=1)
+
+    graph.send(
+        job("near", ["a"], x=["a.x"]),
+        job("far", ["near"], x=["near.x"]),
+        job(
+            "both",
+            ["a", "far", "back", "other"],
+            u=["a.x"],
+            v=["far.x"],
+            w=["back.v"],
+            z=["other.z"],
+        ),
+        job("back", ["both"], v=["both.v"]),
+        job("last", ["both"], w=[field("both.w") | {"field": "w.inner"}], z=["both.z"]),
+    )
+    reached = {
+        name: row["columns"]
+        for (kind, name), row in affected(graph, "a").items()
+        if kind == "dataset"
+    }
+    assert reached == {
+        "near": ["x"],
+        "far": ["x"],
+        "both": ["u", "v", "w"],
+        "back": ["v"],
+        "last": ["w"],
+    }
 
 
 def path(graph, start, end, **query):

@@ -242,7 +242,7 @@ def test_with_dbt_ol_a_run_is_one_run_and_no_schema_changes(unloaded, tools, url
 CONTRACT = """models:
   - name: totals
     config: {materialized: table, contract: {enforced: true}}
-    columns: [{name: day, data_type: date}, {name: total, data_type: double}]
+    columns: [{name: day, data_type: date}, {name: password, data_type: date}, {name: total, data_type: double}]
 """
 
 
@@ -258,7 +258,7 @@ CONTRACT = """models:
 def test_a_change_to_a_contract_alone_is_stopped_if_the_build_fails(
     unloaded, graph, old, new, said
 ):
-    model = "select day, total::double as total from {{ ref('revenue') }}"
+    model = "select day, day as password, total::double as total from {{ ref('revenue') }}"
     write_files(unloaded.folder, {"models/totals.sql": model, "models/contract.yml": CONTRACT})
     assert unloaded.dbt("build")
     unloaded.load()

@@ -136,17 +136,15 @@ class _Check:
 
     def _against_its_contract(self, table: DatasetName, about: Proposed) -> Iterator[Failure]:
         has = self._outcomes.after(table)
-        odd = sorted(_outermost(about.contract or ()) ^ _outermost(has.names))
-        if about.contract is not None and has.is_complete and odd:
+        odd = sorted(_outermost(dict(about.contract)) ^ _outermost(has.names))
+        if about.contract and has.is_complete and odd:
             reason = f"its columns and its contract differ in {', '.join(odd)}"
             yield Failure(about.selector, about.file or None, self._named(table), reason)
 
     def _unsure_of_their_types(self, table: DatasetName, own: Outcome) -> set[str]:
         about = self._about(table)
         asked = {*own.recast, *map(str.lower, about.contract_changes)}
-        types = {
-            n.lower(): kind for n, kind in (about.contract or {}).items() if n.lower() in asked
-        }
+        types = {name.lower(): kind for name, kind in about.contract if name.lower() in asked}
         if not types:
             return set()
         if proposal := self._roots.get(table):

@@ -29,8 +29,8 @@ class Proposed(Struct, frozen=True, rename="camel"):
     only_reads: bool = False
     # Why it is not known what it would do.
     doubt: str = ""
-    # Its table must have just these columns, of these types.
-    contract: dict[str, str] | None = None
+    # If there are any, its table must have just these columns, each with its type.
+    contract: tuple[tuple[str, str], ...] = ()
     # The columns that the contract has gained or lost, or gives another type.
     contract_changes: tuple[str, ...] = ()
     # It adds rows to a table that keeps its columns. It fails on a lost one, or on `any` change.

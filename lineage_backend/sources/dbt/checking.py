@@ -94,7 +94,8 @@ class DbtCheck:
         saved, new = self._production.nodes.get(key), self._manifest.tables[key].enforced_types
         if not (saved and saved.code and new):
             return ()
-        return tuple(sorted(dict(new.items() ^ (saved.enforced_types or {}).items())))
+        old = {(name, kind) for name, kind in saved.enforced_types}
+        return tuple(sorted({name for name, _ in old.symmetric_difference(new)}))
 
     def _model(self, key: str, node: Node) -> str:
         saved, raw = self._production.nodes.get(key), node.raw_code or ""
@@ -120,7 +121,7 @@ class DbtCheck:
             file=node.original_file_path,
             selector=_selector(node) if is_built else "",
             changes_rows="a changed setting, such as a key or a hook" if is_resettled else "",
-            contract=node.enforced_types,
+            contract=tuple(node.enforced_types),
             contract_changes=self._contract_changes(key),
             fails_on=_FAILS_ON.get(node.setting("on_schema_change") or "ignore", "")
             * is_incremental,

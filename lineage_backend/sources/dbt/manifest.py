@@ -118,12 +118,13 @@ class Node(Described, kw_only=True):
         return digest_of([self.setting(each) or None for each in _OF_ROWS])
 
     @property
-    def enforced_types(self) -> dict[str, str] | None:
-        """The columns of its contract with their types, or None if it enforces no contract."""
+    def enforced_types(self) -> list[tuple[str, str]]:
+        """Each column of its contract with its type, if it enforces one.
+
+        They are pairs, since a value under a key such as `password` would be hidden.
+        """
         is_enforced = (self.setting("contract") or {}).get("enforced")
-        return (
-            {n: each.data_type or "" for n, each in self.columns.items()} if is_enforced else None
-        )
+        return [(n, each.data_type or "") for n, each in self.columns.items() if is_enforced]
 
 
 class _Group(Struct):

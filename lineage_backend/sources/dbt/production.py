@@ -33,7 +33,7 @@ class SavedNode(NamedTuple):
     code: str = ""
     rows_settings: str = ""
     place: str = ""
-    enforced_types: dict[str, str] | None = None
+    enforced_types: Sequence[tuple[str, str]] = ()
 
     @property
     def dataset(self) -> DatasetName:
