@@ -23,8 +23,6 @@ def neo4j_settings(bolt_port: int, page_cache: str) -> dict[str, object]:
         # Old transaction logs serve only clusters and incremental backups.
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.tx_log.rotation.size": "64M",
-        # A growing store would have its statements planned anew every 10 s. Any plan of ours seeks.
-        "dbms.cypher.min_replan_interval": "5m",
         # Drivers give up on a server that has been silent for twice this long.
         "server.bolt.connection_keep_alive": "10s",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": 0,
