@@ -1,8 +1,8 @@
 CYPHER replan=skip
-// Returns the place in the backlog of the last acknowledged event at or before $until, or null.
+// Returns the last place in the backlog, at or before $until, that has an acknowledged event.
 RETURN COLLECT {
-  MATCH (event:PendingEvent)
-  USING INDEX SEEK event:PendingEvent(since)
-  WHERE event.since <= $until AND event.awaited IS NULL
-  RETURN event.since ORDER BY event.since DESC LIMIT 1
+  MATCH (pending:Pending)
+  USING INDEX SEEK pending:Pending(since)
+  WHERE pending.since <= $until AND any(id IN pending.events WHERE NOT id IN pending.awaited)
+  RETURN pending.since ORDER BY pending.since DESC LIMIT 1
 }[0]

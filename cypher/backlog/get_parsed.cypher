@@ -1,8 +1,8 @@
 CYPHER replan=skip
-// Returns [id, parsed form, limit on edges] of those events among $ids that are pending.
-RETURN COLLECT {
-  UNWIND $ids AS id
-  MATCH (event:Event {id: id})
-  WHERE event.since IS NOT NULL
-  RETURN [id, event.parsed, event.most_edges]
-}
+// Returns the ids and the parsed forms of the events that wait together with those in $ids, and
+// [id, limit on edges] of the latter.
+UNWIND $ids AS id
+MATCH (event:Event {id: id})
+WITH event.since AS since, collect([id, event.most_edges]) AS limits
+MATCH (pending:Pending {since: since})
+RETURN pending.events, pending.parsed, limits

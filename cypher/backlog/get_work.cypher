@@ -1,7 +1,7 @@
 CYPHER replan=skip
 // $asked: {prefix, limit, except, held_by}. Returns the store's format, live generation and reservation, and
-// [holder, has expired] of the projector's lease; then [id, weight] of the oldest pending events
-// that are not wide, unless someone has the lease `held_by`; then whether wide work waits, whether
+// [holder, has expired] of the projector's lease; then [ids, weight] of the oldest events that
+// came together and are not wide, unless someone has the lease `held_by`; then whether wide work waits, whether
 // search documents do, and whether the graph needs repair.
 MATCH (store:LineageStore {id: 'store'})
 WITH store, EXISTS {
@@ -12,14 +12,16 @@ RETURN store.format, store.live, store.live_rules, store.reservation, COLLECT {
   WHERE lease.holder IS NOT NULL
   RETURN [lease.holder, lease.until < timestamp()]
 }, COLLECT {
-  MATCH (event:PendingEvent)
-  USING INDEX SEEK event:PendingEvent(since)
-  WHERE NOT is_held AND event.since >= 0 AND event.wide IS NULL AND $asked.except[event.id] IS NULL
-  RETURN [event.id, event.weight] ORDER BY event.since LIMIT $asked.limit
+  MATCH (pending:Pending)
+  USING INDEX SEEK pending:Pending(since)
+  WHERE NOT is_held AND pending.since >= 0
+  WITH pending, [id IN pending.events WHERE $asked.except[id] IS NULL AND NOT id IN pending.wide] AS ids
+  WHERE ids <> []
+  RETURN [ids, coalesce(pending.weight, 0)] ORDER BY pending.since LIMIT $asked.limit
 }, store.reservation IS NOT NULL OR EXISTS {
-  MATCH (event:PendingEvent)
-  USING INDEX SEEK event:PendingEvent(wide)
-  WHERE event.wide = true
+  MATCH (pending:Pending)
+  USING INDEX SEEK pending:Pending(since)
+  WHERE pending.since >= 0 AND any(id IN pending.wide WHERE id IN pending.events)
 } OR EXISTS {
   MATCH (work:LineageWork)
   USING INDEX SEEK work:LineageWork(id)

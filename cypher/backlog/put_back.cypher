@@ -4,5 +4,8 @@ UNWIND $ids AS id
 MATCH (event:Event {id: id})
 WHERE event.fault IS NOT NULL
 REMOVE event:SetAsideEvent, event.fault
-SET event:PendingEvent, event.since = timestamp() * 1000, event.wide = true, event.awaited = true
+SET event.since = timestamp() * 1000
+WITH collect(id) AS ids WHERE ids <> []
+CREATE (:Pending {since: timestamp() * 1000, events: ids, wide: ids, awaited: ids})
+WITH ids UNWIND ids AS id
 RETURN id

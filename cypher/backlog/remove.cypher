@@ -1,8 +1,19 @@
 CYPHER replan=skip
-// Takes the events $ids out of the backlog: as applied, or with a $fault as set aside.
+// Takes the events $ids out of the backlog. They are applied, or set aside with a $fault, or else
+// refused. Only one that was never acknowledged can be refused, and it is deleted.
 UNWIND $ids AS id
 MATCH (event:Event {id: id})
-WHERE event.since IS NOT NULL AND ($fault IS NOT NULL OR EXISTS { (event)-[:PART_OF]->() })
-REMOVE event:PendingEvent, event.since, event.run, event.size, event.weight, event.parsed,
-  event.wide, event.awaited, event.most_edges, event.tries
+WHERE $fault IS NOT NULL OR EXISTS { (event)-[:PART_OF]->() } <> $is_refused
+  AND (NOT $is_refused OR event.most_edges IS NOT NULL)
+WITH event.since AS since, collect(event) AS events, collect(id) AS done
+MATCH (pending:Pending {since: since})
+WITH pending, events, done, pending.events AS before
+SET pending.events = [id IN pending.events WHERE NOT id IN done]
+FOREACH (_ IN CASE WHEN pending.events = [] THEN [1] END | DELETE pending)
+WITH events, before
+UNWIND events AS event
+WITH event WHERE ($fault IS NOT NULL OR coalesce(event.most_edges, event.tries) IS NOT NULL)
+  AND event.id IN before
+REMOVE event.most_edges, event.tries
 FOREACH (_ IN CASE WHEN $fault IS NOT NULL THEN [1] END | SET event:SetAsideEvent, event.fault = $fault)
+FOREACH (_ IN CASE WHEN $is_refused THEN [1] END | DELETE event)

@@ -3,4 +3,6 @@
 UNWIND $ids AS id
 MATCH (event:Event {id: id})
 WHERE event.most_edges IS NULL AND event.purged IS NULL AND coalesce(event.backups, 0) < $backup
-RETURN collect([id, event.since IS NULL AND event.fault IS NULL, event.arrival, coalesce(event.sent_to, [])])
+WITH id, event,
+  EXISTS { MATCH (pending:Pending {since: event.since}) WHERE event.id IN pending.events } AS is_pending
+RETURN collect([id, NOT is_pending AND event.fault IS NULL, event.arrival, coalesce(event.sent_to, [])])

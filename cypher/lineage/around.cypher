@@ -6,7 +6,7 @@ CYPHER replan=skip
 // Unless `events_only`, a column is spelled as databuilder has it. With `unless_behind`, it finds
 // nothing if an event is pending.
 // DISTINCT on the end node lets the planner walk breadth first instead of listing every path.
-WITH CASE WHEN $asked.unless_behind AND COUNT { (:PendingEvent) } > 0 THEN [] ELSE $asked.starts END AS ids
+WITH CASE WHEN $asked.unless_behind AND COUNT { (:Pending) } > 0 THEN [] ELSE $asked.starts END AS ids
 WITH $asked.include_indirect OR NOT $asked.columns AS all_kinds, NOT $asked.events_only AS all_origins,
   COLLECT { UNWIND ids AS id MATCH (start:Dataset|Column {id: id}) RETURN start } AS starts
 WITH starts, COLLECT {

@@ -6,5 +6,6 @@ CALL () {
 }
 UNWIND $rows AS row
 MATCH (event:Event {id: row[0]}), (statement:Statement {id: row[1]})
-WHERE event.since IS NULL AND event.fault IS NULL
+WHERE event.fault IS NULL
+  AND NOT EXISTS { MATCH (pending:Pending {since: event.since}) WHERE event.id IN pending.events }
 RETURN event.id, coalesce(event.arrival > sent, false), COUNT { (statement)<-[:PART_OF]-() }

@@ -2,6 +2,6 @@
 // came after the purge began, and stays.
 UNWIND $ids AS id
 MATCH (event:Event {id: id})
-WHERE event.since IS NULL
+WHERE NOT EXISTS { MATCH (pending:Pending {since: event.since}) WHERE event.id IN pending.events }
 REMOVE event:SetAsideEvent, event.fault
 SET event.purged = coalesce(event.purged, $generation)

@@ -4,7 +4,8 @@ MATCH (event:Event)
 USING INDEX SEEK event:Event(id)
 WHERE event.id > $after AND event.late IS NULL
   AND event.fault IS NULL AND NOT coalesce(event.purged <= $generation, false)
-  AND (event.since IS NULL OR COUNT { (event)-[:PART_OF]->() } > 0)
+  AND (COUNT { (event)-[:PART_OF]->() } > 0 OR (event.most_edges IS NULL
+    AND COUNT { MATCH (pending:Pending {since: event.since}) WHERE event.id IN pending.events } = 0))
 RETURN event.id
 ORDER BY event.id
 LIMIT $limit

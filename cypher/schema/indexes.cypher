@@ -50,9 +50,7 @@ CREATE INDEX lineage_loaded_tags IF NOT EXISTS FOR (n:Loaded) ON (n.`@label`, n.
 CREATE INDEX lineage_pairs_of_output IF NOT EXISTS FOR (n:Pair) ON (n.output);
 CREATE INDEX lineage_pairs_of_job IF NOT EXISTS FOR (n:Pair) ON (n.job);
 CREATE INDEX lineage_pairs_of_shared_job IF NOT EXISTS FOR (n:Pair) ON (n.shared_job);
-CREATE INDEX lineage_pending IF NOT EXISTS FOR (n:PendingEvent) ON (n.since);
-CREATE INDEX lineage_pending_of_run IF NOT EXISTS FOR (n:PendingEvent) ON (n.run);
-CREATE INDEX lineage_pending_wide IF NOT EXISTS FOR (n:PendingEvent) ON (n.wide);
+CREATE INDEX lineage_backlog IF NOT EXISTS FOR (n:Pending) ON (n.since);
 CREATE INDEX lineage_runs_of_job IF NOT EXISTS FOR (n:Run) ON (n.job, n.time);
 CREATE INDEX lineage_children IF NOT EXISTS FOR (n:Run) ON (n.parent, n.time);
 CREATE INDEX lineage_running IF NOT EXISTS FOR (n:Run) ON (n.running_in, n.time);
@@ -65,3 +63,7 @@ CREATE INDEX lineage_statements_of_reader IF NOT EXISTS FOR (n:Statement) ON (n.
 CREATE INDEX lineage_terms IF NOT EXISTS FOR (n:Term) ON (n.listing, n.sort_name);
 CREATE INDEX lineage_versions IF NOT EXISTS FOR (n:Version) ON (n.dataset, n.time);
 CREATE INDEX lineage_drops IF NOT EXISTS FOR (n:Version) ON (n.drop_of, n.time);
+// Format 9 had these.
+DROP INDEX lineage_pending IF EXISTS;
+DROP INDEX lineage_pending_of_run IF EXISTS;
+DROP INDEX lineage_pending_wide IF EXISTS;

@@ -9,7 +9,7 @@ from lineage_backend.core.errors import BadInput, LineageError, TooLarge
 from lineage_backend.core.limits import Limits, set_by
 from lineage_backend.core.times import CLOCK_TOLERANCE, HOUR, format_time, now
 from lineage_backend.model.content import size_of
-from lineage_backend.model.sizes import WIDE, Size
+from lineage_backend.model.sizes import WIDE
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.documents import JsonDocument
 from lineage_backend.openlineage.events import Event, time_of_id
@@ -17,31 +17,28 @@ from lineage_backend.openlineage.parse import parse_event
 from lineage_backend.store.connection import packing
 from lineage_backend.store.connection.ids import digest
 from lineage_backend.store.events import backlog
+from lineage_backend.store.events.backlog import NewEvent
 from lineage_backend.store.events.event_log import namespace_tag_of
 
-_BYTES_A_ROW = 100
+_BYTES_A_ROW = 300
 
 
 class Arrival(NamedTuple):
-    """An event: the `properties` of its node, and what tells how much work it will be."""
+    """An event as it is stored, and what tells how much work it will be."""
 
-    id: str
-    properties: dict[str, object]
+    stored: NewEvent
     length: int
-    # It is 0 for a wide event, which no reader waits for.
-    weight: int
     # The digest and the length of its SQL.
     query: tuple[bytes, int] | None
     warnings: tuple[str, ...]
     job: JobName | None
     is_dbt_model: bool
-    run_id: str | None
-    size: Size
-    # Events of a run that name the same datasets share this, and do not add up.
-    likeness: int
-    is_wide: bool
     outputs: tuple[DatasetName, ...]
     claims: tuple[tuple[DatasetName, DatasetName], ...]
+
+    @property
+    def id(self) -> str:
+        return self.stored.id
 
 
 # Each event of a request in turn, or why it is refused.
@@ -67,46 +64,34 @@ def arrival_of(event: Event) -> Arrival:
     weight = 1 + size.rows + sum(len(d.schema.columns) + len(d.tags) for d in datasets if d.schema)
     parsed = backlog.packed_for_projector(event) if weight <= WIDE else b""
     weight += len(parsed) // _BYTES_A_ROW
-    is_wide = weight > WIDE
-    likeness = _likeness(event) if not is_wide else 0
     properties: dict[str, object] = {
         "id": event.id,
         "body": packing.pack_text(event.text),
         "namespace": namespace_tag_of(event),
-        "parsed": None if is_wide else parsed,
-        "wide": is_wide or None,
     }
-    if event.run:
-        properties |= {"run": run_key(event.run.id), "size": [*size, likeness]}
-    shown, query = () if is_wide else datasets, event.job.query if event.job else None
+    if weight > WIDE:
+        parsed, weight, datasets = b"", 0, ()
+    likeness = int((_likeness(event) if parsed else event.id)[-15:], 16)
+    stored = NewEvent(event.id, properties, parsed, weight, event.run_id, size, likeness)
+    query = event.job.query if event.job else None
     return Arrival(
-        id=event.id,
-        properties=properties,
+        stored=stored,
         length=len(event.text),
-        weight=0 if is_wide else weight,
         query=(query.digest, len(query.text)) if query else None,
         warnings=warnings,
         job=event.job.name if event.job else None,
         is_dbt_model=bool(event.job and event.job.is_dbt_model),
-        run_id=event.run_id,
-        size=size,
-        likeness=likeness,
-        is_wide=is_wide,
-        outputs=() if is_wide else tuple(output.dataset for output in event.outputs),
-        claims=tuple((location, each.dataset) for each in shown for location in each.claims),
+        outputs=() if stored.is_wide else tuple(output.dataset for output in event.outputs),
+        claims=tuple((location, each.dataset) for each in datasets for location in each.claims),
     )
 
 
-def run_key(run_id: str) -> str:
-    return digest(run_id.encode())
-
-
-def _likeness(event: Event) -> int:
+def _likeness(event: Event) -> str:
     named = [
         [(d.dataset, d.column_lineage, d.lineage) for d in side]
         for side in (event.inputs, event.outputs)
     ]
-    return int(digest(msgpack.encode([named, event.job and event.job.lineage]))[:15], 16)
+    return digest(msgpack.encode([named, event.job and event.job.lineage]))
 
 
 def _clock_warnings(event: Event) -> list[str]:

@@ -32,11 +32,12 @@ def _checked(arrival: Arrival, limits: Limits, restored: Restored | None) -> Arr
     is_ahead = is_too_far_ahead(arrival.id, limits)
     if restored is None:
         return wrong_clock(arrival.id, limits) if is_ahead else arrival
-    properties = arrival.properties | {"sent_to": restored.sent_to or None}
-    if not is_ahead:
-        return arrival._replace(properties=properties)
-    warning = f"event: stored, but set aside: {FROM_THE_FUTURE}"
-    return arrival._replace(properties=properties | {"fault": FROM_THE_FUTURE}, warnings=(warning,))
+    fault = FROM_THE_FUTURE if is_ahead else None
+    properties = arrival.stored.properties | {"sent_to": restored.sent_to or None, "fault": fault}
+    return arrival._replace(
+        stored=arrival.stored._replace(properties=properties),
+        warnings=(f"event: stored, but set aside: {fault}",) if fault else arrival.warnings,
+    )
 
 
 class Intake:

@@ -49,7 +49,8 @@ class Writer:
     def append(self, arrivals: Sequence[Arrival]) -> set[str]:
         """Return the ids of those whose sender must wait. After Unavailable, some may be stored."""
         awaited, arrivals = set[str](), list(map(self._weighed, arrivals))
-        is_bulk = len(arrivals) > _FEW_EVENTS or sum(a.weight for a in arrivals) > WEIGHT_OF_A_BATCH
+        weight = sum(each.stored.weight for each in arrivals)
+        is_bulk = len(arrivals) > _FEW_EVENTS or weight > WEIGHT_OF_A_BATCH
         most = _CHARACTERS_IN_A_TRANSACTION, min(_EVENTS_IN_A_TRANSACTION, self.limits.backlog)
         for part in constrained_batches(
             arrivals, *most, get_len=_share_of_transaction, strict=False
@@ -65,13 +66,15 @@ class Writer:
 
     def _weighed(self, arrival: Arrival) -> Arrival:
         """SQL that this worker has not seen lately is most likely still to be parsed."""
-        weight = arrival.weight
-        if arrival.query and weight:
-            digest, length = arrival.query
-            with self._seen_lock:
-                weight += 0 if self._seen.get(digest) else min(length, WEIGHT_OF_A_BATCH // 2)
-                self._seen[digest] = True
-        return arrival._replace(weight=weight, properties=arrival.properties | {"weight": weight})
+        if not arrival.query or arrival.stored.is_wide:
+            return arrival
+        digest, length = arrival.query
+        with self._seen_lock:
+            is_seen, self._seen[digest] = self._seen.get(digest), True
+        if is_seen:
+            return arrival
+        weight = arrival.stored.weight + min(length, WEIGHT_OF_A_BATCH // 2)
+        return arrival._replace(stored=arrival.stored._replace(weight=weight))
 
     def _append_with_others(self, arrivals: Sequence[Arrival]) -> set[str]:
         self._requests.put(request := _Request(arrivals, Future()))
@@ -102,20 +105,19 @@ class Writer:
                 request.awaited.set_result(awaited & {each.id for each in request.arrivals})
 
     def _gathered(self) -> list[_Request]:
-        requests = [self._requests.get()]
+        """They become one node of the backlog, which the projector takes whole."""
+        requests, events, weight = list[_Request](), 0, 0
         with suppress(Empty):
-            while sum(len(each.arrivals) for each in requests) < _EVENTS_IN_A_TRANSACTION:
-                requests.append(self._requests.get_nowait())
+            while events < _EVENTS_IN_A_TRANSACTION and weight < WEIGHT_OF_A_BATCH:
+                requests.append(request := self._requests.get(block=not requests))
+                events += len(request.arrivals)
+                weight += sum(each.stored.weight for each in request.arrivals)
         return requests
 
     def _append(self, arrivals: Sequence[Arrival]) -> set[str]:
         try:
-            heavy = self._heavy(arrivals)
-            waits = {"awaited": True, "most_edges": self.limits.run_edges}
-            given = {
-                a.id: a.properties | waits if a.id in heavy else a.properties for a in arrivals
-            }
-            return backlog.append(self._database, list(given.values()))
+            limits = dict.fromkeys(self._heavy(arrivals), self.limits.run_edges)
+            return backlog.append(self._database, [each.stored for each in arrivals], limits)
         except Unavailable:
             raise
         except Exception as error:
@@ -137,4 +139,5 @@ class Writer:
 
 def _share_of_transaction(arrival: Arrival) -> int:
     """Return it in characters, so that one limit bounds both the text and the weight."""
-    return max(arrival.length, arrival.weight * _CHARACTERS_IN_A_TRANSACTION // WEIGHT_OF_A_BATCH)
+    weight = arrival.stored.weight
+    return max(arrival.length, weight * _CHARACTERS_IN_A_TRANSACTION // WEIGHT_OF_A_BATCH)

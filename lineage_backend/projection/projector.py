@@ -169,4 +169,4 @@ def _surviving(work: str, stopped: threading.Event) -> Iterator[None]:
 
 
 def _has_any(work: Work) -> bool:
-    return bool(work.weights) or work.has_wide or work.has_documents or work.needs_repair
+    return bool(work.small) or work.has_wide or work.has_documents or work.needs_repair

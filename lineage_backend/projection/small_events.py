@@ -33,9 +33,11 @@ class ReadBatch(NamedTuple):
 
 
 def next_batch(work: Work) -> list[str]:
-    weight_of = work.weights.__getitem__
-    parts = constrained_batches(work.weights, WEIGHT_OF_A_BATCH, get_len=weight_of, strict=False)
-    return list(next(parts, ()))
+    def share(together: tuple[list[str], int]) -> int:
+        return max(len(together[0]) * WEIGHT_OF_A_BATCH // EVENTS_IN_A_BATCH, together[1])
+
+    parts = constrained_batches(work.small, WEIGHT_OF_A_BATCH, get_len=share, strict=False)
+    return [event_id for ids, _ in next(parts, ()) for event_id in ids]
 
 
 class SmallEvents:
@@ -104,7 +106,7 @@ class SmallEvents:
         if isinstance(error, Reserved):
             self.waiting.add(event_id)
         elif isinstance(error, TooWide | OutOfMemory):
-            backlog.update(self._database, event_id, wide=True)
+            backlog.mark_wide(self._database, event_id)
         elif isinstance(error, TooLarge):
             backlog.refuse(self._database, event_id)
         elif not isinstance(error, EventGone):

@@ -169,7 +169,7 @@ def test_a_wide_event_that_keeps_ending_the_projector_is_set_aside(graph, app, d
     with ThreadPoolExecutor() as pool:
         with stalled(address):
             sent = pool.submit(app.test_client().post, LINEAGE, json=wide_run())
-            wait_until(lambda: database.run("MATCH (e:PendingEvent) SET e.tries = 5 RETURN 1"))
+            wait_until(lambda: database.run("MATCH (e:Event) SET e.tries = 5 RETURN 1"))
         [warning] = sent.result().json["warnings"]
     assert "set aside: 5 tries" in warning
     assert len(graph.exported()) == 1

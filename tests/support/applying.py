@@ -9,7 +9,7 @@ from lineage_backend.store.events.event_log import event_order
 
 
 def apply_event(event, transaction):
-    backlog.append(transaction, [arrival_of(event).properties])
+    backlog.append(transaction, [arrival_of(event).stored])
     view = View(transaction, lock_store(transaction).answering())
     apply_at_once(Batch([event], view.ids.rules, event_order(transaction)), view)
     backlog.mark_applied(transaction, [event.id])

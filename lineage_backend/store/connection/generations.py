@@ -13,7 +13,7 @@ from .ids import Ids
 
 Answer = TypeVar("Answer")
 # Raise it with any change to what is stored or derived; see `migrations.py`.
-FORMAT = 10
+FORMAT = 11
 
 
 class Generation(NamedTuple):

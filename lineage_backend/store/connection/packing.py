@@ -17,7 +17,6 @@ from lineage_backend.model.order import Stamped
 from lineage_backend.model.runs import ResolvedRun
 from lineage_backend.model.sql_schemas import SqlPair, SqlTable
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.events import Event
 
 Summary = TypeVar("Summary")
 _FASTEST = 1
@@ -50,4 +49,3 @@ CLAIM = Packing(Stamped[DatasetName])
 ROUTINES = Packing(SameNamed)
 SQL_PAIR = Packing(SqlPair)
 SQL_TABLE = Packing(SqlTable)
-EVENT = Packing(Event)
