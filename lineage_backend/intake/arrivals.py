@@ -16,9 +16,9 @@ from lineage_backend.openlineage.events import Event, time_of_id
 from lineage_backend.openlineage.parse import parse_event
 from lineage_backend.store.connection import packing
 from lineage_backend.store.connection.ids import digest
-from lineage_backend.store.events import backlog
 from lineage_backend.store.events.backlog import NewEvent
 from lineage_backend.store.events.event_log import namespace_tag_of
+from lineage_backend.store.events.parsed_events import pack_event
 
 _BYTES_A_ROW = 300
 
@@ -62,7 +62,7 @@ def arrival_of(event: Event) -> Arrival:
     warnings = (*event.warnings, *_clock_warnings(event))
     datasets, size = event.inputs + event.outputs, size_of(event)
     weight = 1 + size.rows + sum(len(d.schema.columns) + len(d.tags) for d in datasets if d.schema)
-    parsed = backlog.packed_for_projector(event) if weight <= WIDE else b""
+    parsed = pack_event(event) if weight <= WIDE else b""
     weight += len(parsed) // _BYTES_A_ROW
     properties: dict[str, object] = {
         "id": event.id,

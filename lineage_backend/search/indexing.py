@@ -1,6 +1,7 @@
 """Rewrites the search documents that events, loads and edits have marked stale.
 
-The projector does so at once, and a search waits for it: none misses a write.
+The projector does so at once, and a search waits for it: none misses a write. This locks only the
+documents, so events are applied meanwhile.
 """
 
 import logging
@@ -11,8 +12,8 @@ from lineage_backend.amundsen.resources import LISTED, Resource
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.store.catalog import search_index
 from lineage_backend.store.catalog.search_index import SearchDocument, StaleDocument
-from lineage_backend.store.connection.database import Database, Runner
-from lineage_backend.store.connection.generations import Generation, View, lock_store
+from lineage_backend.store.connection.database import Database
+from lineage_backend.store.connection.generations import Generation, View, read_generations
 from . import words
 from .documents import Searchable, searchables
 
@@ -22,14 +23,8 @@ _Stale = dict[Resource, StaleDocument]
 
 
 def write_some(database: Database, generation: Generation) -> bool:
-    """Write some stale documents, worked out off the lock. Return whether more may be left."""
-
-    def listed(transaction: Runner) -> _Stale:
-        # With the lock, all of the commit that marked a document is visible.
-        lock_store(transaction)
-        return search_index.stale(View(transaction, generation), _DOCUMENTS_AT_ONCE)
-
-    if not (stale := database.transact(listed)):
+    """Write some stale documents. Return whether more may be left."""
+    if not (stale := search_index.stale(View(database, generation), _DOCUMENTS_AT_ONCE)):
         return False
     has_marked_more = _write_all(database, generation, stale)
     return len(stale) == _DOCUMENTS_AT_ONCE or has_marked_more
@@ -37,11 +32,6 @@ def write_some(database: Database, generation: Generation) -> bool:
 
 def _write_all(database: Database, generation: Generation, stale: _Stale) -> bool:
     """A document that cannot be written stays as it was, and holds up no other."""
-
-    def unmark(transaction: Runner) -> None:
-        lock_store(transaction)
-        search_index.unmark(View(transaction, generation), stale)
-
     has_marked_more = False
     try:
         has_marked_more = _write(database, generation, stale)
@@ -52,19 +42,12 @@ def _write_all(database: Database, generation: Generation, stale: _Stale) -> boo
             halves = (dict(half) for half in divide(2, stale.items()))
             return sum(_write_all(database, generation, half) for half in halves) > 0
         _log.exception("Search cannot index %r", [resource.key for resource in stale])
-    database.transact(unmark)
+    search_index.unmark(View(database, generation), stale)
     return has_marked_more
 
 
 def _write(database: Database, generation: Generation, stale: _Stale) -> bool:
     """Return whether that has made other documents stale."""
-
-    def write(transaction: Runner) -> None:
-        state, held = lock_store(transaction), View(transaction, generation)
-        if generation.number in (state.live, state.building):
-            search_index.replace(held, stale, fresh)
-            search_index.mark_stale(held, owners, goes_first=True)
-
     view = View(database, generation)
     found = {
         view.ids.search_document(Resource(label, each.key)): _document(each)
@@ -78,7 +61,12 @@ def _write(database: Database, generation: Generation, stale: _Stale) -> bool:
         for resource, new in fresh.items()
         for owner in set(stale[resource].owners).symmetric_difference(new.owners if new else ())
     }
-    database.transact(write)
+    state = read_generations(database)
+    if generation.number not in (state.live, state.building):
+        return False
+    # First, since a document that is written no longer tells who its owners were.
+    search_index.mark_stale(view, owners, goes_first=True)
+    search_index.replace(view, stale, fresh)
     return bool(owners)
 
 

@@ -81,7 +81,7 @@ def stale_row(ids: Ids, resource: Resource, *, goes_first: bool = False) -> list
 
 
 def mark_stale(view: View, resources: Iterable[Resource], *, goes_first: bool = False) -> None:
-    """The caller holds the write lock. Every search waits for a document that `goes_first`."""
+    """Every search waits for a document that `goes_first`."""
     if rows := [stale_row(view.ids, each, goes_first=goes_first) for each in set(resources)]:
         view.run("ingest/mark_entries", rows=rows)
 
@@ -105,8 +105,6 @@ def replace(
     listed: Mapping[Resource, StaleDocument],
     documents: Mapping[Resource, SearchDocument | None],
 ) -> None:
-    """The caller holds the write lock."""
-
     def row(resource: Resource, document: SearchDocument | None) -> list[object]:
         properties = {"id": view.ids.search_document(resource), **resource._asdict()}
         if document:
@@ -118,7 +116,7 @@ def replace(
 
 
 def unmark(view: View, listed: Mapping[Resource, StaleDocument]) -> None:
-    """Under the lock, in a transaction after `replace`: Neo4j shows a commit index by index."""
+    """In a transaction after `replace`: Neo4j shows a commit index by index."""
     rows = [[old.stale, old.marked, view.ids.search_document(r)] for r, old in listed.items()]
     view.run("search/unmark", rows=rows, prefix=view.ids.prefix)
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from msgspec import Raw, Struct, msgpack
+from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from lineage_backend.core.passwords import without_passwords
@@ -22,8 +22,9 @@ from ..connection.generations import Generation, View, live_generation
 from ..connection.ids import digest
 from ..connection.packing import Packing
 from . import event_log
+from .parsed_events import EventDecoder
 
-_PARSED, _EVENT = Packing(dict[str, Raw]), msgpack.Decoder(Event)
+_PARSED = Packing(dict[str, Raw])
 _FAULT_LENGTH = 1000
 FROM_THE_FUTURE = "it is dated too far ahead of the server's clock"
 # While a replay holds this lease, no event is applied, so that it can catch up.
@@ -139,11 +140,6 @@ def _run_key(run_id: str) -> int:
     return int(digest(run_id.encode())[:15], 16)
 
 
-def packed_for_projector(event: Event) -> bytes:
-    """Decoding this takes a fraction of the time that parsing the event again would."""
-    return msgpack.encode(replace(event, text="", warnings=()))
-
-
 def work_for(view: View, holder: str, limit: int, leaving_out: Collection[str]) -> Work:
     asked = Bulk(prefix=view.ids.prefix, limit=limit, held_by=HOLDS_BACK_EVENTS)
     asked["except"] = dict.fromkeys(leaving_out, True)
@@ -159,10 +155,10 @@ def work_for(view: View, holder: str, limit: int, leaving_out: Collection[str]) 
 def read_pending(runner: Runner, ids: Collection[str]) -> list[PendingEvent]:
     def decoded(event_id: str, parsed: Raw | None) -> Event:
         if parsed is not None:
-            return _EVENT.decode(parsed)
+            return decoder.decode(parsed)
         return replace(parse_stored(event_log.text_of(runner, event_id)), text="")
 
-    found: dict[str, PendingEvent] = {}
+    found, decoder = dict[str, PendingEvent](), EventDecoder()
     for waiting, packed, limits in runner.run(cypher("backlog/get_parsed"), ids=list(ids)):
         waiting, parsed = set(waiting or ()), _PARSED.unpack(packed) if packed else {}
         found |= {

@@ -1,0 +1,52 @@
+"""Search is written beside the graph, without its lock, and misses no change."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from lineage_backend.amundsen.resources import Resource
+from lineage_backend.naming.keys import table_key
+from lineage_backend.naming.names import DatasetName
+from lineage_backend.search import indexing
+from lineage_backend.store.catalog import search_index
+from lineage_backend.store.connection.database import Transaction
+from lineage_backend.store.connection.generations import View, lock_store, read_generations
+from tests.support.builders import NAMESPACE, run, table
+from tests.support.graph import catch_up
+from tests.support.stalling import await_blocked, stalled
+
+OWNED = Resource("Table", table_key(DatasetName(NAMESPACE, "s.b")))
+
+
+@pytest.fixture
+def view(graph, database, waits):
+    """The table is stale, and has no document."""
+    owned = table("s.b", ownership={"owners": [{"name": "ada"}]})
+    graph.send(run("load", ["s.a"], [owned]).completed(at=1))
+    catch_up(waits)
+    database.run("MATCH (document:Entry) DELETE document")
+    view = View(database, read_generations(database).answering())
+    search_index.mark_stale(view, [OWNED])
+    return view
+
+
+def test_search_catches_up_while_the_graph_is_locked(view, amundsen, database, address):
+    with stalled(address):
+        while indexing.write_some(database, view.generation):
+            pass
+        assert amundsen.found("") == ["b"]
+        assert database.run("MATCH (user:Entry {label: 'User'}) RETURN user.key") == [["ada"]]
+
+
+@pytest.mark.parametrize("step", ["stale", "replace", "unmark"])
+def test_a_mark_that_is_being_committed_is_not_lost(view, database, session, step):
+    listed = search_index.stale(view, 1)
+    given = {"stale": [1], "replace": [listed, {OWNED: None}], "unmark": [listed]}[step]
+    with ThreadPoolExecutor() as pool, session.begin_transaction() as marking:
+        lock_store(held := Transaction(marking))
+        search_index.mark_stale(View(held, view.generation), [OWNED])
+        done = pool.submit(getattr(search_index, step), view, *given)
+        await_blocked(database)
+        marking.commit()
+        done.result()
+    assert search_index.stale(view, 1)[OWNED].marked > listed[OWNED].marked
