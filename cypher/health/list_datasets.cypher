@@ -5,10 +5,11 @@ MATCH (dataset:Dataset)
 USING INDEX SEEK dataset:Dataset(id)
 WHERE dataset.id STARTS WITH $prefix AND dataset.updated IS NOT NULL
 WITH dataset, dataset.id AS id
-RETURN collect(CASE WHEN dataset.dropped IS NULL THEN [id, COLLECT {
+RETURN collect(CASE WHEN dataset.dropped IS NULL THEN [id,
+CASE WHEN dataset.written[-1] <= $until THEN dataset.written ELSE COLLECT {
   MATCH (version:Version)
   USING INDEX SEEK version:Version(dataset, time)
   WHERE version.dataset = id AND version.time <= $until
   RETURN version.time ORDER BY version.dataset DESC, version.time DESC LIMIT $limit
-}, dataset.suspect, dataset.erratic]
+} END, dataset.suspect, dataset.erratic]
 ELSE [id, [], EXISTS { (dataset)-[:FEEDS]->(next) WHERE next.dropped IS NULL }, null] END)

@@ -1,7 +1,8 @@
 CYPHER replan=skip
-// $wanted: {loaded, edited, prefix}. Returns id, reads and [name, category] of the badges of those `loaded`
-// nodes that have any, and the edits of the badges of the resources `edited`,
-// under their earlier keys too.
+// $wanted: {loaded, edited, datasets, prefix}. Returns id, reads and [name, category] of the badges of
+// those `loaded` nodes that have any; the edits of the badges of the resources `edited`, under their
+// earlier keys too; how many jobs have read each of `datasets`; and the turns taken at the write lock.
+MATCH (store:LineageStore {id: 'store'})
 RETURN COLLECT {
   UNWIND $wanted.loaded AS id
   MATCH (node:Loaded {`@id`: id})
@@ -22,4 +23,8 @@ RETURN COLLECT {
   USING INDEX SEEK edit:Edit(resource)
   WHERE edit.resource = resource AND edit.field = 'badge'
   RETURN [id, edit.turn, edit.field, edit.name, edit.value, edit.column]
-}
+}, COLLECT {
+  UNWIND $wanted.datasets AS id
+  OPTIONAL MATCH (dataset:Dataset {id: id})
+  RETURN COUNT { (dataset)<-[:READS]-() }
+}, store.writes

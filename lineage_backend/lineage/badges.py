@@ -1,5 +1,6 @@
 """The badges and read counts of the nodes in a lineage reply."""
 
+from collections.abc import Callable
 from operator import itemgetter
 
 from lineage_backend.amundsen.resources import Resource
@@ -15,26 +16,36 @@ from .graph import Graph, GraphNode
 NO_BADGES_OR_USAGE = BadgesAndUsage(0, {})
 
 
-def badges_and_usage_of(runner: Runner, graph: Graph) -> dict[str, BadgesAndUsage]:
-    """Return them by key, for those around the root that have any."""
+# Gives the health badges of each table's key, after so many changes to the store.
+HealthBadges = Callable[[int], Callable[[str], dict[str, str]]]
+
+
+def badges_and_usage_of(
+    runner: Runner, graph: Graph, health: HealthBadges
+) -> dict[str, BadgesAndUsage]:
+    """Return them by key. With no reads loaded, a table's usage is how many jobs read it."""
     nodes = [node for node in graph.nodes[1:] if graph.has_loads_or_edits or node.deleted]
-    ids = [_ids(node) for node in nodes]
-    edited = {table for _, tables in ids for table in tables}
+    tables = [node.key for node in graph.nodes[1:] if node.column is None]
+    if not (nodes or tables):
+        return {}
     assert graph.live, "a graph has been read from some generation"
-    view = View(runner, graph.live)
-    stored, written = (
-        read_badges_and_usage(view, (own for own, _ in ids), edited) if nodes else ({}, {})
-    )
-    found = {}
-    for node, (own, tables) in zip(nodes, ids, strict=True):
-        edits = [edit for table in tables for edit in written.get(table, ())] if written else []
-        if edits or node.deleted or own in stored:
-            usage, badges = stored.get(own, NO_BADGES_OR_USAGE)
+    ids = [_ids(node) for node in nodes]
+    loaded, edited = (own for own, _ in ids), {key for _, keys in ids for key in keys}
+    stored, found = read_badges_and_usage(View(runner, graph.live), loaded, edited, tables), {}
+    for node, (own, keys) in zip(nodes, ids, strict=True):
+        edits = [edit for key in keys for edit in stored.edits.get(key, ())]
+        if edits or node.deleted or own in stored.loaded:
+            usage, badges = stored.loaded.get(own, NO_BADGES_OR_USAGE)
             in_order = (edit for _, edit in sorted(edits, key=itemgetter(0)))
             annotations = Annotations(badges=(DELETED_BADGE if node.deleted else {}) | badges)
             found[node.key] = BadgesAndUsage(
                 usage, annotations.edited(in_order, node.column).badges
             )
+    if tables:
+        badges_of = health(stored.writes)
+        for key in tables:
+            usage, badges = found.get(key, NO_BADGES_OR_USAGE)
+            found[key] = BadgesAndUsage(usage or stored.readers[key], badges_of(key) | badges)
     return found
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from lineage_backend.core.errors import Conflict
 from lineage_backend.intake.background import removing_turn
 from lineage_backend.intake.waiting import Backlog
+from lineage_backend.model.lifecycle import RECENT_VERSIONS
 from lineage_backend.model.order import Stamp
 from lineage_backend.model.siblings import with_first_siblings
 from lineage_backend.model.statements import Revision, Statement
@@ -28,7 +29,7 @@ from lineage_backend.store.connection.generations import (
 from lineage_backend.store.events import event_log, pruning
 from lineage_backend.store.events.event_log import Span
 from lineage_backend.store.graph import summaries
-from lineage_backend.store.history import earlier_statements, statements
+from lineage_backend.store.history import earlier_statements, health, statements
 from .repeats import Repeat, Repeats
 
 _EVENTS_AT_ONCE = 200
@@ -160,8 +161,10 @@ def _lower_counts(view: View, gone: Iterable[Statement]) -> None:
     versions = Counter(name for statement in listed for name in statement.versions)
     runs = Counter(statement.job for statement in listed if statement.job and statement.state)
     known = summaries.read_summaries(view, datasets=versions, jobs=runs)
+    recent = health.write_times(view, versions, RECENT_VERSIONS)
     for name, dataset in known.datasets.items():
-        lifecycle = replace(dataset.lifecycle, versions=dataset.lifecycle.versions - versions[name])
+        left = dataset.lifecycle.versions - versions[name]
+        lifecycle = replace(dataset.lifecycle, versions=left, recent=tuple(recent.get(name, ())))
         set_dataset(changes, dataset, replace(dataset, lifecycle=lifecycle))
     for job_name, job in known.jobs.items():
         set_job(changes, job, replace(job, runs=job.runs - runs[job_name]))

@@ -1,5 +1,6 @@
-"""Whether a dataset is dropped. Three stamps tell that, however many versions it has."""
+"""Whether a dataset is dropped, and when it was last written, however many versions it has."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from lineage_backend.openlineage.facets import DROP
 from .order import Order, Stamp
 from .statements import Revision, Statement
 
+RECENT_VERSIONS = 10
 # (is a DROP, before) -> the latest such version of the statements that are not being revised.
 LatestOther = Callable[[bool, Stamp | None], Stamp | None]
 
@@ -19,6 +21,8 @@ class LifecycleState(Struct, frozen=True, array_like=True):
     dropped: Stamp | None = None
     # The latest DROP that the dataset came back from.
     retired: Stamp | None = None
+    # The times of its last versions, the latest last.
+    recent: tuple[int, ...] = ()
 
     @property
     def deleted(self) -> bool:
@@ -39,8 +43,12 @@ def revised_lifecycle(
     revisions: Sequence[Revision],
     order: Order,
     latest_other: LatestOther,
+    stored_times: Callable[[int], Sequence[int]],
 ) -> LifecycleState:
-    """`latest_other` is asked only if a version is taken back, or a dropped dataset changes."""
+    """The last two are asked only if a version is taken back, or a dropped dataset changes.
+
+    `stored_times` gives those of so many of the last versions, as they were before the revisions.
+    """
     olds = [old for old, _ in revisions if old and dataset in old.versions]
     news = [new for _, new in revisions if dataset in new.versions]
 
@@ -59,11 +67,24 @@ def revised_lifecycle(
     if written and dropped and order.before(written, dropped):
         earlier = [stamp for stamp in stamps(news, True) if order.before(stamp, written)]
         retired = order.last([*earlier, latest_other(True, written) if known.dropped else None])
-    return LifecycleState(known.versions + len(news) - len(olds), written, dropped, retired)
+
+    steps_back = any(
+        old
+        and dataset in old.versions
+        and (dataset not in new.versions or new.stamp.time < old.stamp.time)
+        for old, new in revisions
+    )
+    before: Sequence[int] = known.recent
+    if steps_back or len(before) < min(known.versions, RECENT_VERSIONS):
+        before = stored_times(RECENT_VERSIONS + len(olds))
+    kept = (Counter(before) - Counter(s.stamp.time for s in olds)).elements() if olds else before
+    recent = sorted([*kept, *(each.stamp.time for each in news)])[-RECENT_VERSIONS:]
+    versions = known.versions + len(news) - len(olds)
+    return LifecycleState(versions, written, dropped, retired, tuple(recent))
 
 
 def lifecycle_before(end: Stamp, order: Order, latest: LatestOther) -> LifecycleState:
-    """Return it as it was then, but for the count of versions."""
+    """Return it as it was then, but for the count and the times of its versions."""
     written, dropped = latest(False, end), latest(True, end)
     is_dropped = written and dropped and order.before(written, dropped)
     return LifecycleState(

@@ -67,8 +67,9 @@ class RunSummary(Struct, frozen=True, array_like=True):
     last_ending: Ending | None
     job_type: Stamped[JobType] | None
     union: Content
-    # Kept for every run, since a later event may reveal that the job sends snapshots.
-    snapshot: Stamped[Content] | None
+    # Kept for every run, since a later event may reveal that the job sends snapshots. A stamped
+    # None stands for the union, which it mostly is.
+    snapshot: Stamped[Content | None] | None
     claims: Claims
     locations: MetadataByDataset
     details: RunDetails
@@ -115,7 +116,7 @@ class RunSummary(Struct, frozen=True, array_like=True):
     @property
     def content(self) -> Content:
         if self.job_type and self.job_type.value.snapshots:
-            return self.snapshot.value if self.snapshot else Content()
+            return (self.snapshot.value or self.union) if self.snapshot else Content()
         return self.union
 
     @property
@@ -190,7 +191,7 @@ def summarise(event: Event, named: MetadataByDataset, rules: Rules) -> RunSummar
         last_ending=Ending(event.time, event.type, is_final) if event.type.is_terminal else None,
         job_type=Stamped(stamp, job.job_type) if job and job.job_type else None,
         union=content,
-        snapshot=Stamped(stamp, content) if event.inputs or event.outputs else None,
+        snapshot=Stamped(stamp, None) if event.inputs or event.outputs else None,
         claims={
             location: Stamped(stamp.at(given.position), given.dataset)
             for given in event.inputs + event.outputs
@@ -223,7 +224,10 @@ def _bids_for_plain_names(event: Event) -> Claims:
 
 
 def merge(a: RunSummary, b: RunSummary, order: Order) -> RunSummary:
-    job = order.earliest(a.job, b.job)
+    job, union = order.earliest(a.job, b.job), added_up(a.union, b.union, order)
+    if snapshot := order.latest(a.snapshot, b.snapshot):
+        last = snapshot.value or (a if snapshot is a.snapshot else b).union
+        snapshot = Stamped(snapshot.stamp, None if last == union else last)
     return RunSummary(
         run_id=a.run_id,
         job=job,
@@ -232,8 +236,8 @@ def merge(a: RunSummary, b: RunSummary, order: Order) -> RunSummary:
             filter(None, (a.last_ending, b.last_ending)), key=lambda each: each.rank, default=None
         ),
         job_type=order.latest(a.job_type, b.job_type),
-        union=added_up(a.union, b.union, order),
-        snapshot=order.latest(a.snapshot, b.snapshot),
+        union=union,
+        snapshot=snapshot,
         claims=order.latest_each([*a.claims.items(), *b.claims.items()]),
         locations=merged_by_key([*a.locations.items(), *b.locations.items()], merged_metadata),
         details=merged_details(a.details, b.details),

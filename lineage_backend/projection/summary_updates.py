@@ -31,7 +31,7 @@ from lineage_backend.store.changes.statements import set_first_siblings, set_use
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.graph import summaries
 from lineage_backend.store.graph.definitions import read_routines
-from lineage_backend.store.history import earlier_statements
+from lineage_backend.store.history import earlier_statements, health
 
 
 class SummaryUpdates:
@@ -114,7 +114,14 @@ class SummaryUpdates:
         if any(name in each.versions for revision in revisions for each in revision if each):
             latest = partial(earlier_statements.latest_version, self._view, name, order=self._order)
             latest_other = partial(latest, leaving_out=_stamps(revisions))
-            lifecycle = revised_lifecycle(name, lifecycle, revisions, self._order, latest_other)
+            lifecycle = revised_lifecycle(
+                name,
+                lifecycle,
+                revisions,
+                self._order,
+                latest_other,
+                lambda most: health.write_times(self._view, [name], most).get(name, []),
+            )
         named = merged_if_any(known.named, self._named.get(name))
         implied = (statement.implied.get(name) for _, statement in revisions)
         implied_now = reduce(merged_if_any, implied, self.implied.get(name, known.implied))

@@ -36,7 +36,7 @@ def _plan(view: View) -> None:
         must_wait(view, [], 0)
         backlog.append(view.runner, [])
         _plan_search(view)
-        read_badges_and_usage(view, [], [])
+        read_badges_and_usage(view)
         _plan_lineage(view, _DEPTH_OF_THE_GRAPH)
         health_of(view)
 

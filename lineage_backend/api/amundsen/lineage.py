@@ -1,6 +1,7 @@
 """The lineage routes of Amundsen's metadata service."""
 
 from collections import defaultdict
+from functools import partial
 from operator import attrgetter
 from time import monotonic
 from typing import Any
@@ -20,9 +21,7 @@ from lineage_backend.naming.keys import table_key
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.naming.readable_keys import readable_key
 from lineage_backend.store.catalog.badges_and_usage import BadgesAndUsage
-from lineage_backend.store.connection.generations import View
 from lineage_backend.store.graph.subgraph import SIDES, Side
-from lineage_backend.store.history.health import version_and_readers
 from ..arguments import WalkArguments, flag, query_in
 from ..native.graph import timed_jobs
 from ..routes import Routes, json_reply
@@ -53,9 +52,11 @@ def get_lineage(key: str, name: str | None = None, **arguments: Any) -> Amundsen
     """List the tables upstream and downstream of a table, or the columns of a column."""
     asked = monotonic()
     graph = service().lineage(query_in(arguments, DatasetReference(key=key, column=name)))
-    known = badges_and_usage_of(service().database, graph)
-    if graph.nodes[0].column is None and graph.nodes[1:] and graph.live:
-        known |= _from_events(View(service().database, graph.live), graph, known, asked)
+    known = badges_and_usage_of(
+        service().database,
+        graph,
+        lambda writes: partial(health_badges, service().health.at(writes, asked)),
+    )
     root, include_jobs = readable_key(graph.nodes[0].key), arguments["include_jobs"]
     items = {side: _items(graph, side, known, include_jobs) for side in SIDES}
     if upstream := service().metadata_service:
@@ -86,20 +87,6 @@ def _reply(
         (each, len({item.key for item in each})) for each in (items.get(s, []) for s in SIDES)
     )
     return AmundsenLineage(key, arguments["direction"], arguments["depth"], *up, *down)
-
-
-def _from_events(
-    view: View, graph: Graph, known: dict[str, BadgesAndUsage], asked: float
-) -> dict[str, BadgesAndUsage]:
-    """Add each table's health. With no reads loaded, its usage is how many jobs read it."""
-    keys = [node.key for node in graph.nodes[1:]]
-    version, readers = version_and_readers(view, keys)
-    health = service().health.at(version, asked)
-    return {
-        key: BadgesAndUsage(usage or readers.get(key, 0), health_badges(health, key) | badges)
-        for key in keys
-        for usage, badges in [known.get(key, NO_BADGES_OR_USAGE)]
-    }
 
 
 def _drawn(items: list[AmundsenItem], side: Side) -> list[AmundsenItem]:

@@ -1,7 +1,7 @@
 """Reads the badges and read counts of many tables or columns in one round trip."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from lineage_backend.amundsen.resources import Edit, whole_number
@@ -14,19 +14,32 @@ class BadgesAndUsage(NamedTuple):
     badges: dict[str, str]
 
 
+class StoredBadges(NamedTuple):
+    """`loaded` and `edits`, each with its order, go by id; how many jobs read a table, by key.
+
+    `writes` rises with every change to the store.
+    """
+
+    loaded: dict[str, BadgesAndUsage]
+    edits: dict[str, list[tuple[int, Edit]]]
+    readers: dict[str, int]
+    writes: int
+
+
 def read_badges_and_usage(
-    view: View, loaded: Iterable[str], edited: Iterable[str]
-) -> tuple[dict[str, BadgesAndUsage], dict[str, list[tuple[int, Edit]]]]:
-    """Return those of loaded nodes, and the edits of badges with their order, by id."""
+    view: View, loaded: Iterable[str] = (), edited: Iterable[str] = (), tables: Collection[str] = ()
+) -> StoredBadges:
     ids = Bulk(loaded=list(loaded), edited=list(edited), prefix=view.ids.prefix)
-    [[nodes, edits]] = view.run("lineage/get_badges_and_usage", wanted=ids)
-    found = {}
+    ids["datasets"] = list(map(view.ids.key, tables))
+    [[nodes, edits, readers, writes]] = view.run("lineage/get_badges_and_usage", wanted=ids)
+    found = StoredBadges(
+        {}, defaultdict(list), dict(zip(tables, readers, strict=True)), writes or 0
+    )
     for node, reads, badges in nodes:
         usage = sum(whole_number(count) or 0 for count in reads)
-        found[node] = BadgesAndUsage(usage, {name: str(kind or "") for name, kind in badges})
-    written = defaultdict(list)
+        found.loaded[node] = BadgesAndUsage(usage, {name: str(of or "") for name, of in badges})
     for resource, turn, *edit in edits:
         # What a commit is adding right now can read as nulls.
         if turn is not None:
-            written[resource].append((turn, Edit(*edit)))
-    return found, written
+            found.edits[resource].append((turn, Edit(*edit)))
+    return found

@@ -65,6 +65,8 @@ def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummar
         properties["dropped"] = dropped
     if before.catalogs != after.catalogs:
         properties["catalogs"] = len(after.catalogs)
+    if new.lifecycle.recent != (old.lifecycle.recent if old else ()):
+        properties["written"] = list(new.lifecycle.recent) or None
     written = new.lifecycle.written
     is_suspect = new.lacks_columns or after.signs.is_suspect(written.time if written else None)
     properties["suspect"] = is_suspect or None

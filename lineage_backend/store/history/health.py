@@ -7,6 +7,7 @@ from lineage_backend.core.passwords import without_passwords
 from lineage_backend.core.times import END_OF_TIME, now
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.model.jobs import JobSummary
+from lineage_backend.model.lifecycle import RECENT_VERSIONS
 from lineage_backend.model.schedules import Schedule, may_be_resting, schedule_of
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.dbt import AUDIT_SCHEMA
@@ -17,7 +18,7 @@ from ..events.backlog import SetAsideEvent
 from ..graph.hidden_edges import hidden_edges
 
 _Name = TypeVar("_Name")
-RUNS_COMPARED = 10
+RUNS_COMPARED = RECENT_VERSIONS
 # For what runs in bursts, or only by day.
 _RUNS_OF_A_BUSY_DAY = 300
 
@@ -52,17 +53,10 @@ class Unseen(NamedTuple):
     sync_jobs: list[JobSummary]
 
 
-def version_and_readers(view: View, keys: Iterable[str]) -> tuple[int, dict[str, int]]:
-    """Return a number that rises with every change, and how many jobs have read each table."""
-    ids = {view.ids.key(key): key for key in keys}
-    [[writes, readers]] = view.run("health/get_version", ids=list(ids))
-    return writes or 0, {ids[node]: count for node, count in readers}
-
-
 def of_every_dataset(view: View, until: int) -> list[DatasetHealth]:
     wanted = {"prefix": view.ids.prefix, "until": until, "limit": RUNS_COMPARED}
     rows = view.collected("health/list_datasets", **wanted)
-    times = _lengthened(view, "list_write_times", {row[0]: row[1][::-1] for row in rows}, until)
+    times = _lengthened(view, "list_write_times", {row[0]: sorted(row[1]) for row in rows}, until)
     return [
         DatasetHealth(
             node, schedule_of(times[node]) if times[node] else None, bool(suspect), bool(erratic)
@@ -134,6 +128,15 @@ def sole_writers(view: View, datasets: Iterable[DatasetName]) -> dict[DatasetNam
 
 def dataset_schedules(view: View, datasets: Iterable[DatasetName]) -> dict[DatasetName, Schedule]:
     return _schedules(view, "list_write_times", {view.ids.dataset(n): n for n in datasets})
+
+
+def write_times(
+    view: View, datasets: Iterable[DatasetName], limit: int
+) -> dict[DatasetName, list[int]]:
+    """Return those of their last versions, the latest last."""
+    names = {view.ids.dataset(name): name for name in datasets}
+    found = _times(view, "list_write_times", list(names), END_OF_TIME, limit)
+    return {names[node]: times for node, times in found.items()}
 
 
 def unread_since(view: View, since: int) -> list[str]:
