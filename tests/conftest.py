@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from dataclasses import replace
 
 import docker
@@ -20,8 +21,9 @@ from lineage_backend.search import indexing
 from lineage_backend.server.neo4j.jars import NEO4J_VERSION
 from lineage_backend.store.connection.database import Address, Database
 from lineage_backend.store.connection.migrations import migrate
+from tests.support import keeping_plans
 from tests.support.kafka import running_broker
-from tests.support.programs import Daemon, listening, serving
+from tests.support.programs import PROGRAM, Daemon, listening, serving
 
 pytest.register_assert_rewrite(
     "tests.producers.expected",
@@ -56,7 +58,7 @@ def docker_answers():
 
 
 @pytest.fixture(scope="session")
-def address(tmp_path_factory):
+def address(tmp_path_factory, request):
     if docker_answers():
         from testcontainers.community.neo4j import Neo4jContainer
 
@@ -64,7 +66,12 @@ def address(tmp_path_factory):
             yield Address(container.get_connection_url(), password=PASSWORD)
     else:
         arguments = ("neo4j", "--data-dir", tmp_path_factory.mktemp("neo4j"), "--bolt-port", 0)
-        with Daemon(*arguments, env={"LINEAGE_NEO4J_PASSWORD": PASSWORD}) as daemon:
+        # Among the extended tests are those of plans and of cost, which need fresh plans.
+        is_quick = not any(test.get_closest_marker("extended") for test in request.session.items)
+        program = [sys.executable, "-P", keeping_plans.__file__] if is_quick else PROGRAM
+        with Daemon(
+            *arguments, env={"LINEAGE_NEO4J_PASSWORD": PASSWORD}, program=program
+        ) as daemon:
             yield Address(daemon.url, password=PASSWORD)
 
 

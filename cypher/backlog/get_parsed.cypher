@@ -5,4 +5,5 @@ UNWIND $ids AS id
 MATCH (event:Event {id: id})
 WITH event.since AS since, collect([id, event.most_edges]) AS limits
 MATCH (pending:Pending {since: since})
+USING INDEX SEEK pending:Pending(since)
 RETURN pending.events, pending.parsed, limits

@@ -7,7 +7,8 @@ WHERE $fault IS NOT NULL OR EXISTS { (event)-[:PART_OF]->() } <> $is_refused
   AND (NOT $is_refused OR event.most_edges IS NOT NULL)
 WITH event.since AS since, collect(event) AS events, collect(id) AS done
 MATCH (pending:Pending {since: since})
-WITH pending, events, done, pending.events AS before
+USING INDEX SEEK pending:Pending(since)
+WITH pending, events, done, pending.events AS before WHERE any(id IN before WHERE id IN done)
 SET pending.events = [id IN pending.events WHERE NOT id IN done]
 FOREACH (_ IN CASE WHEN pending.events = [] THEN [1] END | DELETE pending)
 WITH events, before

@@ -30,7 +30,7 @@ from lineage_backend.store.graph.hidden_edges import hidden_edges
 from lineage_backend.store.graph.summaries import read_summaries
 from lineage_backend.store.history import statements
 from .annotations import DEFAULT_TAG, Annotations
-from .facets import load_facets
+from .facets import FacetLoader, load_facets
 from .marquez_tags import edits_of_jobs
 from .namespaces import find_namespace
 from .runs import Run, detailed_runs, job_version_of
@@ -156,8 +156,9 @@ def detailed_jobs(
     known: dict[JobName, JobDatasets] | None = None,
 ) -> list[Job]:
     latest = statements.runs_of(view, [job.name for job in listed], Page(runs))
-    detailed = iter(detailed_runs(view, list(chain(*latest))))
-    facets = load_facets(view, (job.facets for job in listed))
+    # A job's facets are mostly in the events of its last run.
+    facets = list(map((loader := FacetLoader(view)).add, (job.facets for job in listed)))
+    detailed = iter(detailed_runs(view, list(chain(*latest)), loader))
     datasets = known or datasets_of_jobs(view, listed)
     edits = edits_of_jobs(view.runner, (job.name for job in listed))
     return [

@@ -115,8 +115,11 @@ def brief_runs(
     return list(map(Run, listed, load_facets(view, locations, only)))
 
 
-def detailed_runs(view: View, listed: Sequence[Statement]) -> list[Run]:
-    loader, silent_before = FacetLoader(view), view.retention.silent_before()
+def detailed_runs(
+    view: View, listed: Sequence[Statement], shared: FacetLoader | None = None
+) -> list[Run]:
+    """What a `shared` loader has been asked for is loaded too."""
+    loader, silent_before = shared or FacetLoader(view), view.retention.silent_before()
 
     def used(
         dataset: DatasetName, made_by: Stamp | None, facets: FacetsByDataset, parts: PartsByDataset

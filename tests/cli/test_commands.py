@@ -1,5 +1,7 @@
 import gzip
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -245,3 +247,9 @@ def test_a_file_of_corrections_is_applied_or_refused_with_the_cause(cli, graph, 
     file.write_text("edges = []")
     cli("correct", file)
     assert cli("corrections").stdout.startswith("0 corrected edges.")
+
+
+def test_a_command_starts_without_loading_the_server():
+    heavy = "{'neo4j', 'flask', 'sqlglot', 'sqlalchemy'}"
+    program = f"import sys, lineage_backend.cli.main; print(sorted({heavy} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"

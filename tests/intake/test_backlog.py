@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,14 +12,17 @@ from msgspec.structs import replace
 from lineage_backend.api import body
 from lineage_backend.api.body_room import SMALL_BODY
 from lineage_backend.core.times import DAY, format_time, now
+from lineage_backend.intake.arrivals import arrival_of
 from lineage_backend.openlineage.parse import parse_value
-from lineage_backend.projection import apply
+from lineage_backend.projection import apply, wide_events
+from lineage_backend.store.connection.database import Transaction
 from lineage_backend.store.events import backlog
+from tests.projection.test_wide_events import wide_run
 from tests.support.builders import NAMESPACE, flow, run
 from tests.support.graph import catch_up, finish_replay, metrics_in
 from tests.support.histories import history
-from tests.support.programs import command, listening
-from tests.support.stalling import stalled
+from tests.support.programs import command, listening, wait_until
+from tests.support.stalling import await_blocked, stalled
 
 LINEAGE = "/api/v1/lineage"
 
@@ -199,3 +203,44 @@ def test_an_event_that_is_half_deleted_does_not_pass_for_applied(database, empty
     assert backlog.outcomes(database, ["refused"]) is None
     database.run("MATCH (event:Event) DELETE event")
     assert backlog.outcomes(database, ["refused"]) == {}
+
+
+def test_events_that_came_together_can_leave_the_backlog_at_once(
+    database, session, address, empty_store
+):
+    """The projector's two threads may both change the node that holds them."""
+    small, large = (parse_value(flow("a", name)) for name in "bc")
+    with stalled(address), ThreadPoolExecutor() as pool, session.begin_transaction() as first:
+        backlog.append(
+            database, [arrival_of(each).stored for each in (small, large)], {large.id: 1}
+        )
+        backlog.refuse(Transaction(first), large.id)
+        second = pool.submit(backlog.set_aside, database, small.id, "a fault")
+        await_blocked(database)
+        first.commit()
+        second.result()
+        assert database.run("MATCH (pending:Pending) RETURN pending.events") == []
+    assert backlog.outcomes(database, [small.id, large.id]) == {small.id: "a fault"}
+
+
+def test_a_reader_waits_for_the_small_events_of_a_batch_and_not_for_its_wide_one(
+    graph, app, database, monkeypatch
+):
+    def held(*given):
+        go_on.wait(60)
+        return apply_next(*given)
+
+    go_on, apply_next = threading.Event(), wide_events.WideEvents._apply
+    monkeypatch.setattr(wide_events.WideEvents, "_apply", held)
+    with ThreadPoolExecutor() as pool:
+        sent = pool.submit(
+            app.test_client().post, f"{LINEAGE}/batch", json=[wide_run(), flow("a", "b")]
+        )
+        try:
+            wait_until(lambda: backlog.backlog_state(database).events)
+            assert (graph.downstream("a"), graph.ask(find="t0").status_code) == ({"b"}, 404)
+            assert backlog.backlog_state(database).events == 1
+        finally:
+            go_on.set()
+        assert sent.result().status_code == 204
+    assert len(graph.downstream("t0")) == 75

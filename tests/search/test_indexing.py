@@ -10,7 +10,12 @@ from lineage_backend.naming.names import DatasetName
 from lineage_backend.search import indexing
 from lineage_backend.store.catalog import search_index
 from lineage_backend.store.connection.database import Transaction
-from lineage_backend.store.connection.generations import View, lock_store, read_generations
+from lineage_backend.store.connection.generations import (
+    Generation,
+    View,
+    lock_store,
+    read_generations,
+)
 from tests.support.builders import NAMESPACE, run, table
 from tests.support.graph import catch_up
 from tests.support.stalling import await_blocked, stalled
@@ -18,20 +23,14 @@ from tests.support.stalling import await_blocked, stalled
 OWNED = Resource("Table", table_key(DatasetName(NAMESPACE, "s.b")))
 
 
-@pytest.fixture
-def view(graph, database, waits):
-    """The table is stale, and has no document."""
+def test_search_catches_up_while_the_graph_is_locked(graph, amundsen, database, address, waits):
     owned = table("s.b", ownership={"owners": [{"name": "ada"}]})
     graph.send(run("load", ["s.a"], [owned]).completed(at=1))
     catch_up(waits)
     database.run("MATCH (document:Entry) DELETE document")
     view = View(database, read_generations(database).answering())
-    search_index.mark_stale(view, [OWNED])
-    return view
-
-
-def test_search_catches_up_while_the_graph_is_locked(view, amundsen, database, address):
     with stalled(address):
+        search_index.mark_stale(view, [OWNED])
         while indexing.write_some(database, view.generation):
             pass
         assert amundsen.found("") == ["b"]
@@ -39,7 +38,10 @@ def test_search_catches_up_while_the_graph_is_locked(view, amundsen, database, a
 
 
 @pytest.mark.parametrize("step", ["stale", "replace", "unmark"])
-def test_a_mark_that_is_being_committed_is_not_lost(view, database, session, step):
+def test_a_mark_that_is_being_committed_is_not_lost(empty_store, database, session, step):
+    # The projector leaves this generation alone.
+    view = View(database, Generation(9999, None))
+    search_index.mark_stale(view, [OWNED])
     listed = search_index.stale(view, 1)
     given = {"stale": [1], "replace": [listed, {OWNED: None}], "unmark": [listed]}[step]
     with ThreadPoolExecutor() as pool, session.begin_transaction() as marking:

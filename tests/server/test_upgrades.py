@@ -97,3 +97,21 @@ def test_every_event_and_every_edit_of_a_release_opens(tmp_path, commit):
         assert "ahead of the server's clock" in aside["reason"]
         assert [graph.answer("impact", n)["verdict"] for n in ("s.read", "s.y")] == ["yes", "no"]
         assert SECRET not in str([Catalog(client).get("tags"), Catalog(client).job("load")])
+
+
+def test_events_that_format_9_had_yet_to_apply_are_applied(tmp_path):
+    serve = ("serve", "--data-dir", tmp_path / "data", "--port", 0, "--workers", 1)
+    serve += ("--bolt-port", bolt := free_port())
+    old_program = [sys.executable, "-P", "-m", "lineage_backend"]
+    old_code = released(RELEASES["format 9"], tmp_path / "old")
+    with Daemon(*serve, env=old_code, program=old_program) as old:
+        password = (tmp_path / "data" / "neo4j-password").read_text()
+        with Database(Address(f"bolt://127.0.0.1:{bolt}", password=password)) as database:
+            database.run(
+                "MERGE (lease:LineageLease {id: 'projector'}) "
+                "SET lease.holder = 'another', lease.until = timestamp() + 20000"
+            )
+            GraphClient(client_of(old.url)).send_batch([flow("a", "b"), flow("b", "c")])
+            assert database.run("MATCH (event:PendingEvent) RETURN count(event)") == [[2]]
+    with Daemon(*serve) as new:
+        assert GraphClient(client_of(new.url)).downstream("a", depth=2) == {"b", "c"}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec.structs import replace
 
@@ -10,7 +9,6 @@ from lineage_backend.analysis.health.status import Platform, troubles
 from lineage_backend.analysis.references import dataset_reference, page_link
 from lineage_backend.analysis.why.symptoms import some
 from lineage_backend.catalog.dataset import Dataset
-from lineage_backend.core.errors import BadInput
 from lineage_backend.core.times import HOUR, SECOND, format_time
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.connection.ids import digest
@@ -18,16 +16,10 @@ from lineage_backend.store.history.past import Past, Period
 from lineage_backend_client.replies.alerts import DAYS, Alert, AlertRule
 from lineage_backend_client.replies.common import RunReference
 from lineage_backend_client.replies.health import FindingKind, Trouble
+from .rules import zone_of
 from .watching import AFFECTED_SHOWN, watched_tables
 
 _WRITES_READ = 20
-
-
-def zone_of(rule: AlertRule) -> ZoneInfo:
-    try:
-        return ZoneInfo(rule.time_zone)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise BadInput(f"`time_zone`: {rule.time_zone!r} is none such as Europe/Lisbon") from None
 
 
 def deadlines_around(rule: AlertRule, at: int) -> tuple[int, int]:

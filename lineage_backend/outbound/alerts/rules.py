@@ -1,12 +1,12 @@
 """The `[[alerts]]` of the settings."""
 
 from typing import Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from lineage_backend.core.decoding import sections_in
 from lineage_backend.core.errors import BadInput
 from lineage_backend_client.replies.alerts import AlertRule
 from ..forwarding.targets import is_web_address
-from .deadlines import zone_of
 
 
 class WebhookRule(AlertRule, frozen=True):
@@ -22,6 +22,13 @@ class WebhookRule(AlertRule, frozen=True):
     @property
     def without_webhook(self) -> AlertRule:
         return AlertRule(**{name: getattr(self, name) for name in AlertRule.__struct_fields__})
+
+
+def zone_of(rule: AlertRule) -> ZoneInfo:
+    try:
+        return ZoneInfo(rule.time_zone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise BadInput(f"`time_zone`: {rule.time_zone!r} is none such as Europe/Lisbon") from None
 
 
 def parse_rules(text: str) -> tuple[WebhookRule, ...]:

@@ -135,7 +135,7 @@ def jobs_of_source(view: View, namespace: str, source: str) -> list[JobSummary]:
 
 def reads_by_user(view: View, dataset_ids: list[str]) -> dict[str, dict[str, int]]:
     found = defaultdict[str, dict[str, int]](dict)
-    rows = view.collected("catalog/count_uses", ids=dataset_ids) if dataset_ids else []
+    rows = view.collected("catalog/count_uses", ids=dataset_ids)
     for dataset, user, times in rows:
         found[dataset][user] = times
     return found

@@ -50,7 +50,7 @@ def with_summaries(
 ) -> list[tuple[DatasetNode, DatasetSummary | None]]:
     """Return the datasets with exactly these keys. One that no event names has no summary."""
     wanted = list(dict.fromkeys(map(view.ids.key, keys)))
-    rows = view.collected("lookup/get_summaries", ids=wanted) if wanted else []
+    rows = view.collected("lookup/get_summaries", ids=wanted)
     return [(DatasetNode(*row), packed and packing.DATASET.unpack(packed)) for *row, packed in rows]
 
 

@@ -178,7 +178,12 @@ class Database:
 
 
 def collected(runner: Runner, name: str, /, **parameters: object) -> Rows:
-    """Run a statement that collects its rows in one list, since the driver is slow per record."""
+    """Run a statement that collects its rows in one list, since the driver is slow per record.
+
+    One that is asked about no `ids` has no rows, and is not sent.
+    """
+    if parameters.get("ids") == []:
+        return []
     rows: Rows = runner.run(cypher(name), **parameters)[0][0]
     return rows
 

@@ -79,7 +79,7 @@ def restated(view: View, keys: Iterable[str]) -> set[str]:
     """Return the keys of those whose sources or SQL have changed in the last few runs."""
     # Some of a job's statements may be runs that failed.
     ids, limit = {view.ids.key(key): key for key in keys}, 3 * RUNS_COMPARED
-    rows = view.collected("health/list_restated", ids=list(ids), limit=limit) if ids else []
+    rows = view.collected("health/list_restated", ids=list(ids), limit=limit)
     return {ids[node] for (node,) in rows}
 
 
@@ -110,7 +110,7 @@ def schedules_of_resting_jobs(
     """Return those of the jobs that have not run since then. None stands for every job."""
     ids = None if jobs is None else list(map(view.ids.job, jobs))
     wanted = {"ids": ids, "prefix": view.ids.prefix, "until": since}
-    rows = view.collected("health/list_resting_jobs", **wanted) if ids != [] else []
+    rows = view.collected("health/list_resting_jobs", **wanted)
     resting = (JobName(namespace, name) for namespace, name in rows if name)
     return _schedules(view, "list_run_times", {view.ids.job(job): job for job in resting})
 
@@ -118,7 +118,7 @@ def schedules_of_resting_jobs(
 def sole_writers(view: View, datasets: Iterable[DatasetName]) -> dict[DatasetName, JobName]:
     """Return the one writer of each that has one, unless it has written any other dataset."""
     ids = {view.ids.dataset(name): name for name in datasets}
-    rows = view.collected("health/list_sole_writers", ids=list(ids)) if ids else []
+    rows = view.collected("health/list_sole_writers", ids=list(ids))
     return {
         ids[node]: JobName(namespace, name)
         for node, namespace, name, outputs in rows
@@ -184,5 +184,5 @@ def _lengthened(
 def _times(
     view: View, statement: str, ids: list[str], until: int, limit: int
 ) -> dict[str, list[int]]:
-    rows = view.collected(f"health/{statement}", ids=ids, until=until, limit=limit) if ids else []
+    rows = view.collected(f"health/{statement}", ids=ids, until=until, limit=limit)
     return {node: times[::-1] for node, times in rows if times}

@@ -67,7 +67,7 @@ class Past:
     def standing(self, pairs: Iterable[Pair], until: int) -> dict[Pair, list[Statement]]:
         names = {self.view.ids.pair(pair): pair for pair in pairs}
         wanted = {"ids": list(names), **Period(until)._asdict()}
-        rows = self.view.collected("past/list_standing", **wanted) if names else []
+        rows = self.view.collected("past/list_standing", **wanted)
         return self._about(names, rows)
 
     def turning_points(self, pairs: Iterable[Pair], period: Period) -> dict[Pair, list[Statement]]:
@@ -123,19 +123,17 @@ class Past:
             if own := {time for (time, _), each in every if each.column and time > period.since}:
                 names[self.view.ids.dataset(name)], times = name, times | own
         wanted = {"ids": list(names), "times": sorted(times)}
-        return self._grouped(
-            names, self.view.collected("past/list_impliers_within", **wanted) if names else []
-        )
+        return self._grouped(names, self.view.collected("past/list_impliers_within", **wanted))
 
     def last_reads(self, datasets: Iterable[DatasetName]) -> dict[DatasetName, list[Statement]]:
         """Return each reader's latest statement that read it. This costs all its reads."""
         names = {self.view.ids.dataset(name): name for name in datasets}
-        rows = self.view.collected("health/list_last_reads", ids=list(names)) if names else []
+        rows = self.view.collected("health/list_last_reads", ids=list(names))
         return self._grouped(names, rows)
 
     def users(self, datasets: Collection[DatasetName]) -> dict[DatasetName, Users]:
         unread = {self.view.ids.dataset(name): name for name in datasets if name not in self._users}
-        rows = self.view.collected("past/list_users", ids=list(unread)) if unread else []
+        rows = self.view.collected("past/list_users", ids=list(unread))
         self._users |= {name: Users(set(), set()) for name in unread.values()}
         for dataset, namespace, job, reads in rows:
             readers, writers = self._users[unread[dataset]]
@@ -148,7 +146,7 @@ class Past:
             list(map(self.view.ids.dataset, datasets)),
             None if with_charts else OF_DASHBOARDS,
         )
-        rows = self.view.collected("past/list_readers", ids=ids, unless=unless) if ids else []
+        rows = self.view.collected("past/list_readers", ids=ids, unless=unless)
         return {JobName(*row) for row in rows if None not in row}
 
     def summaries(self, datasets: Collection[DatasetName]) -> dict[DatasetName, DatasetSummary]:
@@ -160,7 +158,7 @@ class Past:
 
     def jobs(self, jobs: Iterable[JobName], until: int) -> dict[JobName, PastJob]:
         names, found = {self.view.ids.job(job): job for job in jobs}, {}
-        rows = self.view.collected("past/get_jobs", ids=list(names), until=until) if names else []
+        rows = self.view.collected("past/get_jobs", ids=list(names), until=until)
         for job, latest, deleted, events in rows:
             if deleted is not None and deleted > until:
                 parsed = (
@@ -213,7 +211,7 @@ class Past:
         self, name: str, names: dict[str, _Name], period: Period, limit: int
     ) -> dict[_Name, list[Statement]]:
         wanted = {"ids": list(names), "limit": limit, **period._asdict()}
-        rows = self.view.collected(f"past/{name}", **wanted) if names else []
+        rows = self.view.collected(f"past/{name}", **wanted)
         if max(Counter(owner for owner, _ in rows).values(), default=0) >= limit:
             self.filled.add((period, limit))
         return self._grouped(names, rows)
