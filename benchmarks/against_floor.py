@@ -162,27 +162,26 @@ def _questions(server: Server, namespace: str, size: Size) -> None:
 
 
 def _under_ingest(server: Server, namespace: str, roots: list[str], later: list[bytes]) -> None:
-    """Ask at each depth in turn while later nights pour in."""
+    """Ask at each depth in turn while later nights pour in, and once what waits for no event."""
     columns = "Ingest from 16 clients", "Events/s", "Depth", "Queries", "Median, ms", "99th, ms"
     table = Table("Table lineage during ingest", *columns, "Of the idle median")
-    half, idle = len(later) // 2, {}
-    for depth in DEPTHS:
-        replies = client.ask(server.port, [graph_path(namespace, name, depth) for name in roots])
-        idle[depth] = median(reply.ms for reply in replies)
+    half, paths = len(later) // 2, {"none: `/readyz`": ["/readyz"] * len(roots)}
+    paths |= {str(depth): [graph_path(namespace, n, depth) for n in roots] for depth in DEPTHS}
+    idle = {key: median(each.ms for each in client.ask(server.port, paths[key])) for key in paths}
     for work, lines, batch in (
         ("batches of 500", later[:half], BATCH),
         ("single events", later[half:], 1),
     ):
-        times: dict[int, list[float]] = defaultdict(list)
+        times: dict[str, list[float]] = defaultdict(list)
         with ThreadPoolExecutor(1) as pool, closing(client.Client(server.port)) as reader:
             rate = pool.submit(client.ingest_rate, server.port, lines, batch)
-            for name in cycle(roots):
-                for depth in DEPTHS:
-                    times[depth].append(reader.request(graph_path(namespace, name, depth)).ms)
+            for number_of_root in cycle(range(len(roots))):
+                for depth, listed in paths.items():
+                    times[depth].append(reader.request(listed[number_of_root]).ms)
                 if rate.done():
                     break
         for depth, ms in times.items():
             figures = number(median(ms)), number(percentile(ms, 0.99))
             ratio = median(ms) / idle[depth]
             verdict = f"{number(ratio)}; {_FIVE_TIMES.verdict(ratio)}"
-            table.row(work, number(rate.result()), str(depth), str(len(ms)), *figures, verdict)
+            table.row(work, number(rate.result()), depth, str(len(ms)), *figures, verdict)
