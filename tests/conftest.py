@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import time
 from dataclasses import replace
 
 import docker
@@ -188,3 +189,15 @@ def cli(url, tmp_path, monkeypatch):
     return lambda *arguments: CliRunner().invoke(
         main, [*arguments, "--url", url], catch_exceptions=False
     )
+
+
+@pytest.fixture
+def slow_search(empty_store, monkeypatch):
+    """Search lags well behind the graph."""
+
+    def slowly(*given):
+        time.sleep(0.7)
+        return write(*given)
+
+    write = indexing._write
+    monkeypatch.setattr(indexing, "_write", slowly)

@@ -3,8 +3,9 @@ CYPHER replan=skip
 // refused. Only one that was never acknowledged can be refused, and it is deleted.
 UNWIND $ids AS id
 MATCH (event:Event {id: id})
-WHERE $fault IS NOT NULL OR EXISTS { (event)-[:PART_OF]->() } <> $is_refused
-  AND (NOT $is_refused OR event.most_edges IS NOT NULL)
+WITH id, event, EXISTS { (event)-[:PART_OF]->() } AS is_applied
+WHERE CASE WHEN $is_refused THEN event.most_edges IS NOT NULL AND NOT is_applied
+  ELSE is_applied OR $fault IS NOT NULL END
 WITH event.since AS since, collect(event) AS events, collect(id) AS done
 MATCH (pending:Pending {since: since})
 USING INDEX SEEK pending:Pending(since)

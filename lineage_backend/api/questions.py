@@ -8,7 +8,7 @@ events, probes and quick readers.
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from lineage_backend.core.errors import TooLarge, Unavailable
@@ -30,6 +30,7 @@ class Question(Guard):
         self._questions, self._connection, self._began = questions, connection, time.monotonic()
         self._deadline: float | None = None
         self._fault: TooLarge | Unavailable | None = None
+        self._await_search: Callable[[], None] | None = None
         self.turn_ends: float | None = None
         self.given_a_turn = threading.Event()
 
@@ -49,10 +50,19 @@ class Question(Guard):
                 return rows
         raise self._out_of_time()
 
+    def await_search(self) -> None:
+        if self._await_search and self._deadline:
+            wait, left = self._await_search, self._deadline - time.monotonic()
+            self._await_search = self._deadline = None
+            self._questions.end_turn(self)
+            wait()
+            self._deadline = time.monotonic() + left
+
     @contextmanager
-    def answering(self) -> Iterator[None]:
-        """The time limit counts from here: a wait for the backlog has one of its own."""
+    def answering(self, await_search: Callable[[], None] | None = None) -> Iterator[None]:
+        """The time limit counts from here. A wait for the backlog or for search has its own."""
         self._deadline = time.monotonic() + self._questions.seconds
+        self._await_search = await_search
         try:
             yield
         finally:

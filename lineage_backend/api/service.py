@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import Concatenate, ParamSpec, Self, TypeVar, cast
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from flask import current_app, request
 from more_itertools import chunked
@@ -47,7 +47,6 @@ class Service:
     metadata_service: UpstreamMetadataService | None = None
     public_url: str | None = None
     one_item_a_table: bool = False
-    reads_search: bool = False
 
     @property
     def backlog(self) -> Backlog:
@@ -69,19 +68,14 @@ class Service:
         *details: _Details.args,
         **named: _Details.kwargs,
     ) -> _Answer:
-        with self._question() as asked, asked.answering():
-            return self.reader.read(lambda view: question(view, *details, **named), asked, asked)
-
-    def indexed(self) -> Self:
-        """For an `ask` that reads the search index, and so must wait for that too."""
-        return replace(self, reads_search=True)
+        with self._question() as asked:
+            search = partial(self._waits_of(asked).await_search, self.limits.query_seconds)
+            with asked.answering(search):
+                return self.reader.read(lambda v: question(v, *details, **named), asked, asked)
 
     def catch_up(self) -> None:
         with self._question() as asked:
-            waits = Backlog(self.database, self.backlog.wake, asked.check)
-            waits.await_acknowledged(self.limits.query_seconds)
-            if self.reads_search:
-                waits.await_search(self.limits.query_seconds)
+            self._waits_of(asked).await_acknowledged(self.limits.query_seconds)
 
     def lineage(self, query: LineageQuery) -> Graph:
         """Mostly the backlog is empty, and the statement that reads the graph can see that."""
@@ -107,6 +101,9 @@ class Service:
     def delete(self, datasets: Collection[DatasetName], jobs: Collection[JobName]) -> None:
         self.store(*self.ask(deletions_of, datasets, jobs))
         self.ask(check_deleted, datasets, jobs)
+
+    def _waits_of(self, asked: Question) -> Backlog:
+        return Backlog(self.database, self.backlog.wake, asked.check)
 
     def _question(self) -> AbstractContextManager[Question]:
         return self.questions.opened(request.environ.get("gunicorn.socket"))

@@ -12,7 +12,7 @@ from lineage_backend.amundsen.resources import LISTED, Resource
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.store.catalog import search_index
 from lineage_backend.store.catalog.search_index import SearchDocument, StaleDocument
-from lineage_backend.store.connection.database import Database
+from lineage_backend.store.connection.database import Database, Runner
 from lineage_backend.store.connection.generations import Generation, View, read_generations
 from . import words
 from .documents import Searchable, searchables
@@ -48,6 +48,13 @@ def _write_all(database: Database, generation: Generation, stale: _Stale) -> boo
 
 def _write(database: Database, generation: Generation, stale: _Stale) -> bool:
     """Return whether that has made other documents stale."""
+
+    def write(transaction: Runner) -> None:
+        state, held = read_generations(transaction), View(transaction, generation)
+        if generation.number in (state.live, state.building):
+            search_index.replace(held, stale, fresh)
+            search_index.mark_stale(held, owners, goes_first=True)
+
     view = View(database, generation)
     found = {
         view.ids.search_document(Resource(label, each.key)): _document(each)
@@ -61,12 +68,7 @@ def _write(database: Database, generation: Generation, stale: _Stale) -> bool:
         for resource, new in fresh.items()
         for owner in set(stale[resource].owners).symmetric_difference(new.owners if new else ())
     }
-    state = read_generations(database)
-    if generation.number not in (state.live, state.building):
-        return False
-    # First, since a document that is written no longer tells who its owners were.
-    search_index.mark_stale(view, owners, goes_first=True)
-    search_index.replace(view, stale, fresh)
+    database.transact(write)
     return bool(owners)
 
 

@@ -100,3 +100,9 @@ def test_a_deadline_warns_of_a_failure_upstream_and_is_missed_in_its_own_zone(gr
     ]
     graph.send(flow("raw", "mart", monday + 13 * hour))
     assert sent(monday + 14 * hour) == [("cleared", "missed_deadline")]
+
+
+def test_the_first_look_knows_the_tables_of_a_deadline(graph, look, slow_search):
+    graph.send(flow("raw", "mart", 0))
+    sent = look(names=["mart"], written_by="07:00", within_hours=1)
+    assert events(sent) == [("opened", "missed_deadline")]

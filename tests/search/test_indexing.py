@@ -16,7 +16,8 @@ from lineage_backend.store.connection.generations import (
     lock_store,
     read_generations,
 )
-from tests.support.builders import NAMESPACE, run, table
+from tests.support.amundsen import key, link, node
+from tests.support.builders import NAMESPACE, flow, instant, run, table
 from tests.support.graph import catch_up
 from tests.support.stalling import await_blocked, stalled
 
@@ -52,3 +53,19 @@ def test_a_mark_that_is_being_committed_is_not_lost(empty_store, database, sessi
         marking.commit()
         done.result()
     assert search_index.stale(view, 1)[OWNED].marked > listed[OWNED].marked
+
+
+def test_a_deadline_waits_until_search_has_its_tables(graph, waits, slow_search):
+    rule = {"name": "r", "names": ["mart"], "written_by": "07:00", "within_hours": 1}
+    graph.send(flow("raw", "mart", 0))
+    asked = {"rules": [rule], "as_of": instant(8 * 3600), "open": []}
+    [sent] = graph.client.post("/api/v1/alerts/dry-run", json=asked).json["sent"]
+    assert sent["cause"]["kind"] == "missed_deadline"
+
+
+def test_a_dashboard_is_found_by_its_title_as_soon_as_it_is_loaded(graph, amundsen, slow_search):
+    graph.send(flow("s.a", "s.b"))
+    board = "Dashboard", "mode_dashboard://gold.sales/weekly"
+    shows = link(board, "DASHBOARD_WITH_TABLE/TABLE_OF_DASHBOARD", ("Table", key("b")))
+    amundsen.load([node(*board, name="Sales"), shows])
+    assert graph.client.get("/api/v1/graph/why?find=Sales").status_code == 200

@@ -62,14 +62,14 @@ def list_popular_tables(limit: int, user_id: str | None = None) -> list[TableSum
 @routes.endpoint("/tags/", under="tag_usages")
 def list_tag_usages() -> list[TagUsage]:
     """List the tags in use."""
-    counts = service().indexed().ask(search_index.tag_counts)
+    counts = service().ask(search_index.tag_counts)
     return [TagUsage(*each) for each in counts.items()]
 
 
 @routes.endpoint("/badges/", under="badges")
 def list_badges() -> list[Badge]:
     """List the badges in use."""
-    return [Badge(*each) for each in service().indexed().ask(search_index.badges)]
+    return [Badge(*each) for each in service().ask(search_index.badges)]
 
 
 @routes.endpoint("/latest_updated_ts")
@@ -80,4 +80,4 @@ def get_last_update() -> LastUpdate | None:
 
 
 def _popular(labels: set[str], user: str | None, limit: int) -> ResourceLists:
-    return service().indexed().ask(lists.popular, labels, user, limit)
+    return service().ask(lists.popular, labels, user, limit)

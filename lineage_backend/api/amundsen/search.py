@@ -81,7 +81,7 @@ class SearchReply(Struct):
 def search() -> SearchReply:
     """Take Amundsen's `SearchRequestSchema`, and find tables, dashboards, users and features."""
     asked = read_request(SearchRequest)
-    results = service().indexed().ask(results_of, asked)
+    results = service().ask(results_of, asked)
     return SearchReply("Success", 200, asked.page_index or 0, asked.page.limit, results)
 
 
@@ -89,7 +89,7 @@ def search() -> SearchReply:
 def update_document() -> str:
     """Bring search up to date. The edit itself is what the metadata route has stored."""
     update = read_request(_Update)
-    service().indexed().catch_up()
+    service().ask(lambda view: view.guard.await_search())
     return f"Search is up to date for {update.resource_key}."
 
 

@@ -22,7 +22,7 @@ routes = Routes("Amundsen users", "People.", "/user")
 @routes.endpoint("")
 def list_users() -> list[User]:
     """List the active users."""
-    return service().indexed().ask(lists.active_users)
+    return service().ask(lists.active_users)
 
 
 @routes.endpoint("", methods=["PUT"])
@@ -35,7 +35,7 @@ def put_user() -> User | Response:
 @routes.endpoint("/<path:user_id>")
 def get_user(user_id: str) -> User:
     """Describe a user."""
-    return service().indexed().ask(user_page, user_id)
+    return service().ask(user_page, user_id)
 
 
 @routes.endpoint("/<path:user_id>/follow/")
@@ -47,7 +47,7 @@ def list_followed(user_id: str) -> ResourceLists:
 @routes.endpoint("/<path:user_id>/own/")
 def list_owned(user_id: str) -> ResourceLists:
     """List what a user owns."""
-    return service().indexed().ask(lists.owned_by, user_id)
+    return service().ask(lists.owned_by, user_id)
 
 
 @routes.endpoint("/<path:user_id>/read/", under="table")

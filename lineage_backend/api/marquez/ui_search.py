@@ -53,7 +53,7 @@ def search_jobs(q: str) -> Hits:
 @routes.endpoint("/datasets", query=TextArguments)
 def search_datasets(q: str) -> Hits:
     """Find datasets by their names, columns, descriptions and tags."""
-    found = service().indexed().ask(suggestions_for, q, _HITS, False).items
+    found = service().ask(suggestions_for, q, _HITS, False).items
     hits = [Hit(*each.name, "", "COMPLETE", each.schema.raw) for each, _ in found if each.in_events]
     return Hits(hits, [{} for _ in hits])
 

@@ -181,7 +181,7 @@ def get_path(start: str, to: str, **arguments: Any) -> PathReply:
 @routes.endpoint("/tagged", query=TaggedArguments)
 def get_tagged(tag: str, limit: int) -> Tagged:
     """List the tables and columns with a tag, and where their values go unmasked."""
-    return service().indexed().ask(trace_tag, tag, limit)
+    return service().ask(trace_tag, tag, limit)
 
 
 @routes.endpoint("/overview", query=OverviewArguments)

@@ -40,7 +40,7 @@ class BrowseArguments(ListArguments):
 @routes.endpoint("/search", query=MatchArguments)
 def get_matches(q: str, include_deleted: bool, **page: int) -> Matches:
     """Find datasets by their names, columns, descriptions and tags; and jobs, owners and tags."""
-    return service().indexed().ask(_matches, q, Page(**page), include_deleted)
+    return service().ask(_matches, q, Page(**page), include_deleted)
 
 
 @routes.endpoint("/datasets", query=BrowseArguments)
@@ -49,7 +49,7 @@ def browse_datasets(
 ) -> DatasetList:
     """List datasets, by default by name, and count them by namespace, folder, owner and tag."""
     page, sorting = Page(limit, offset), Sorting(sort, descending)
-    return service().indexed().ask(browse, TableFilter(**wanted), page, sorting)
+    return service().ask(browse, TableFilter(**wanted), page, sorting)
 
 
 def _matches(view: View, text: str, page: Page, include_deleted: bool) -> Matches:

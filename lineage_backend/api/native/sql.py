@@ -74,5 +74,4 @@ def check(tag: Sequence[str] = ()) -> SqlCheck:
             if len(events) == (most := limits.batch_events):
                 raise TooLarge(f"body: more than {most:,} events; {set_by('batch_events')}")
             events.append(parse_event(document, limits))
-    asking = service().indexed() if tag else service()
-    return asking.ask(check_sql, events, tag, service().public_url or request.url_root)
+    return service().ask(check_sql, events, tag, service().public_url or request.url_root)

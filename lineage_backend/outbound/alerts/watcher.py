@@ -58,6 +58,9 @@ class Watcher:
                 return
             self._waits.await_acknowledged(self._settings.every_seconds)
             rules = self._settings.rules
+            # A deadline finds its tables by their search documents.
+            if any(each.written_by for each in rules):
+                self._waits.await_search(self._settings.every_seconds)
             for name, state in alerts.of_every_rule(self._database).items():
                 if state.fault and all(name != each.name for each in rules):
                     alerts.write(self._database, name, replace(state, fault=None))

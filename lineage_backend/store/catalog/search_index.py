@@ -8,7 +8,7 @@ from lineage_backend.core.pages import Listing, Page
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.naming.dashboards import is_dashboard_key
 from lineage_backend_client.replies.datasets import ListedDataset
-from ..connection.database import Bulk
+from ..connection.database import Bulk, Rows
 from ..connection.generations import View
 from ..connection.ids import Ids, resource_id
 
@@ -122,32 +122,34 @@ def unmark(view: View, listed: Mapping[Resource, StaleDocument]) -> None:
 
 
 def matching(view: View, statement: str, query: SearchQuery, **more: object) -> Listing[SearchHit]:
-    """Run one of the `search/by_...` statements."""
+    """Run one of the `search/by_...` statements. Those that match names read the graph itself."""
     scope = {"prefix": view.ids.prefix, "listing": view.ids.search_listing(query.label or "")}
     parameters = query._asdict()
     parameters |= parameters.pop("page")._asdict() | scope | more
+    if statement in ("words", "part_of_title"):
+        view.guard.await_search()
     [[total, hits]] = view.run(f"search/by_{statement}", **parameters)
     return Listing([SearchHit(*hit) for hit in hits], total)
 
 
 def tag_counts(view: View) -> dict[str, int]:
     hidden_until = view.retention.hidden_until()
-    rows = view.run("search/count_tags", listings=_listings(view), hidden_until=hidden_until)
+    rows = _read(view, "search/count_tags", listings=_listings(view), hidden_until=hidden_until)
     return {tag: int(count) for tag, count in rows}
 
 
 def badges(view: View) -> list[list[str]]:
     """Return name and category of each badge in use."""
-    return view.run("search/list_badges", listings=_listings(view))
+    return _read(view, "search/list_badges", listings=_listings(view))
 
 
 def tables_with_tags(view: View, names: list[str]) -> list[str]:
-    rows = view.run("search/list_badged", listing=view.ids.search_listing("Table"), badges=names)
+    rows = _read(view, "search/list_badged", listing=view.ids.search_listing("Table"), badges=names)
     return sorted(key for (key,) in rows)
 
 
 def tables(view: View, wanted: TableFilter) -> list[ListedDataset]:
-    rows = view.collected("search/list_tables", **_shown_tables(view), **wanted._asdict())
+    rows = _read(view, "search/list_tables", **_shown_tables(view), **wanted._asdict())[0][0]
     return [
         ListedDataset(key, namespace, name, None, owners, sorted(set(tags)))
         for key, namespace, name, owners, tags in rows
@@ -156,12 +158,12 @@ def tables(view: View, wanted: TableFilter) -> list[ListedDataset]:
 
 
 def owners_and_tags(view: View, text: str) -> tuple[list[str], list[str]]:
-    [[owners, tags]] = view.run("search/find_labels", **_shown_tables(view), text=text.lower())
+    [[owners, tags]] = _read(view, "search/find_labels", **_shown_tables(view), text=text.lower())
     return sorted(owners), sorted(tags)
 
 
 def has_unsearched_columns(view: View) -> bool:
-    return bool(view.run("search/find_cut_short", **_shown_tables(view)))
+    return bool(_read(view, "search/find_cut_short", **_shown_tables(view)))
 
 
 def _shown_tables(view: View) -> dict[str, object]:
@@ -172,7 +174,7 @@ def _shown_tables(view: View) -> dict[str, object]:
 
 
 def owned_by(view: View, users: list[str]) -> list[tuple[str, Resource]]:
-    rows = view.run("search/list_owned", listings=_listings(view), users=users) if users else []
+    rows = _read(view, "search/list_owned", listings=_listings(view), users=users) if users else []
     return [(user, Resource(label, key)) for user, label, key in rows]
 
 
@@ -182,13 +184,18 @@ def popular(view: View, label: str, limit: int, hidden_until: int) -> list[str]:
         "limit": limit,
         "hidden_until": hidden_until,
     }
-    return list(view.run("search/list_popular", **wanted)[0][0])
+    return list(_read(view, "search/list_popular", **wanted)[0][0])
 
 
 def popular_near(view: View, user: str, label: str, limit: int) -> list[str]:
     wanted = {"id": resource_id(Resource("User", user)), "label": label, "limit": limit}
-    return [key for (key,) in view.run("search/list_popular_near", **wanted)]
+    return [key for (key,) in _read(view, "search/list_popular_near", **wanted)]
 
 
 def _listings(view: View) -> list[str]:
     return [view.ids.search_listing(label) for label in LISTED]
+
+
+def _read(view: View, name: str, /, **parameters: object) -> Rows:
+    view.guard.await_search()
+    return view.run(name, **parameters)

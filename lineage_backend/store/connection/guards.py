@@ -26,6 +26,9 @@ class Guard:
     def spend(self, rows: int) -> None:
         """Called with the size of work, in rows of Cypher, before it is done."""
 
+    def await_search(self) -> None:
+        """Called before search documents are read, since those follow the graph with a delay."""
+
     def watching(self, items: Iterable[_Item]) -> Iterator[_Item]:
         """For a long loop that runs no Cypher, so that it can be ended between two items."""
         for item in items:

@@ -1,6 +1,6 @@
 """The backlog: events that are stored, and that the graph does not show yet.
 
-The events of one transaction wait in one `Pending` node, so applying them writes to none of theirs.
+The events of one transaction wait in one `Pending` node, so applying them changes no `Event`.
 """
 
 from collections import defaultdict
@@ -160,11 +160,11 @@ def read_pending(runner: Runner, ids: Collection[str]) -> list[PendingEvent]:
 
     found, decoder = dict[str, PendingEvent](), EventDecoder()
     for waiting, packed, limits in runner.run(cypher("backlog/get_parsed"), ids=list(ids)):
-        waiting, parsed = set(waiting or ()), _PARSED.unpack(packed) if packed else {}
+        left, parsed = set(waiting or ()), _PARSED.unpack(packed) if packed else {}
         found |= {
             each: PendingEvent(decoded(each, parsed.get(each)), most_edges)
             for each, most_edges in limits
-            if each in waiting
+            if each in left
         }
     return [found[each] for each in ids if each in found]
 
