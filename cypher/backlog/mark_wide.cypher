@@ -1,4 +1,4 @@
-// Marks the event $id as wide and sets $properties on it, if it is pending.
+// Marks the event $id as wide, if it is pending.
 MATCH (event:Event {id: $id}), (pending:Pending {since: event.since})
 WHERE $id IN pending.events
-SET event += $properties, pending.wide = [id IN pending.wide WHERE id <> $id] + $id
+SET pending.wide = [id IN pending.wide WHERE id <> $id] + $id

@@ -1,7 +1,6 @@
-// Returns the summaries of the jobs that have ever written one of the datasets $ids, and with $all
-// of those that have read one.
+// Returns the summaries of the jobs that have ever written or read one of the datasets $ids.
 UNWIND $ids AS id
 MATCH (dataset:Dataset {id: id})
-UNWIND [(dataset)<-[:WRITES]-(job) | job] + CASE WHEN $all THEN [(dataset)<-[:READS]-(job) | job] ELSE [] END AS job
+UNWIND [(dataset)<-[:WRITES|READS]-(job) | job] AS job
 WITH DISTINCT job WHERE job.only_reads IS NULL
 RETURN collect([job.summary])

@@ -1,9 +1,9 @@
 CYPHER replan=skip
-// $wanted: {events, statements}. Returns which events are stored, and [id, summary] of the statements.
-RETURN COLLECT {
+// $wanted: {events, statements}. Returns how many of the events are stored, and [id, summary] of the
+// statements.
+RETURN COUNT {
   UNWIND $wanted.events AS id
   MATCH (:Event {id: id})
-  RETURN id
 }, COLLECT {
   UNWIND $wanted.statements AS id
   MATCH (statement:Statement {id: id})

@@ -101,13 +101,8 @@ class _Api(Api):  # type: ignore[misc]
     ERROR_SCHEMA = schema_of(Error)
 
 
-def create_app(
-    database: Database,
-    settings: AppSettings | None = None,
-    wake_projector: Callable[[], None] = lambda: None,
-) -> Flask:
-    """Serve a store that is already migrated, and for which a projector runs."""
-    settings = settings or AppSettings()
+def routed_app() -> Flask:
+    """Return an app with every route and no store. This is the slow half of `create_app`."""
     app = Flask(__name__, static_folder=None)
     app.config.update(
         API_TITLE="lineage-backend",
@@ -119,6 +114,32 @@ def create_app(
             "security": [{"key": []}, {}],
         },
     )
+    app.wsgi_app = paths.keeping_escaped_slashes(app.wsgi_app)  # type: ignore[assignment]
+    app.url_map.converters.update(paths.CONVERTERS, table_key=TableKeyConverter)
+    app.url_map.merge_slashes = False
+
+    api = _Api(app)
+    for module in (*NATIVE, *_AMUNDSEN, *_MARQUEZ, *_ADMIN):
+        api.register_blueprint(module.routes)
+    app.register_blueprint(page.blueprint)
+    swagger = {"app_name": "lineage-backend", "layout": "BaseLayout", "validatorUrl": None}
+    app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", swagger))
+    app.add_url_rule("/docs", "docs", app.view_functions["swagger_ui.show"])
+    needs(None)(app.view_functions["swagger_ui.show"])
+    openapi = app.view_functions["api-docs.openapi_json"]
+    app.view_functions["api-docs.openapi_json"] = needs(None)(partial(openapi))
+    register_error_handlers(app)
+    return app
+
+
+def create_app(
+    database: Database,
+    settings: AppSettings | None = None,
+    wake_projector: Callable[[], None] = lambda: None,
+    routed: Flask | None = None,
+) -> Flask:
+    """Serve a store that is already migrated, and for which a projector runs."""
+    app, settings = routed or routed_app(), settings or AppSettings()
     _guard(app, settings)
     url, limits = settings.amundsen_metadata_url, settings.limits
     upstream = UpstreamMetadataService(url, has_keys=bool(settings.keys)) if url else None
@@ -137,21 +158,6 @@ def create_app(
         metadata_service=upstream,
         public_url=settings.public_url,
     )
-    app.wsgi_app = paths.keeping_escaped_slashes(app.wsgi_app)  # type: ignore[assignment]
-    app.url_map.converters.update(paths.CONVERTERS, table_key=TableKeyConverter)
-    app.url_map.merge_slashes = False
-
-    api = _Api(app)
-    for module in (*NATIVE, *_AMUNDSEN, *_MARQUEZ, *_ADMIN):
-        api.register_blueprint(module.routes)
-    app.register_blueprint(page.blueprint)
-    swagger = {"app_name": "lineage-backend", "layout": "BaseLayout", "validatorUrl": None}
-    app.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", swagger))
-    app.add_url_rule("/docs", "docs", app.view_functions["swagger_ui.show"])
-    needs(None)(app.view_functions["swagger_ui.show"])
-    openapi = app.view_functions["api-docs.openapi_json"]
-    app.view_functions["api-docs.openapi_json"] = needs(None)(partial(openapi))
-    register_error_handlers(app)
     return app
 
 

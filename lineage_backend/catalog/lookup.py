@@ -129,7 +129,9 @@ def _by_title(view: View, title: str) -> list[DatasetNode]:
     """A dashboard that is no dataset stands for the tables that it reads."""
     pattern = f"(name|key)={re.escape(title.lower())}"
     asked = SearchQuery("", "Dashboard", Page(_MOST_LISTED), filters=[pattern])
-    keys = [each.key for each in search_index.matching(view, "part_of_title", asked).items]
+    keys = [
+        each.key for each in search_index.matching_documents(view, "part_of_title", asked).items
+    ]
     if keys[1:]:
         raise BadInput(
             f"find: {len(keys)} dashboards are named {title!r}; give the key of one: "

@@ -10,13 +10,12 @@ from lineage_backend.core.limits import Limits, set_by
 from lineage_backend.core.times import CLOCK_TOLERANCE, HOUR, format_time, now
 from lineage_backend.model.content import size_of
 from lineage_backend.model.sizes import WIDE
-from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.documents import JsonDocument
 from lineage_backend.openlineage.events import Event, time_of_id
 from lineage_backend.openlineage.parse import parse_event
 from lineage_backend.store.connection import packing
 from lineage_backend.store.connection.ids import digest
-from lineage_backend.store.events.backlog import NewEvent
+from lineage_backend.store.events.appending import NewEvent
 from lineage_backend.store.events.event_log import namespace_tag_of
 from lineage_backend.store.events.parsed_events import pack_event
 
@@ -31,10 +30,6 @@ class Arrival(NamedTuple):
     # The digest and the length of its SQL.
     query: tuple[bytes, int] | None
     warnings: tuple[str, ...]
-    job: JobName | None
-    is_dbt_model: bool
-    outputs: tuple[DatasetName, ...]
-    claims: tuple[tuple[DatasetName, DatasetName], ...]
 
     @property
     def id(self) -> str:
@@ -71,19 +66,22 @@ def arrival_of(event: Event) -> Arrival:
     }
     if weight > WIDE:
         parsed, weight, datasets = b"", 0, ()
-    likeness = int((_likeness(event) if parsed else event.id)[-15:], 16)
-    stored = NewEvent(event.id, properties, parsed, weight, event.run_id, size, likeness)
-    query = event.job.query if event.job else None
-    return Arrival(
-        stored=stored,
-        length=len(event.text),
-        query=(query.digest, len(query.text)) if query else None,
-        warnings=warnings,
+    stored = NewEvent(
+        id=event.id,
+        properties=properties,
+        parsed=parsed,
+        weight=weight,
+        run_id=event.run_id or event.id,
+        size=size,
+        likeness=int((_likeness(event) if parsed else event.id)[-15:], 16),
         job=event.job.name if event.job else None,
         is_dbt_model=bool(event.job and event.job.is_dbt_model),
-        outputs=() if stored.is_wide else tuple(output.dataset for output in event.outputs),
+        outputs=tuple(output.dataset for output in event.outputs) if parsed else (),
         claims=tuple((location, each.dataset) for each in datasets for location in each.claims),
     )
+    query = event.job.query if event.job else None
+    of_query = (query.digest, len(query.text)) if query else None
+    return Arrival(stored, len(event.text), of_query, warnings)
 
 
 def _likeness(event: Event) -> str:

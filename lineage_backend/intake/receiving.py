@@ -52,7 +52,8 @@ class Intake:
         for each in good.values():
             if each.warnings:
                 # As a repr, so that names from the event cannot forge a line of the log.
-                _log.warning("Event of job %r: %r", each.job and each.job.name, each.warnings)
+                job = each.stored.job
+                _log.warning("Event of job %r: %r", job and job.name, each.warnings)
         awaited = writer.append(list(good.values()))
         self._writer = writer
         self._awaited = {index: each.id for index, each in good.items() if each.id in awaited}

@@ -16,6 +16,7 @@ from lineage_backend.store.catalog import search_index
 from lineage_backend.store.changes import saved_work
 from lineage_backend.store.connection.database import Database
 from lineage_backend.store.connection.generations import View, read_generations
+from lineage_backend.store.connection.guards import Guard
 from lineage_backend.store.events import backlog
 
 _Found = TypeVar("_Found")
@@ -91,8 +92,8 @@ class Backlog:
         """
 
         def has_room() -> bool:
-            most_events = min(_ROOMY_EVENTS, limits.backlog)
-            if not backlog.has_room(self.database, most_events, WEIGHT_OF_A_BATCH):
+            state, _, weight = backlog.backlog_load(self.database)
+            if state.events >= min(_ROOMY_EVENTS, limits.backlog) or weight >= WEIGHT_OF_A_BATCH:
                 return False
             return search_index.count_stale(self._live(), _ROOMY_DOCUMENTS)[0] < _ROOMY_DOCUMENTS
 
@@ -136,6 +137,16 @@ class Backlog:
 
     def _live(self) -> View:
         return View(self.database, read_generations(self.database).answering())
+
+
+class AwaitingSearch(Guard):
+    """For a reader that is no request. A request's `Question` waits by itself."""
+
+    def __init__(self, waits: Backlog, seconds: float) -> None:
+        self._waits, self._seconds = waits, seconds
+
+    def await_search(self) -> None:
+        self._waits.await_search(self._seconds)
 
 
 def waited_too_long(wanted: str, seconds: int) -> Unavailable:

@@ -12,12 +12,11 @@ from cachetools import LRUCache
 from more_itertools import constrained_batches
 
 from lineage_backend.core.errors import Unavailable
-from lineage_backend.core.limits import DEFAULT_LIMITS, Limits, set_by
+from lineage_backend.core.limits import DEFAULT_LIMITS, Limits
 from lineage_backend.model.sizes import WEIGHT_OF_A_BATCH
 from lineage_backend.store.connection.generations import Generation, View
-from lineage_backend.store.events import backlog
+from lineage_backend.store.events.appending import append
 from .arrivals import Arrival
-from .heavy_senders import must_wait
 from .waiting import Backlog, waited_too_long
 
 _log = logging.getLogger(__name__)
@@ -115,26 +114,17 @@ class Writer:
         return requests
 
     def _append(self, arrivals: Sequence[Arrival]) -> set[str]:
+        view, events = View(self._database, self._live), [each.stored for each in arrivals]
         try:
-            limits = dict.fromkeys(self._heavy(arrivals), self.limits.run_edges)
-            return backlog.append(self._database, [each.stored for each in arrivals], limits)
+            awaited, self._live = append(view, events, self.limits)
         except Unavailable:
+            # The backlog may be full.
+            self.backlog.wake()
             raise
         except Exception as error:
             _log.exception("Events could not be stored")
             raise _NotStored(f"Neo4j could not store the event: {error}") from error
-
-    def _heavy(self, arrivals: Sequence[Arrival]) -> set[str]:
-        view = View(self._database, self._live)
-        heavy, checked = must_wait(view, arrivals, self.limits.run_edges)
-        if checked.pending >= self.limits.backlog:
-            self.backlog.wake()
-            raise Unavailable(
-                f"The backlog is full: {checked.pending:,} events wait to be applied; "
-                f"{set_by('backlog')}"
-            )
-        self._live = checked.live
-        return heavy if checked.live == view.generation else self._heavy(arrivals)
+        return awaited
 
 
 def _share_of_transaction(arrival: Arrival) -> int:

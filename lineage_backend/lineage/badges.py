@@ -1,7 +1,7 @@
 """The badges and read counts of the nodes in a lineage reply."""
 
-from collections.abc import Callable
 from operator import itemgetter
+from typing import NamedTuple
 
 from lineage_backend.amundsen.resources import Resource
 from lineage_backend.catalog.annotations import Annotations
@@ -16,18 +16,19 @@ from .graph import Graph, GraphNode
 NO_BADGES_OR_USAGE = BadgesAndUsage(0, {})
 
 
-# Gives the health badges of each table's key, after so many changes to the store.
-HealthBadges = Callable[[int], Callable[[str], dict[str, str]]]
+class NodeBadges(NamedTuple):
+    """`writes` counts the store's changes so far. It is None if `by_key` has no table."""
+
+    by_key: dict[str, BadgesAndUsage]
+    writes: int | None
 
 
-def badges_and_usage_of(
-    runner: Runner, graph: Graph, health: HealthBadges
-) -> dict[str, BadgesAndUsage]:
-    """Return them by key. With no reads loaded, a table's usage is how many jobs read it."""
+def badges_and_usage_of(runner: Runner, graph: Graph) -> NodeBadges:
+    """With no reads loaded, a table's usage is how many jobs read it."""
     nodes = [node for node in graph.nodes[1:] if graph.has_loads_or_edits or node.deleted]
     tables = [node.key for node in graph.nodes[1:] if node.column is None]
     if not (nodes or tables):
-        return {}
+        return NodeBadges({}, None)
     assert graph.live, "a graph has been read from some generation"
     ids = [_ids(node) for node in nodes]
     loaded, edited = (own for own, _ in ids), {key for _, keys in ids for key in keys}
@@ -41,12 +42,10 @@ def badges_and_usage_of(
             found[node.key] = BadgesAndUsage(
                 usage, annotations.edited(in_order, node.column).badges
             )
-    if tables:
-        badges_of = health(stored.writes)
-        for key in tables:
-            usage, badges = found.get(key, NO_BADGES_OR_USAGE)
-            found[key] = BadgesAndUsage(usage or stored.readers[key], badges_of(key) | badges)
-    return found
+    for key in tables:
+        usage, badges = found.get(key, NO_BADGES_OR_USAGE)
+        found[key] = BadgesAndUsage(usage or stored.readers[key], badges)
+    return NodeBadges(found, stored.writes if tables else None)
 
 
 def _ids(node: GraphNode) -> tuple[str, set[str]]:

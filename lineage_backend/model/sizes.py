@@ -1,10 +1,12 @@
 """How large a run or an event is. The size of a run is at most the sum of its events' sizes."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 # Work of more rows than this is wide: it is done in steps, and only its sender waits for it.
 WIDE = 5000
+# A pair whose summary is larger, or a location with more followers, is slow to change.
+WIDE_PAIR_BYTES = 30_000
+MANY_FOLLOWERS = 100
 # An event weighs about its rows, and a character of new SQL one. This is under a second of work.
 WEIGHT_OF_A_BATCH = 60_000
 
@@ -23,7 +25,3 @@ class Size(NamedTuple):
     @property
     def rows(self) -> int:
         return self.edges + self.inputs + self.outputs
-
-
-def total(sizes: Iterable[Size]) -> Size:
-    return Size(*map(sum, zip((0, 0, 0), *sizes, strict=True)))

@@ -13,12 +13,12 @@ from typing import Protocol
 from more_itertools import chunked
 
 from lineage_backend.model import dataset_metadata, runs
+from lineage_backend.model.sizes import MANY_FOLLOWERS
 from lineage_backend.model.statements import statement_of
 from lineage_backend.store.changes.pending import Changes
 from lineage_backend.store.changes.saved_work import FollowUp
 from lineage_backend.store.changes.statements import set_statement
 from lineage_backend.store.connection.generations import View
-from lineage_backend.store.events.backlog import MANY_FOLLOWERS
 from lineage_backend.store.events.event_log import event_order
 from lineage_backend.store.graph import definitions, summaries
 from lineage_backend.store.history import earlier_statements

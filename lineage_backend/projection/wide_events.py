@@ -76,7 +76,7 @@ class WideEvents:
         if (tries if event_id else self._tries_without_event) >= _MOST_TRIES:
             raise _TooManyTries
         if event_id:
-            backlog.mark_wide(self._database, event_id, tries=tries + 1)
+            backlog.count_try(self._database, event_id, tries + 1)
 
     def _give_up(self, steps: Steps, event_id: str | None, error: Exception) -> None:
         """Other events go on at once, and a replay removes the steps that are written."""
@@ -96,7 +96,7 @@ class WideEvents:
             batch = Batch([event], steps.view.ids.rules, event_order(self._database))
             if most_edges:
                 merged_runs(batch, steps.view, {event_id: most_edges})
-                backlog.mark_wide(self._database, event_id, most_edges=None)
+                backlog.lift_limit(self._database, event_id)
             _write_names(batch, steps)
             follow_up(steps, steps.write(partial(changes_for, batch)))
             steps.write(partial(_applied, event_id))

@@ -13,7 +13,7 @@ import msgspec
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 
-from lineage_backend.api.app import create_app
+from lineage_backend.api.app import create_app, routed_app
 from lineage_backend.intake.wakeup import ring
 from lineage_backend.store.connection.database import Database
 from .logs import log_to_stderr
@@ -28,9 +28,9 @@ _orphaned = threading.Event()
 
 
 class _Application(BaseApplication):  # type: ignore[misc]
-    def __init__(self, descriptor: int, wakeup: int, settings: WebSettings) -> None:
+    def __init__(self, routed: Flask, descriptor: int, wakeup: int, settings: WebSettings) -> None:
         self._wake_projector = partial(ring, socket.socket(fileno=wakeup))
-        self._descriptor, self._settings = descriptor, settings
+        self._routed, self._descriptor, self._settings = routed, descriptor, settings
         super().__init__()
 
     def load_config(self) -> None:
@@ -58,7 +58,8 @@ class _Application(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        app = create_app(Database(self._settings.address), self._settings.app, self._wake_projector)
+        database = Database(self._settings.address)
+        app = create_app(database, self._settings.app, self._wake_projector, self._routed)
         keep_tidy()
         return app
 
@@ -82,13 +83,15 @@ def _stop_when_parent_dies() -> None:
 
 
 def _main() -> None:
+    # While Neo4j starts, and once for all workers.
+    routed = routed_app()
     with socket.socket(fileno=os.dup(sys.stdin.fileno())) as channel:
         sockets = socket.recv_fds(channel, 1, 2)[1]
     if sockets:
         settings = msgspec.json.decode(sys.stdin.buffer.readline(), type=WebSettings)
         log_to_stderr(settings.log)
         threading.Thread(target=_stop_when_parent_dies, daemon=True).start()
-        _Application(sockets[0], sockets[1], settings).run()
+        _Application(routed, sockets[0], sockets[1], settings).run()
 
 
 if __name__ == "__main__":

@@ -69,9 +69,9 @@ def serve(options: ServeOptions, on_ready: Callable[[int], str]) -> None:
         with _naming_the_options(address):
             database.await_answer()
             migrate(database, options.app.limits.future_hours)
+            begin_warm_up(database)
             running.enter_context(serving_with(database, options.rules))
             maintenance.prepare(options.rules)
-            begin_warm_up(database)
             keep_tidy()
             running.enter_context(forwarding(database, forwarders))
             running.enter_context(projector.running())

@@ -11,14 +11,13 @@ from lineage_backend.amundsen.resources import LISTED
 from lineage_backend.analysis.health.recent_health import health_of
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.pages import Page
-from lineage_backend.intake.heavy_senders import must_wait
 from lineage_backend.search.documents import searchables
 from lineage_backend.search.find import Matching, find
 from lineage_backend.store.catalog.badges_and_usage import read_badges_and_usage
 from lineage_backend.store.catalog.search_index import SearchQuery
 from lineage_backend.store.connection.database import Database
-from lineage_backend.store.connection.generations import View, read_generations
-from lineage_backend.store.events import backlog
+from lineage_backend.store.connection.generations import Generation, View, read_generations
+from lineage_backend.store.events.appending import append
 from lineage_backend.store.graph.subgraph import SIDES, EdgeFilter, Subgraph
 
 # Each depth has a plan of its own. These are what Amundsen's frontend asks for.
@@ -26,17 +25,16 @@ _DEPTH_OF_A_TAB, _DEPTH_OF_THE_GRAPH = 1, 5
 
 
 def begin_warm_up(database: Database) -> None:
-    view = View(database, read_generations(database).answering())
-    threading.Thread(target=_plan, args=(view,), name="warm-up", daemon=True).start()
+    threading.Thread(target=_plan, args=(database,), name="warm-up", daemon=True).start()
 
 
-def _plan(view: View) -> None:
+def _plan(database: Database) -> None:
     with suppress(Unavailable):
-        _plan_lineage(view, _DEPTH_OF_A_TAB)
-        must_wait(view, [], 0)
-        backlog.append(view.runner, [])
+        _plan_lineage(View(database, Generation(0, None)), _DEPTH_OF_A_TAB)
+        view = View(database, read_generations(database).answering())
+        append(view, [])
         _plan_search(view)
-        read_badges_and_usage(view)
+        read_badges_and_usage(view, [], [], [])
         _plan_lineage(view, _DEPTH_OF_THE_GRAPH)
         health_of(view)
 

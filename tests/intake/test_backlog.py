@@ -11,12 +11,15 @@ from msgspec.structs import replace
 
 from lineage_backend.api import body
 from lineage_backend.api.body_room import SMALL_BODY
+from lineage_backend.core.limits import Limits
 from lineage_backend.core.times import DAY, format_time, now
 from lineage_backend.intake.arrivals import arrival_of
 from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.projection import apply, wide_events
 from lineage_backend.store.connection.database import Transaction
+from lineage_backend.store.connection.generations import View, read_generations
 from lineage_backend.store.events import backlog
+from lineage_backend.store.events.appending import append
 from tests.projection.test_wide_events import wide_run
 from tests.support.builders import NAMESPACE, flow, run
 from tests.support.graph import catch_up, finish_replay, metrics_in
@@ -211,9 +214,8 @@ def test_events_that_came_together_can_leave_the_backlog_at_once(
     """The projector's two threads may both change the node that holds them."""
     small, large = (parse_value(flow("a", name)) for name in "bc")
     with stalled(address), ThreadPoolExecutor() as pool, session.begin_transaction() as first:
-        backlog.append(
-            database, [arrival_of(each).stored for each in (small, large)], {large.id: 1}
-        )
+        view = View(database, read_generations(database).answering())
+        append(view, [arrival_of(each).stored for each in (small, large)], Limits(run_edges=0))
         backlog.refuse(Transaction(first), large.id)
         second = pool.submit(backlog.set_aside, database, small.id, "a fault")
         await_blocked(database)

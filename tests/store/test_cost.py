@@ -195,8 +195,8 @@ def test_a_rerun_that_changes_no_edge_writes_to_none(graph, profile):
 
 def test_an_event_takes_four_statements_under_the_lock_and_lineage_one(graph, database, profile):
     graph.send(run("load", writes=[OUTPUT]).completed(at=1))
-    _stored, *locked, _marked = profile(applying(flow("c", "d", at=2))).statements
-    assert len(locked) == 4
+    lock, _stored, *locked, _marked = profile(applying(flow("c", "d", at=2))).statements
+    assert len([lock, *locked]) == 4
     live = read_generations(database).answering()
     for column in (None, "id"):
         question = LineageQuery(DatasetReference(NAMESPACE, "c", column=column), depth=10)

@@ -39,8 +39,7 @@ def _rewrites(
     past: Past, tables: Collection[DatasetName], period: Period
 ) -> Iterator[tuple[Statement, Rewrite]]:
     """Only the net change counts. A run that failed has changed no number."""
-    writers = listings.users_of(past.view, tables, only_writers=True)
-    replaced = {job.name: job.sql_marks[0][0] for job in writers if job.sql_marks[1:]}
+    replaced = listings.writers_with_new_sql(past.view, tables)
     history, until_then = _SqlHistory(past), Period(period.since)
     earlier = past.of_jobs(replaced, until_then, 1)
     jobs = [job for job in replaced if not _has_sql_from_after(earlier[job], replaced[job])]

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.store.connection.generations import read_generations
-from lineage_backend.store.events.backlog import backlog_state, longest_wait
+from lineage_backend.store.events.backlog import backlog_load
 from ..middleware.access import needs
 from ..middleware.errors import come_back, outage_message
 from ..routes import Routes
@@ -43,9 +43,8 @@ def get_readiness() -> Health | Response:
     checks: dict[str, Any] = {"disk": disk.state()} if disk else {}
     try:
         read_generations(service().database).answering()
-        waited, most = longest_wait(service().database), service().limits.query_seconds
-        state = asdict(backlog_state(service().database))
-        checks["backlog"] = {"status": "fail" if waited > most else "ok", **state}
+        (state, waited, _), most = backlog_load(service().database), service().limits.query_seconds
+        checks["backlog"] = {"status": "fail" if waited > most else "ok", **asdict(state)}
     except Unavailable as error:
         checks = {"neo4j": {"status": "fail"}} | checks
         return come_back(Health(message=outage_message(error), status="fail", checks=checks))

@@ -1,7 +1,6 @@
 """The lineage routes of Amundsen's metadata service."""
 
 from collections import defaultdict
-from functools import partial
 from operator import attrgetter
 from time import monotonic
 from typing import Any
@@ -52,11 +51,12 @@ def get_lineage(key: str, name: str | None = None, **arguments: Any) -> Amundsen
     """List the tables upstream and downstream of a table, or the columns of a column."""
     asked = monotonic()
     graph = service().lineage(query_in(arguments, DatasetReference(key=key, column=name)))
-    known = badges_and_usage_of(
-        service().database,
-        graph,
-        lambda writes: partial(health_badges, service().health.at(writes, asked)),
-    )
+    known, writes = badges_and_usage_of(service().database, graph)
+    if writes is not None:
+        health = service().health.at(writes, asked)
+        for table, (usage, badges) in known.items():
+            if shown := health_badges(health, table):
+                known[table] = BadgesAndUsage(usage, shown | badges)
     root, include_jobs = readable_key(graph.nodes[0].key), arguments["include_jobs"]
     items = {side: _items(graph, side, known, include_jobs) for side in SIDES}
     if upstream := service().metadata_service:

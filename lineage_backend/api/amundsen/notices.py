@@ -10,7 +10,7 @@ from lineage_backend.analysis.health.recent_health import UNKNOWN_BADGE, Health
 from lineage_backend.analysis.references import page_link
 from lineage_backend.catalog.lookup import DatasetReference, current_key
 from lineage_backend.core.times import parse_time
-from lineage_backend.store.catalog.badges_and_usage import read_badges_and_usage
+from lineage_backend.store.connection.generations import count_writes
 from lineage_backend_client.replies.health import Trouble
 from ..routes import Routes
 from ..service import service
@@ -69,8 +69,7 @@ def summarise_checks(key: str) -> QualitySummary:
 
 
 def recent_health(asked: float) -> Health | None:
-    version = service().ask_as_it_stands(read_badges_and_usage).writes
-    return service().health.at(version, asked)
+    return service().health.at(count_writes(service().database), asked)
 
 
 def health_badges(health: Health | None, key: str) -> dict[str, str]:

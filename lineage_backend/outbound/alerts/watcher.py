@@ -11,7 +11,7 @@ from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.retention import RetentionSettings
 from lineage_backend.core.threads import in_background
 from lineage_backend.core.times import DAY, HOUR, SECOND, now
-from lineage_backend.intake.waiting import Backlog
+from lineage_backend.intake.waiting import AwaitingSearch, Backlog
 from lineage_backend.store.catalog import alerts
 from lineage_backend.store.catalog.alerts import RuleState
 from lineage_backend.store.connection.generations import Reader, View
@@ -58,16 +58,14 @@ class Watcher:
                 return
             self._waits.await_acknowledged(self._settings.every_seconds)
             rules = self._settings.rules
-            # A deadline finds its tables by their search documents.
-            if any(each.written_by for each in rules):
-                self._waits.await_search(self._settings.every_seconds)
             for name, state in alerts.of_every_rule(self._database).items():
                 if state.fault and all(name != each.name for each in rules):
                     alerts.write(self._database, name, replace(state, fault=None))
             states = {rule.name: alerts.read(self._database, rule.name) for rule in rules}
             started = now()
             sent, still_open, seen = self._reader.read(
-                lambda view: self._steps(view, states, started)
+                lambda view: self._steps(view, states, started),
+                guard=AwaitingSearch(self._waits, self._settings.every_seconds),
             )
             for rule in rules:
                 state = states[rule.name]

@@ -27,7 +27,7 @@ class StoredBadges(NamedTuple):
 
 
 def read_badges_and_usage(
-    view: View, loaded: Iterable[str] = (), edited: Iterable[str] = (), tables: Collection[str] = ()
+    view: View, loaded: Iterable[str], edited: Iterable[str], tables: Collection[str]
 ) -> StoredBadges:
     ids = Bulk(loaded=list(loaded), edited=list(edited), prefix=view.ids.prefix)
     ids["datasets"] = list(map(view.ids.key, tables))

@@ -113,12 +113,15 @@ def run_counts(view: View, since: int) -> list[tuple[int, str, int]]:
     return [(time, state, count) for time, state, count in rows]
 
 
-def users_of(
-    view: View, used: Iterable[DatasetName], *, only_writers: bool = False
-) -> list[JobSummary]:
-    ids = list(map(view.ids.dataset, used))
-    rows = view.collected("catalog/list_users", ids=ids, all=not only_writers)
+def users_of(view: View, used: Iterable[DatasetName]) -> list[JobSummary]:
+    rows = view.collected("catalog/list_users", ids=list(map(view.ids.dataset, used)))
     return [packing.JOB.unpack(summary) for (summary,) in rows]
+
+
+def writers_with_new_sql(view: View, written: Iterable[DatasetName]) -> dict[JobName, int]:
+    """Return when each last sent the text that came before its latest."""
+    rows = view.collected("catalog/list_rewritten", ids=list(map(view.ids.dataset, written)))
+    return {JobName(namespace, name): time for namespace, name, time in rows}
 
 
 def exposed(view: View, dashboard_keys: Iterable[str]) -> list[tuple[str, str, DatasetSummary]]:

@@ -121,15 +121,23 @@ def unmark(view: View, listed: Mapping[Resource, StaleDocument]) -> None:
     view.run("search/unmark", rows=rows, prefix=view.ids.prefix)
 
 
-def matching(view: View, statement: str, query: SearchQuery, **more: object) -> Listing[SearchHit]:
-    """Run one of the `search/by_...` statements. Those that match names read the graph itself."""
+def matching_names(
+    view: View, statement: str, query: SearchQuery, **more: object
+) -> Listing[SearchHit]:
+    """Run one of the `search/by_...` statements that read the graph itself."""
     scope = {"prefix": view.ids.prefix, "listing": view.ids.search_listing(query.label or "")}
     parameters = query._asdict()
     parameters |= parameters.pop("page")._asdict() | scope | more
-    if statement in ("words", "part_of_title"):
-        view.guard.await_search()
     [[total, hits]] = view.run(f"search/by_{statement}", **parameters)
     return Listing([SearchHit(*hit) for hit in hits], total)
+
+
+def matching_documents(
+    view: View, statement: str, query: SearchQuery, **more: object
+) -> Listing[SearchHit]:
+    """Run one of those that read search documents."""
+    view.guard.await_search()
+    return matching_names(view, statement, query, **more)
 
 
 def tag_counts(view: View) -> dict[str, int]:
@@ -149,7 +157,7 @@ def tables_with_tags(view: View, names: list[str]) -> list[str]:
 
 
 def tables(view: View, wanted: TableFilter) -> list[ListedDataset]:
-    rows = _read(view, "search/list_tables", **_shown_tables(view), **wanted._asdict())[0][0]
+    [[rows]] = _read(view, "search/list_tables", **_shown_tables(view), **wanted._asdict())
     return [
         ListedDataset(key, namespace, name, None, owners, sorted(set(tags)))
         for key, namespace, name, owners, tags in rows
@@ -184,7 +192,8 @@ def popular(view: View, label: str, limit: int, hidden_until: int) -> list[str]:
         "limit": limit,
         "hidden_until": hidden_until,
     }
-    return list(_read(view, "search/list_popular", **wanted)[0][0])
+    [[keys]] = _read(view, "search/list_popular", **wanted)
+    return list(keys)
 
 
 def popular_near(view: View, user: str, label: str, limit: int) -> list[str]:

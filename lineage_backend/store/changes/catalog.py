@@ -161,6 +161,8 @@ def set_job(changes: Changes, old: JobSummary | None, new: JobSummary) -> None:
     if new.unread_sql:
         properties["unread_at"], properties["unread_for"] = new.unread_sql
         properties["unread_in"] = changes.ids.prefix
+    if new.sql_marks[1:]:
+        properties["earlier_sql_at"] = new.sql_marks[0][0]
     if new.deleted_until is not None:
         properties["deleted_until"] = new.deleted_until
     if new.scope:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.retention import DEFAULT_RETENTION, RetentionSettings
+from lineage_backend.model.statements import Statement
 from lineage_backend.naming.rules import stored_rules
 from .cypher_files import cypher
 from .database import Rows, Runner, collected
@@ -13,7 +14,7 @@ from .ids import Ids
 
 Answer = TypeVar("Answer")
 # Raise it with any change to what is stored or derived; see `migrations.py`.
-FORMAT = 11
+FORMAT = 12
 
 
 class Generation(NamedTuple):
@@ -75,6 +76,8 @@ class View:
         self.runner, self.ids = runner, Ids(generation.number, stored_rules(generation.rules))
         # The names of the edits that hide edges, once they have been read.
         self.hidden_edits: list[str] | None = None
+        # The statements that have been read, by their packed summaries.
+        self.statements: dict[bytes, Statement] = {}
 
     def run(self, name: str, /, **parameters: object) -> Rows:
         return self.runner.run(cypher(name), **parameters)
@@ -119,6 +122,11 @@ class Reader:
 
 def read_generations(runner: Runner) -> Generations:
     return _generations(*runner.run(cypher("replay/get_generations"))[0])
+
+
+def count_writes(runner: Runner) -> int:
+    """It rises with every change to the store."""
+    return int(runner.run(cypher("ingest/count_writes"))[0][0])
 
 
 def lock_store(transaction: Runner) -> Generations:

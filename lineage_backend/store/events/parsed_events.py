@@ -4,6 +4,7 @@ The events of a run, and the readers of a table, describe it alike. Such a descr
 once for a whole batch, and what the rules work out from it is then shared too.
 """
 
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from msgspec import Raw, Struct, msgpack
 from msgspec.structs import replace
 
 from lineage_backend.openlineage.events import Event, EventDataset
+from ..connection.packing import Packing
 
 
 class _Mention(Struct, array_like=True):
@@ -29,12 +31,18 @@ class _Packed(NamedTuple):
 
 
 _PACKED, _DATASET = msgpack.Decoder(_Packed), msgpack.Decoder(EventDataset)
+# The events of one node of the backlog, by id.
+TOGETHER = Packing(dict[str, Raw])
 
 
 def pack_event(event: Event) -> bytes:
     inputs, outputs = (list(map(_mention, side)) for side in (event.inputs, event.outputs))
     rest = replace(event, text="", warnings=(), inputs=(), outputs=())
     return msgpack.encode(_Packed(rest, inputs, outputs))
+
+
+def pack_together(packed: Mapping[str, bytes]) -> bytes:
+    return TOGETHER.pack({event_id: Raw(each) for event_id, each in packed.items()})
 
 
 def _mention(given: EventDataset) -> _Mention:

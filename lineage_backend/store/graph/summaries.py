@@ -11,6 +11,7 @@ from lineage_backend.model.statements import Pair
 from lineage_backend.model.terms import Term, TermSummary
 from lineage_backend.naming.names import DatasetName, JobName
 from ..connection import packing
+from ..connection.database import Bulk
 from ..connection.generations import View
 
 _Name = TypeVar("_Name")
@@ -27,7 +28,8 @@ class Summaries(NamedTuple):
 
 
 def read_runs(view: View, statement_ids: Iterable[str]) -> dict[str, ResolvedRun]:
-    return read_runs_of(view, [], statement_ids)[1]
+    packed = read_packed_runs(view, statement_ids)[0]
+    return {statement: packing.RUN.unpack(each) for statement, each in packed.items()}
 
 
 def read_summaries(
@@ -96,16 +98,16 @@ def read_pairs_of(
     return found
 
 
-def read_runs_of(
-    view: View, event_ids: Iterable[str], statement_ids: Iterable[str]
-) -> tuple[set[str], dict[str, ResolvedRun]]:
-    """Return the ids of those events that are stored, and those statements by id."""
+def read_packed_runs(
+    view: View, statement_ids: Iterable[str], event_ids: Iterable[str] = ()
+) -> tuple[dict[str, bytes], int]:
+    """Return those statements by id, and how many of those events are stored."""
     statements = set(statement_ids)
-    wanted = {"events": list(event_ids), "statements": list(statements)}
+    wanted = Bulk(events=list(event_ids), statements=list(statements))
     view.guard.touch(statements)
     [[stored, rows]] = view.run("ingest/get_runs", wanted=wanted)
     spend_on(view, (packed for _, packed in rows))
-    return set(stored), {statement: packing.RUN.unpack(packed) for statement, packed in rows}
+    return dict(rows), stored
 
 
 def spend_on(view: View, packed: Iterable[bytes]) -> None:

@@ -1,24 +1,24 @@
 """Pages of runs, and the statements behind versions."""
 
 import uuid
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from lineage_backend.core.pages import Page
 from lineage_backend.model.order import Stamp
-from lineage_backend.model.runs import ResolvedRun
 from lineage_backend.model.statements import Statement, statement_of
 from lineage_backend.naming.names import DatasetName, JobName
 from ..connection import packing
 from ..connection.generations import View
 from ..events.event_log import event_order
 from ..graph.hidden_edges import hidden_edges
-from ..graph.summaries import read_runs
+from ..graph.summaries import read_packed_runs
 
 
 def with_ids(view: View, ids: Iterable[str]) -> dict[str, Statement]:
-    runs = read_runs(view, wanted) if (wanted := set(ids)) else {}
-    return dict(zip(runs, _shown(view, runs.values()), strict=True))
+    packed = read_packed_runs(view, wanted)[0] if (wanted := set(ids)) else {}
+    stored = {statement: each for statement, each in packed.items() if each}
+    return dict(zip(stored, _unpacked(view, stored.values()), strict=True))
 
 
 def runs_of(view: View, jobs: Sequence[JobName], page: Page) -> list[list[Statement]]:
@@ -70,12 +70,11 @@ def _listed(view: View, name: str, **parameters: object) -> list[Statement]:
 
 
 def _unpacked(view: View, summaries: Iterable[Any]) -> list[Statement]:
+    """A run is often the latest of its job and of its output too, so each is worked out once."""
     # What a commit is adding or removing right now can read as null.
-    return _shown(view, [packing.RUN.unpack(summary) for summary in summaries if summary])
-
-
-def _shown(view: View, runs: Collection[ResolvedRun]) -> list[Statement]:
-    if not runs:
-        return []
-    order, hidden = event_order(view.runner), hidden_edges(view)
-    return [hidden.without(statement_of(run, order)) for run in view.guard.watching(runs)]
+    listed, known = list(filter(None, summaries)), view.statements
+    if new := set(listed) - known.keys():
+        order, hidden = event_order(view.runner), hidden_edges(view)
+        for packed in view.guard.watching(new):
+            known[packed] = hidden.without(statement_of(packing.RUN.unpack(packed), order))
+    return [known[each] for each in listed]
