@@ -1,5 +1,6 @@
 """What readers notice of a bulk load of new SQL, and of a few very wide events."""
 
+from collections.abc import Callable
 from functools import partial
 
 from benchmarks import client, warehouse
@@ -15,16 +16,28 @@ _COLUMNS, _STEPS = 40, 6
 def heavy_loads(size: Size) -> None:
     with warm_server(size.tables, "--max-wait-seconds", "900") as server:
         _after_wide_events(server, size)
-        site, queries = Site(server.new_namespace()), size.of(1600)
-        events = (
-            site.event(f"j{n}", 0, "COMPLETE", n, [f"s.a{n}"], [f"s.b{n}"], sql=_long_query(n))
-            for n in range(queries)
-        )
-        load = partial(server.load_rate, list(map(encoded, events)))
-        seconds, _, reads = during(load, server, small_events(site))
         table = Table("A reader during a load", "Load", "s", "Slowest read, ms", "Target")
-        verdict = Target(2000).verdict(max(reads))
-        table.row(f"{queries:,} new, long queries", number(seconds), number(max(reads)), verdict)
+        _during_long_queries(table, "from `load`", server, server.load_rate, 0, size.of(1600))
+        singly = partial(client.ingest_rate, server.port, batch=1, clients=1)
+        _during_long_queries(table, "one a request", server, singly, 1600, size.of(400))
+
+
+def _during_long_queries(
+    table: Table,
+    how: str,
+    server: Server,
+    send: Callable[[list[bytes]], object],
+    first: int,
+    queries: int,
+) -> None:
+    site = Site(server.new_namespace())
+    events = (
+        site.event(f"j{n}", 0, "COMPLETE", n, [f"s.a{n}"], [f"s.b{n}"], sql=_long_query(n))
+        for n in range(first, first + queries)
+    )
+    seconds, _, reads = during(partial(send, [*map(encoded, events)]), server, small_events(site))
+    figures = number(seconds), number(max(reads)), Target(2000).verdict(max(reads))
+    table.row(f"{queries:,} new, long queries, {how}", *figures)
 
 
 def _long_query(n: int) -> dict[str, str]:

@@ -1,8 +1,8 @@
 CYPHER replan=skip
-// $given: `events`, each as its properties and its run's key; their `ids` in order; `pending`, the
-// properties of the backlog's node for them; `runs`, the keys, and the ids of their `statements`;
-// `pairs` as [event, pair] and `claims` as [event, location, table]; the limits in `most`; and the
-// `format` and the `live` generation that the ids are of.
+// $given: `events`, each as its properties and its run's key; their `ids` in order, and those of the
+// `heavy` ones; `pending`, the properties of the backlog's node for them; `runs`, the keys, and the
+// ids of their `statements`; `pairs` as [event, pair] and `claims` as [event, location, table]; the
+// limits in `most`; and the `format` and the `live` generation that the ids are of.
 // Stores those that are new, or that are being purged; one with a `fault` is set aside at once. It
 // takes none if the backlog is full, or if the store is not as given. Returns whether it took them, the
 // store's format and live generation, how many events were pending, and the ids of all that are awaited.
@@ -11,7 +11,7 @@ CALL () {
   MATCH (pending:Pending)
   USING INDEX SEEK pending:Pending(since)
   WHERE pending.since >= 0
-  RETURN sum(size(pending.events)) AS waiting, collect(pending.sizes) AS sizes
+  RETURN sum(size(pending.events)) AS waiting, sum(pending.weight) AS weight, collect(pending.sizes) AS sizes
 }
 // A size is [run's key, likeness, inputs, outputs, other edges], and like ones count once.
 CALL (sizes) {
@@ -29,7 +29,8 @@ CALL (sizes) {
   WHERE edges > $given.most.edges OR edges + datasets > $given.most.rows
   RETURN collect(run) AS large_runs
 }
-WITH store, waiting, large_runs, $given.pending.wide + COLLECT {
+WITH store, waiting, large_runs, $given.pending.wide + [id IN $given.heavy WHERE weight >= $given.most.weight]
++ COLLECT {
   UNWIND $given.pairs AS stated
   MATCH (pair:Pair {id: stated[1]})
   WHERE size(pair.summary) > $given.most.pair_bytes

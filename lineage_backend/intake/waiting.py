@@ -85,7 +85,7 @@ class Backlog:
             raise waited_too_long("the graph to be rebuilt without what failed", seconds)
 
     @contextmanager
-    def room(self, limits: Limits) -> Iterator[None]:
+    def room(self, limits: Limits, most_weight: int = WEIGHT_OF_A_BATCH) -> Iterator[None]:
         """Keep bulk senders from running so far ahead that readers would have to wait long.
 
         They queue, so that only one at a time asks the store, and two do not take the same room.
@@ -93,7 +93,7 @@ class Backlog:
 
         def has_room() -> bool:
             state, _, weight = backlog.backlog_load(self.database)
-            if state.events >= min(_ROOMY_EVENTS, limits.backlog) or weight >= WEIGHT_OF_A_BATCH:
+            if state.events >= min(_ROOMY_EVENTS, limits.backlog) or weight >= most_weight:
                 return False
             return search_index.count_stale(self._live(), _ROOMY_DOCUMENTS)[0] < _ROOMY_DOCUMENTS
 
@@ -114,7 +114,7 @@ class Backlog:
             return [] if found is None else [found]
 
         if not (found := self._wait(outcomes, seconds)):
-            raise waited_too_long("the graph to take a wide event, which is stored", seconds)
+            raise waited_too_long("the graph to take a slow event, which is stored", seconds)
         return found[0]
 
     def give_way(self) -> None:

@@ -55,7 +55,7 @@ class Writer:
             arrivals, *most, get_len=_share_of_transaction, strict=False
         ):
             if is_bulk:
-                with self.backlog.room(self.limits):
+                with self.backlog.room(self.limits, _weight_ahead(part)):
                     awaited |= self._append(part)
             elif sum(each.length for each in part) > _FEW_CHARACTERS:
                 awaited |= self._append(part)
@@ -125,6 +125,11 @@ class Writer:
             _log.exception("Events could not be stored")
             raise _NotStored(f"Neo4j could not store the event: {error}") from error
         return awaited
+
+
+def _weight_ahead(part: Sequence[Arrival]) -> int:
+    """The projector reads a long batch while it writes the one before. A short one can wait."""
+    return WEIGHT_OF_A_BATCH if len(part) > _FEW_EVENTS else WEIGHT_OF_A_BATCH // 4
 
 
 def _share_of_transaction(arrival: Arrival) -> int:

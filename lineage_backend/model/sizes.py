@@ -9,6 +9,8 @@ WIDE_PAIR_BYTES = 30_000
 MANY_FOLLOWERS = 100
 # An event weighs about its rows, and a character of new SQL one. This is under a second of work.
 WEIGHT_OF_A_BATCH = 60_000
+# An event of this weight takes longer to apply than its sender needs to send the next.
+HEAVY = 2000
 
 
 class Size(NamedTuple):

@@ -94,6 +94,20 @@ def test_a_run_is_measured_with_its_events_that_are_still_pending(limited, addre
     assert len(small.exported()) == 1
 
 
+def test_long_new_sql_in_single_events_cannot_run_far_ahead_of_its_parsing(limited, address):
+    def with_long_sql(n):
+        sql = {"query": f"insert into t{n} select 1 /* {'x' * 10_000} */"}
+        return run(f"j{n}", ["a"], [f"t{n}"], facets={"sql": sql}).completed(at=1)
+
+    hasty = limited(wait_seconds=1)
+    with stalled(address):
+        replies = [hasty.client.post(LINEAGE, json=with_long_sql(n)) for n in range(4)]
+        assert [each.status_code for each in replies] == [200, 200, 200, 503]
+        hasty.send(flow("a", "light"))
+    assert "is stored" in replies[-1].json["message"]
+    wait_until(lambda: len(hasty.downstream("a")) == 5)
+
+
 def test_heartbeats_that_pile_up_keep_no_sender_waiting(limited, address):
     small, stream = limited(run_edges=8, wait_seconds=1), run("stream", ["a"], ["b"])
     with stalled(address):

@@ -167,7 +167,7 @@ def client_of(url):
 def listening(app):
     """Serve an app of the test's own process, and give its URL."""
     server = make_server("127.0.0.1", 0, app, threaded=True)
-    threading.Thread(target=server.serve_forever).start()
+    threading.Thread(target=server.serve_forever, args=(0.02,)).start()
     try:
         yield f"http://127.0.0.1:{server.port}"
     finally:

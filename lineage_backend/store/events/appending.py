@@ -1,8 +1,8 @@
 """Stores new events and puts them into the backlog, in one statement.
 
 Readers wait for every acknowledged event. So the statement also tells which events are awaited, and
-acknowledged only once they are applied: those that will be slow, and those that may be refused for
-the size of their run.
+acknowledged only once they are applied: the wide ones, the heavy ones that find the backlog busy,
+and those that may be refused for the size of their run.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.limits import DEFAULT_LIMITS, Limits, set_by
-from lineage_backend.model.sizes import MANY_FOLLOWERS, WIDE, WIDE_PAIR_BYTES, Size
+from lineage_backend.model import sizes
+from lineage_backend.model.sizes import Size
 from lineage_backend.model.statements import Pair
 from lineage_backend.naming.names import DatasetName, JobName
 from ..connection.database import Bulk
@@ -52,8 +53,14 @@ def append(view: View, events: Sequence[NewEvent], limits: Limits = DEFAULT_LIMI
     """The view's generation is a guess at the live one. A wrong guess costs a round trip."""
     given = _described(view.ids, events)
     given.update(format=FORMAT, live=[view.generation.number, view.generation.rules or ""])
-    given["most"] = {"edges": limits.run_edges, "pending": limits.backlog, "rows": WIDE}
-    given["most"] |= {"pair_bytes": WIDE_PAIR_BYTES, "followers": MANY_FOLLOWERS}
+    given["most"] = {
+        "edges": limits.run_edges,
+        "pending": limits.backlog,
+        "rows": sizes.WIDE,
+        "weight": sizes.WEIGHT_OF_A_BATCH // 2,
+        "pair_bytes": sizes.WIDE_PAIR_BYTES,
+        "followers": sizes.MANY_FOLLOWERS,
+    }
     try:
         [[is_taken, *state, pending, awaited]] = view.run("backlog/append", given=given)
     finally:
@@ -81,6 +88,7 @@ def _described(ids: Ids, events: Sequence[NewEvent]) -> Bulk:
         # Transactions that lock ids in one order cannot deadlock.
         events=[[by_id[each].properties, runs[by_id[each].run_id]] for each in sorted(by_id)],
         ids=list(by_id),
+        heavy=[each.id for each in events if each.weight >= sizes.HEAVY],
         pending=pending,
         runs=list(runs.values()),
         statements=list(map(ids.run, runs)),
