@@ -77,8 +77,12 @@ def dataset_named(view: View, namespace: str, name: str) -> Dataset:
     raise UnknownName(f"name: no dataset {wanted.name!r} in the namespace {wanted.namespace!r}.")
 
 
-def datasets_named(view: View, names: Iterable[DatasetName]) -> dict[DatasetName, Dataset]:
-    datasets = _from_events(view, read_summaries(view, datasets=names).datasets.values())
+def datasets_named(
+    view: View, names: Iterable[DatasetName], shared: FacetLoader | None = None
+) -> dict[DatasetName, Dataset]:
+    """With a `shared` loader, their facets are there once the caller has had it load."""
+    listed = read_summaries(view, datasets=names).datasets.values()
+    datasets = _from_events(view, listed, shared=shared)
     _add_loads_and_edits(view, list(datasets.values()))
     return datasets
 
@@ -122,14 +126,17 @@ def _add_loads_and_edits(view: View, datasets: Sequence[Dataset]) -> None:
 
 
 def _from_events(
-    view: View, listed: Collection[DatasetSummary], only: SomeFacets | None = None
+    view: View,
+    listed: Collection[DatasetSummary],
+    only: SomeFacets | None = None,
+    shared: FacetLoader | None = None,
 ) -> dict[DatasetName, Dataset]:
     current = {
         d.name: view.ids.statement(d.lifecycle.current)
         for d in listed
         if d.lifecycle.current and only is None
     }
-    changes, loader = statements.with_ids(view, current.values()), FacetLoader(view)
+    changes, loader = statements.with_ids(view, current.values()), shared or FacetLoader(view)
     datasets = {
         summary.name: Dataset(
             id=view.ids.dataset(summary.name),
@@ -146,5 +153,6 @@ def _from_events(
         for summary in listed
         if (metadata := summary.metadata)
     }
-    loader.load()
+    if not shared:
+        loader.load()
     return datasets

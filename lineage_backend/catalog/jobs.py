@@ -154,10 +154,12 @@ def detailed_jobs(
     listed: Sequence[JobSummary],
     runs: int = _LATEST_RUNS,
     known: dict[JobName, JobDatasets] | None = None,
+    shared: FacetLoader | None = None,
 ) -> list[Job]:
+    """What a `shared` loader has been asked for is loaded too."""
     latest = statements.runs_of(view, [job.name for job in listed], Page(runs))
     # A job's facets are mostly in the events of its last run.
-    facets = list(map((loader := FacetLoader(view)).add, (job.facets for job in listed)))
+    facets = list(map((loader := shared or FacetLoader(view)).add, (job.facets for job in listed)))
     detailed = iter(detailed_runs(view, list(chain(*latest)), loader))
     datasets = known or datasets_of_jobs(view, listed)
     edits = edits_of_jobs(view.runner, (job.name for job in listed))

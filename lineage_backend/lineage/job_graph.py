@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.catalog.datasets import datasets_named
+from lineage_backend.catalog.facets import FacetLoader
 from lineage_backend.catalog.jobs import Job, JobDatasets, datasets_of_jobs, detailed_jobs
 from lineage_backend.catalog.node_ids import find_node
 from lineage_backend.core.errors import BadInput
@@ -37,8 +38,10 @@ def job_graph(view: View, node_id: str, depth: int) -> JobGraph:
     paths = walk(map(Path, starts), known.neighbours_of, depth, DEFAULT_LIMIT).paths
     kept = sorted(paths, key=lambda job: (paths[job].distance, job))[:DEFAULT_LIMIT]
     names = {name for job in kept for name in known.datasets[job].used}
-    jobs = detailed_jobs(view, [known.summaries[job] for job in kept], 1, known.datasets)
-    datasets = datasets_named(view, names.union([root.dataset] if root.dataset else []))
+    # A dataset's facets are mostly in the last event of its job.
+    loader = FacetLoader(view)
+    datasets = datasets_named(view, names.union([root.dataset] if root.dataset else []), loader)
+    jobs = detailed_jobs(view, [known.summaries[job] for job in kept], 1, known.datasets, loader)
     return JobGraph(jobs, list(datasets.values()), len(kept) < len(paths))
 
 

@@ -19,7 +19,13 @@ from lineage_backend.openlineage.facets import (
 )
 from lineage_backend.openlineage.parts import SEARCHED
 from .columns import ColumnSpellings, SchemaColumns, columns_of, merged_columns, spellings_in
-from .facet_locations import FacetLocation, FacetLocations, latest_locations, locations_in
+from .facet_locations import (
+    FacetLocation,
+    FacetLocations,
+    latest_locations,
+    locations_in,
+    locations_of,
+)
 from .order import greater, merged_by_key
 from .table_history import NO_HISTORY, TableHistory, history_of
 from .warning_signs import NO_SIGNS, WarningSigns, signs_in
@@ -155,9 +161,7 @@ def merged_if_any(a: DatasetMetadata | None, b: DatasetMetadata | None) -> Datas
 
 def _described(given: EventDataset, event: Event, io_section: str | None) -> DatasetMetadata:
     """Quality results come as input facets and describe the dataset; output facets, one write."""
-    facets = locations_in(given.facets, event, "facets", given.position)
-    for name, facet_digest in given.facet_digests.items():
-        facets[name] = replace(facets[name], facet_digest=facet_digest)
+    facets = locations_of(given, event)
     schema = facets["schema"] if given.schema else None
     if io_section and given.io_facets:
         facets |= locations_in(given.io_facets, event, io_section, given.position)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from lineage_backend.openlineage.events import Event
+from lineage_backend.openlineage.events import Event, EventDataset
 
 
 class FacetLocation(Struct, frozen=True, order=True, array_like=True, gc=False):
@@ -32,6 +33,14 @@ def locations_in(
     names: Sequence[str], event: Event, section: str, position: int = 0
 ) -> FacetLocations:
     return dict.fromkeys(names, location_in(event, section, position)) if names else {}
+
+
+def locations_of(given: EventDataset, event: Event) -> FacetLocations:
+    """Return those of a dataset's own facets, with the digests of those that have one."""
+    found = locations_in(given.facets, event, "facets", given.position)
+    for name, digest in given.facet_digests.items():
+        found[name] = replace(found[name], facet_digest=digest)
+    return found
 
 
 def latest_locations(a: FacetLocations, b: FacetLocations) -> FacetLocations:

@@ -13,6 +13,7 @@ from .facet_locations import (
     latest_locations,
     location_in,
     locations_in,
+    locations_of,
 )
 from .order import merged_by_key
 
@@ -41,7 +42,7 @@ def details_of(event: Event) -> RunDetails:
     def by_dataset(datasets: Iterable[EventDataset], io_section: str) -> FacetsByDataset:
         def locations(given: EventDataset) -> FacetLocations:
             own = locations_in(given.io_facets, event, io_section, given.position)
-            return locations_in(given.facets, event, "facets", given.position) | own
+            return locations_of(given, event) | own
 
         return merged_by_key(((d.dataset, locations(d)) for d in datasets), latest_locations)
 

@@ -57,12 +57,19 @@ class Facets:
     def __init__(self, raw: dict[str, Any] | None = None) -> None:
         self.raw = raw or {}
         self._meanings: dict[Facet[Any], Any] = {}
+        self._lenders: dict[str, Facets] = {}
 
     def __getitem__(self, facet: Facet[Meaning]) -> Meaning:
         if facet.name in self.raw and facet not in self._meanings:
+            if lender := self._lenders.get(facet.name):
+                return lender[facet]
             self.read(facet, "", [])
         meaning: Meaning = self._meanings.get(facet, facet.absent)
         return meaning
+
+    def borrow(self, name: str, lender: "Facets") -> None:
+        """Take a facet that is the same as the lender's, so that it is read only once."""
+        self.raw[name], self._lenders[name] = lender.raw[name], lender
 
     def is_deleted(self, facet: Facet[Any]) -> bool:
         given = self.raw.get(facet.name)
