@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-import time
+import threading
 from dataclasses import replace
 
 import docker
@@ -193,11 +193,18 @@ def cli(url, tmp_path, monkeypatch):
 
 @pytest.fixture
 def slow_search(empty_store, monkeypatch):
-    """Search lags well behind the graph."""
+    """Search writes no document until someone waits for it."""
 
-    def slowly(*given):
-        time.sleep(0.7)
+    def once_awaited(*given):
+        awaited.wait(60)
         return write(*given)
 
-    write = indexing._write
-    monkeypatch.setattr(indexing, "_write", slowly)
+    def awaiting(*given):
+        awaited.set()
+        await_search(*given)
+
+    awaited, write, await_search = threading.Event(), indexing._write, Backlog.await_search
+    monkeypatch.setattr(indexing, "_write", once_awaited)
+    monkeypatch.setattr(Backlog, "await_search", awaiting)
+    yield
+    awaited.set()

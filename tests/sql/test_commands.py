@@ -116,6 +116,15 @@ def write_target(folder, **models):
     )
 
 
+def test_a_manifest_is_known_wherever_its_metadata_stands(cli, graph, tmp_path):
+    """`jq --sort-keys` puts the macros first."""
+    write_target(tmp_path / "target", people='select * from "shop"."main"."users"')
+    file = tmp_path / "target" / "manifest.json"
+    file.write_text(json.dumps({"docs": "x" * 100_000} | json.loads(file.read_text())))
+    assert cli("load", "target").exit_code == 0
+    assert graph.answer("overview", "shop.main.users")["description"] == "Accounts"
+
+
 def test_a_dbt_target_gives_lineage_descriptions_owners_tags_and_exposures(
     cli, graph, amundsen, tmp_path
 ):

@@ -16,6 +16,7 @@ from .superset_charts import ChartQuery
 from .yaml_files import yaml_in
 
 TOOL = "superset"
+_KINDS = ("dashboards", "charts", "datasets", "databases")
 
 
 class Export:
@@ -25,8 +26,8 @@ class Export:
         self._namespace, self.faults = namespace, list[SourceEvent]()
         self._of_kind: dict[str, dict[str, Json]] = defaultdict(dict)
         paths = {}
-        for path, value in self._documents(file):
-            self._of_kind[path.parts[1]][value["uuid"]], paths[value["uuid"]] = value, path
+        for kind, path, value in self._documents(file):
+            self._of_kind[kind][value["uuid"]], paths[value["uuid"]] = value, path
         self.dashboards: dict[int, Dashboard] = {}
         for uuid, value in self._of_kind["dashboards"].items():
             try:
@@ -36,24 +37,23 @@ class Export:
                     paths[uuid], f"it needs what the export lacks, or has in another form: {error}"
                 )
 
-    def _documents(self, file: IO[bytes]) -> Iterator[tuple[PurePosixPath, Json]]:
-        try:
-            archive = ZipFile(file)
-            texts = {
-                PurePosixPath(n): archive.read(n) for n in archive.namelist() if n.endswith(".yaml")
-            }
-        except BadZipFile as error:
-            raise BadInput(f"is no export of Superset's: {error}") from None
-        if not any(path.name == "metadata.yaml" for path in texts):
+    def _documents(self, file: IO[bytes]) -> Iterator[tuple[str, PurePosixPath, Json]]:
+        """People unpack an export and pack it again, so it starts wherever its metadata.yaml is."""
+        texts = _yaml_files(file)
+        if not (roots := {path.parent for path in texts if path.name == "metadata.yaml"}):
             raise BadInput("is no export of Superset's: it has no metadata.yaml")
         for path, data in texts.items():
+            kind = next((each.name for each in path.parents if each.parent in roots), None)
+            if kind not in _KINDS:
+                continue
             try:
                 value = yaml_in(data)
+                if not (isinstance(value, dict) and isinstance(value.get("uuid"), str)):
+                    raise BadInput("it has no `uuid`")
             except BadInput as error:
                 self._fault(path, str(error))
-                continue
-            if path.parts[2:] and isinstance(value, dict) and "uuid" in value:
-                yield path, value
+            else:
+                yield kind, path, value
 
     def _fault(self, path: PurePosixPath, reason: str) -> None:
         self.faults.append(SourceEvent(len(self.faults) + 1, 1, "", f"{path}: {reason}"))
@@ -103,6 +103,20 @@ class Export:
         return Chart(
             title, sql, address.namespace, database or None, dataset.get("schema"), dialect or None
         )
+
+
+def _yaml_files(file: IO[bytes]) -> dict[PurePosixPath, bytes]:
+    """Windows may write backslashes, and macOS adds a hidden twin of each file."""
+    try:
+        archive = ZipFile(file)
+        paths = {PurePosixPath(name.replace("\\", "/")): name for name in archive.namelist()}
+        return {
+            path: archive.read(name)
+            for path, name in paths.items()
+            if path.suffix == ".yaml" and not path.name.startswith("._")
+        }
+    except BadZipFile as error:
+        raise BadInput(f"is no export of Superset's: {error}") from None
 
 
 def _settings(chart: Json) -> Json:

@@ -20,7 +20,6 @@ from ..sql_events import Json
 MANIFEST = "manifest.json"
 BUILT = ("model", "snapshot")
 SEMANTIC = ("semantic_model", "metric", "saved_query")
-_HEAD = 1 << 16
 # These settings decide which rows a table keeps, or change them afterwards.
 _OF_ROWS = (
     *("unique_key", "strategy", "check_cols", "updated_at", "hard_deletes", "column_types"),
@@ -266,7 +265,7 @@ def is_manifest(file: Path) -> bool:
     if not (file.name == MANIFEST and file.is_file()):
         return False
     with as_text(file.open("rb"), errors="replace") as text:
-        return "dbt_schema_version" in text.read(_HEAD)
+        return "dbt_schema_version" in text.read()
 
 
 def digest_of(value: object) -> str:
