@@ -62,7 +62,7 @@ class PairSummary(Struct, frozen=True, array_like=True):
     sources: StandingEdges[DatasetName] = StandingEdges()
     columns: StandingEdges[ColumnEdge] = StandingEdges()
     retirement: Retirement = Retirement()
-    # The job that last stated an edge, if the pair's job is only a name that it shares.
+    # The job that last stated an edge or a query, if the pair's job is only a name that it shares.
     latest_job: JobName | None = None
     # A query stands for as long as a source that its statement named would.
     queries: StandingEdges[PairQuery] = StandingEdges()
@@ -168,16 +168,19 @@ def revised(
         return found
 
     tables = _revised_edges(summary.sources, sources, revisions, order, partial(others, False))
+    of_sql = _revised_edges(summary.queries, queries, revisions, order, partial(others, False))
     job = pair.job
-    if tables.layers:
-        job = next((s.job for s in seen if s.stamp == tables.layers[0].stamp), summary.job)
+    # A query that reads no table, such as a date spine, states no edge.
+    stamps = [each.stamp for each in tables.layers[:1]] + [each.stamp for each in of_sql.layers[:1]]
+    if latest := order.last(stamps):
+        job = next((s.job for s in seen if s.stamp == latest), summary.job)
     return PairSummary(
         pair,
         tables,
         _revised_edges(summary.columns, columns, revisions, order, partial(others, True)),
         summary.retirement,
         None if job == pair.job else job,
-        _revised_edges(summary.queries, queries, revisions, order, partial(others, False)),
+        of_sql,
     )
 
 

@@ -246,26 +246,33 @@ CONTRACT = """models:
 """
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "said"),
-    [
-        ("double}", "double}, {name: tax, data_type: int}", "its contract differ in tax"),
-        (", {name: total, data_type: double}", "", "its contract differ in total"),
-        ("double", "varchar", "total may no longer have the type of its contract"),
-        ("name: totals", "name: totals\n    description: By day.", None),
-    ],
-)
+_CONTRACT_EDITS = [
+    ("double}", "double}, {name: tax, data_type: int}", "its contract differ in tax"),
+    (", {name: total, data_type: double}", "", "its contract differ in total"),
+    ("double", "varchar", "total may no longer have the type of its contract"),
+    ("name: totals", "name: totals\n    description: By day.", None),
+]
+
+
+@pytest.mark.parametrize("known_from", ["target", "dbt-ol"])
 def test_a_change_to_a_contract_alone_is_stopped_if_the_build_fails(
-    unloaded, graph, old, new, said
+    unloaded, tools, url, known_from
 ):
     model = "select day, day as password, total::double as total from {{ ref('revenue') }}"
     write_files(unloaded.folder, {"models/totals.sql": model, "models/contract.yml": CONTRACT})
-    assert unloaded.dbt("build")
-    unloaded.load()
-    unloaded.edit("contract", old, new)
-    status, output = unloaded.check()
-    assert (status == 0, unloaded.dbt("run", "--select", "totals")) == (not said, not said), output
-    assert not said or (said in output and "--select totals" in output), output
+    if known_from == "target":
+        assert unloaded.dbt("build")
+        unloaded.load()
+    else:
+        dbt_ol(tools, unloaded.folder, url, "build")
+    for old, new, said in _CONTRACT_EDITS:
+        write_files(unloaded.folder, {"models/contract.yml": CONTRACT})
+        unloaded.edit("contract", old, new)
+        status, output = unloaded.check()
+        is_built = unloaded.dbt("run", "--select", "totals")
+        assert (status == 0, is_built) == (not said, not said), output
+        assert not said or (said in output and "--select totals" in output), output
+        assert "spine" not in output
 
 
 # An alias that ORDER BY means, a column that a snapshot loses, and another number under a contract.

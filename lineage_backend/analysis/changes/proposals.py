@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from lineage_backend.catalog.jobs import brief_jobs
 from lineage_backend.model.definitions import Definitions
 from lineage_backend.model.run_sql import RunQuery, RunSql
@@ -25,6 +27,7 @@ from lineage_backend.store.connection.generations import View
 from lineage_backend.store.events.event_log import event_order
 from lineage_backend.store.graph.definitions import with_definitions
 from lineage_backend.store.graph.summaries import read_summaries
+from .contracts import contract_changes
 
 
 class Proposal(NamedTuple):
@@ -63,6 +66,7 @@ def request_of(view: View, given: list[Event]) -> Request:
         about |= {each.dataset: facets[PROPOSAL] for each in event.outputs}
         about |= {} if event.outputs else {event.job.name: facets[PROPOSAL]}
     with_sql = [each for each in events if each.job and each.job.query]
+    about |= _with_contract_changes(view, with_sql, about)
     stored = _stored_texts(view, with_sql)
     changed = {
         each.id
@@ -89,6 +93,19 @@ def request_of(view: View, given: list[Event]) -> Request:
 def _about(event: Event, about: dict[DatasetName | JobName, Proposed]) -> Proposed:
     names = [*(each.dataset for each in event.outputs), *([event.job.name] if event.job else ())]
     return next((about[each] for each in names if each in about), Proposed())
+
+
+def _with_contract_changes(
+    view: View, events: list[Event], about: dict[DatasetName | JobName, Proposed]
+) -> dict[DatasetName | JobName, Proposed]:
+    unknown = {
+        output.dataset: (about[output.dataset], event.job.query.dialect)
+        for event in events
+        for output in event.outputs
+        if event.job and event.job.query and about[output.dataset].lacks_earlier_contract
+    }
+    found = contract_changes(view, unknown)
+    return {table: replace(about[table], contract_changes=each) for table, each in found.items()}
 
 
 def _stored_texts(view: View, events: list[Event]) -> dict[str, str | None]:

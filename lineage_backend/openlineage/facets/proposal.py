@@ -33,6 +33,8 @@ class Proposed(Struct, frozen=True, rename="camel"):
     contract: tuple[tuple[str, str], ...] = ()
     # The columns that the contract has gained or lost, or gives another type.
     contract_changes: tuple[str, ...] = ()
+    # Events do not carry contracts, so the server must work those out from the table.
+    lacks_earlier_contract: bool = False
     # It adds rows to a table that keeps its columns. It fails on a lost one, or on `any` change.
     fails_on: str = ""
     # Any changed value may change its rows, as in a snapshot.

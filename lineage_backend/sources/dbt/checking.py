@@ -123,6 +123,7 @@ class DbtCheck:
             changes_rows="a changed setting, such as a key or a hook" if is_resettled else "",
             contract=tuple(node.enforced_types),
             contract_changes=self._contract_changes(key),
+            lacks_earlier_contract=bool(node.enforced_types and saved and not saved.code),
             fails_on=_FAILS_ON.get(node.setting("on_schema_change") or "ignore", "")
             * is_incremental,
             keeps_history=node.resource_type == "snapshot",
