@@ -11,7 +11,8 @@ CALL () {
   MATCH (pending:Pending)
   USING INDEX SEEK pending:Pending(since)
   WHERE pending.since >= 0
-  RETURN sum(size(pending.events)) AS waiting, sum(pending.weight) AS weight, collect(pending.sizes) AS sizes
+  RETURN sum(size(pending.events)) AS waiting, sum(pending.weight) AS weight,
+    collect(pending.sizes) AS sizes
 }
 // A size is [run's key, likeness, inputs, outputs, other edges], and like ones count once.
 CALL (sizes) {
@@ -29,8 +30,8 @@ CALL (sizes) {
   WHERE edges > $given.most.edges OR edges + datasets > $given.most.rows
   RETURN collect(run) AS large_runs
 }
-WITH store, waiting, large_runs, $given.pending.wide + [id IN $given.heavy WHERE weight >= $given.most.weight]
-+ COLLECT {
+WITH store, waiting, large_runs, [id IN $given.heavy WHERE weight >= $given.most.weight] AS heavy
+WITH store, waiting, large_runs, $given.pending.wide + heavy + COLLECT {
   UNWIND $given.pairs AS stated
   MATCH (pair:Pair {id: stated[1]})
   WHERE size(pair.summary) > $given.most.pair_bytes

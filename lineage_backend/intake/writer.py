@@ -13,7 +13,7 @@ from more_itertools import constrained_batches
 
 from lineage_backend.core.errors import Unavailable
 from lineage_backend.core.limits import DEFAULT_LIMITS, Limits
-from lineage_backend.model.sizes import WEIGHT_OF_A_BATCH
+from lineage_backend.model.sizes import HEAVY, WEIGHT_OF_A_BATCH
 from lineage_backend.store.connection.generations import Generation, View
 from lineage_backend.store.events.appending import append
 from .arrivals import Arrival
@@ -128,8 +128,13 @@ class Writer:
 
 
 def _weight_ahead(part: Sequence[Arrival]) -> int:
-    """The projector reads a long batch while it writes the one before. A short one can wait."""
-    return WEIGHT_OF_A_BATCH if len(part) > _FEW_EVENTS else WEIGHT_OF_A_BATCH // 4
+    """Return how much may be pending when the part is stored.
+
+    The projector reads a long batch while it writes the one before. A few heavy events gain nothing
+    by coming early, and readers would wait for them too.
+    """
+    is_heavy = sum(each.stored.weight for each in part) > HEAVY * len(part)
+    return WEIGHT_OF_A_BATCH // 4 if is_heavy else WEIGHT_OF_A_BATCH
 
 
 def _share_of_transaction(arrival: Arrival) -> int:
