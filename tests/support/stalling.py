@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 
 import neo4j
+from tenacity import Retrying, retry_if_exception_message
 
 from lineage_backend.openlineage.parse import parse_value
 from lineage_backend.store.connection.cypher_files import cypher
@@ -23,12 +24,15 @@ def unstorable(address, event):
 
 @contextmanager
 def holding(address, statement, **parameters):
+    """A statement that locks many nodes runs again if it loses a deadlock to the projector."""
     with (
         neo4j.GraphDatabase.driver(address.uri, auth=(address.user, address.password)) as driver,
         driver.session() as session,
-        session.begin_transaction() as transaction,
     ):
-        transaction.run(statement, parameters).consume()
+        for attempt in Retrying(retry=retry_if_exception_message(match=r"(?s).*DeadlockDetected")):
+            with attempt:
+                transaction = session.begin_transaction()
+                transaction.run(statement, parameters).consume()
         yield
         transaction.rollback()
 
