@@ -16,7 +16,6 @@ from lineage_backend.store.changes.catalog import set_claim
 from lineage_backend.store.changes.pending import Changes
 from lineage_backend.store.changes.saved_work import FollowUp
 from lineage_backend.store.changes.statements import set_statement
-from lineage_backend.store.connection import packing
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.graph import definitions, summaries
 from .batch import Batch
@@ -45,13 +44,12 @@ def changes_for(batch: Batch, view: View, most_edges: Mapping[str, int] | None =
 def merged_runs(batch: Batch, view: View, most_edges: Mapping[str, int]) -> _MergedRuns:
     """Raises TooLarge. A run that is past the limit already may still end."""
     statements = {statement: view.ids.statement(statement) for statement in batch.runs}
-    known, stored = summaries.read_packed_runs(view, statements.values(), batch.events)
+    known, stored = summaries.read_runs_of(view, statements.values(), batch.events)
     if stored < len(batch.events):
         raise EventGone
     merged: _MergedRuns = {}
     for statement, summary in batch.runs.items():
-        packed = known.get(statements[statement])
-        old = packing.RUN.unpack(packed) if packed else None
+        old = known.get(statements[statement])
         new = runs.merge(summary, old.summary, batch.order) if old else summary
         for most in filter(None, (most_edges.get(e.id) for e in batch.events_of_run[statement])):
             if new.most_edges > max(most, old.summary.most_edges if old else 0):

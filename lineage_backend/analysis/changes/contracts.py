@@ -2,22 +2,17 @@
 
 from collections.abc import Mapping
 
-from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.naming.names import DatasetName
-from lineage_backend.openlineage.facets import SCHEMA, Proposed
+from lineage_backend.openlineage.facets import Proposed
 from lineage_backend.store.connection.generations import View
-from .logic import cast_to
+from .logic import cast_to, column_types
 
 
 def contract_changes(
     view: View, proposed: Mapping[DatasetName, tuple[Proposed, str]]
 ) -> dict[DatasetName, tuple[str, ...]]:
     """Each comes with its dialect. Return the columns in which it differs from its table."""
-    stored = {
-        table.name: {column.name.lower(): column.type or "" for column in table.columns}
-        for table in datasets_with_keys(view, map(view.ids.rules.key, proposed), only=[SCHEMA])
-    }
-    found = {}
+    stored, found = column_types(view, proposed), {}
     for table, (about, dialect) in proposed.items():
         has, wanted = stored.get(table, {}), {name.lower(): kind for name, kind in about.contract}
         typed = {name: (has[name], wanted[name]) for name in wanted if has.get(name)}

@@ -1,6 +1,6 @@
 """Compares what two texts of SQL put into a table."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lineage_backend.catalog.datasets import datasets_with_keys
@@ -9,6 +9,7 @@ from lineage_backend.naming.tables import folded_parts
 from lineage_backend.openlineage.facets import SCHEMA
 from lineage_backend.projection.sql_parser import meanings
 from lineage_backend.sql.meaning import Difference, Meaning, MeaningQuestion, differences
+from lineage_backend.store.connection.generations import View
 from lineage_backend.store.history.past import Past
 
 
@@ -33,17 +34,13 @@ def logic_changes(past: Past, rewrites: Sequence[Rewrite]) -> list[LogicChange]:
     """Both texts are read with today's columns. One that cannot be read changes the rows."""
     view, names = past.view, {name for each in rewrites for name in each.sources}
     past.sql.read(names)
-    types = {
-        (table.name, column.name.lower()): column.type or ""
-        for table in datasets_with_keys(view, map(view.ids.rules.key, names), only=[SCHEMA])
-        for column in table.columns
-    }
+    types = column_types(view, names)
 
     def columns_of(tables: Collection[DatasetName]) -> dict[tuple[str, ...], list[tuple[str, str]]]:
         known = {name: past.sql.known(name).columns for name in tables}
         return {
             folded_parts(name): [
-                (each.lower(), types.get((name, each.lower()), "")) for each in own.names
+                (each.lower(), types.get(name, {}).get(each.lower(), "")) for each in own.names
             ]
             for name, own in known.items()
             if own.is_complete
@@ -55,6 +52,14 @@ def logic_changes(past: Past, rewrites: Sequence[Rewrite]) -> list[LogicChange]:
         for text in (each.old, each.new)
     )
     return list(map(_change, found[::2], found[1::2]))
+
+
+def column_types(view: View, tables: Iterable[DatasetName]) -> dict[DatasetName, dict[str, str]]:
+    """Return them by each column's name in lower case. One that is not known is empty."""
+    return {
+        table.name: {column.name.lower(): column.type or "" for column in table.columns}
+        for table in datasets_with_keys(view, map(view.ids.rules.key, tables), only=[SCHEMA])
+    }
 
 
 def cast_to(types: Mapping[str, str], table: DatasetName, text: str, dialect: str) -> set[str]:

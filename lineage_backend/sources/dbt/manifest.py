@@ -20,6 +20,7 @@ from ..sql_events import Json
 MANIFEST = "manifest.json"
 BUILT = ("model", "snapshot")
 SEMANTIC = ("semantic_model", "metric", "saved_query")
+_MARK, _HEAD = "dbt_schema_version", 1 << 16
 # These settings decide which rows a table keeps, or change them afterwards.
 _OF_ROWS = (
     *("unique_key", "strategy", "check_cols", "updated_at", "hard_deletes", "column_types"),
@@ -265,7 +266,9 @@ def is_manifest(file: Path) -> bool:
     if not (file.name == MANIFEST and file.is_file()):
         return False
     with as_text(file.open("rb"), errors="replace") as text:
-        return "dbt_schema_version" in text.read()
+        # dbt writes it first, and a manifest can be very large.
+        head = text.read(_HEAD)
+        return _MARK in head or _MARK in head + text.read()
 
 
 def digest_of(value: object) -> str:

@@ -28,8 +28,7 @@ class Summaries(NamedTuple):
 
 
 def read_runs(view: View, statement_ids: Iterable[str]) -> dict[str, ResolvedRun]:
-    packed = read_packed_runs(view, statement_ids)[0]
-    return {statement: packing.RUN.unpack(each) for statement, each in packed.items()}
+    return read_runs_of(view, statement_ids, [])[0]
 
 
 def read_summaries(
@@ -96,6 +95,14 @@ def read_pairs_of(
     jobs_named = {view.ids.job(each.job) for each in found if each.job}
     view.guard.touch(jobs_named | {view.ids.dataset(each.pair.output) for each in found})
     return found
+
+
+def read_runs_of(
+    view: View, statement_ids: Iterable[str], event_ids: Iterable[str]
+) -> tuple[dict[str, ResolvedRun], int]:
+    """As `read_packed_runs`, with the summaries unpacked."""
+    packed, stored = read_packed_runs(view, statement_ids, event_ids)
+    return {statement: packing.RUN.unpack(each) for statement, each in packed.items()}, stored
 
 
 def read_packed_runs(
