@@ -6,7 +6,8 @@ CYPHER replan=skip
 // Stores those that are new, or that are being purged; one with a `fault` is set aside at once. It
 // takes none if the backlog is full, or if the store is not as given. Returns whether it took them, the
 // store's format and live generation, how many events were pending, and the ids of all that are awaited.
-MATCH (store:LineageStore {id: 'store'})
+MATCH (found:LineageStore {id: 'store'})
+WITH found {.format, .live, .live_rules, .backups} AS store
 CALL () {
   MATCH (pending:Pending)
   USING INDEX SEEK pending:Pending(since)
