@@ -88,7 +88,7 @@ class SqlUpdates:
         states.read(names)
         pairs = {pair for name in names for pair in states.tables[name].copies}
         states.read(pairs=pairs)
-        for pair in pairs - self._copies.keys():
+        for pair in pairs.difference(self._copies):
             self._copies[pair] = outline_of(pair.output, self._queries(pair))[1]
         return {
             name: [

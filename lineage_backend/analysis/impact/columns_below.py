@@ -9,15 +9,10 @@ from collections.abc import Collection, Iterable, Iterator
 
 from more_itertools import map_reduce
 
-from lineage_backend.core.walk import Path, walk
+from lineage_backend.core.walk import sources_first
 from lineage_backend.naming.names import column_identity, is_nested_with
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.graph.table_edges import TableEdge, table_edges
-
-# The columns of the target that each column of one source acts on. All are identities.
-_Uses = dict[str, set[str]]
-# A table's key, and how many of its columns are reached. It is visited again when that grows.
-_Visit = tuple[str, int]
 
 
 def columns_below(
@@ -26,49 +21,55 @@ def columns_below(
     """Return by key the columns of the tables that any use of any column of the root reaches."""
     edges = table_edges(view, map(view.ids.key, tables), "downstream", with_charts=False)
     counted = (edge for edge in edges if edge.pair not in without_pairs)
-    users, reached = defaultdict(list), defaultdict[str, set[str]](set)
-    for (_, target), own in map_reduce(counted, lambda edge: (edge.pair, edge.target_key)).items():
-        for source, uses in _uses_by_source(own).items():
-            users[source].append((target, uses))
-    reached[root].update(column for _, uses in users[root] for column in uses)
-
-    def spread(table: str) -> Iterator[_Visit]:
-        columns = frozenset(reached[table])
-        has_fields = "." in "".join(columns)
-        for target, uses in users[table]:
-            used = uses.keys() & columns
-            if has_fields or "." in "".join(uses):
-                used = {each for each in uses if any(is_nested_with(each, c) for c in columns)}
-            reached[target].update(*map(uses.__getitem__, used))
-            if used:
-                yield target, len(reached[target])
-
-    def visits_after(visits: list[_Visit], _: int) -> dict[_Visit, list[_Visit]]:
-        once_each = {visit[0]: visit for visit in visits}
-        return {
-            visit: list(spread(table)) for table, visit in view.guard.watching(once_each.items())
-        }
-
-    walk([Path((root, len(reached[root])))], visits_after)
-    return reached
+    pairs = map_reduce(counted, lambda edge: (edge.target_key, edge.pair))
+    readers = defaultdict(set)
+    for pair, own in pairs.items():
+        for each in (*own, *own[0].loaded):
+            readers[each.source_key].add(pair)
+    places = sources_first((source, pair[0]) for source in readers for pair in readers[source])
+    in_order = sorted(pairs, key=lambda pair: places.get(pair[0], len(places)))
+    reached, stale = _Reached(root), set(readers[root])
+    # Only a cycle needs a second pass.
+    while stale:
+        for pair in view.guard.watching(each for each in in_order if each in stale):
+            stale.remove(pair)
+            if reached.add(pair[0], _acted_on(pairs[pair], reached)):
+                stale |= readers[pair[0]]
+    return reached.columns
 
 
-def _uses_by_source(edges: list[TableEdge]) -> dict[str, _Uses]:
+class _Reached:
+    """Holds identities by table key. A struct and the fields inside it stand for each other."""
+
+    def __init__(self, root: str) -> None:
+        self._root, self.columns = root, defaultdict[str, set[str]](set)
+        self._outermost = defaultdict[str, set[str]](set)
+
+    def has(self, table: str, column: str) -> bool:
+        if table == self._root or column in self.columns[table]:
+            return True
+        return column.partition(".")[0] in self._outermost[table] and any(
+            is_nested_with(column, each) for each in self.columns[table]
+        )
+
+    def add(self, table: str, columns: Iterable[str]) -> bool:
+        """Return whether any of them is new."""
+        new = set(columns) - self.columns[table]
+        self.columns[table] |= new
+        self._outermost[table].update(each.partition(".")[0] for each in new)
+        return bool(new)
+
+
+def _acted_on(edges: list[TableEdge], reached: _Reached) -> Iterator[str]:
     """Take the edges of one pair. A query's filters act on every column that it writes."""
-    first, sql = edges[0], edges[0].sql
-    by_name = {edge.source: defaultdict[str, set[str]](set) for edge in edges}
-    by_key: dict[str, _Uses] = {edge.source_key: by_name[edge.source] for edge in edges}
+    first, sql, keys = edges[0], edges[0].sql, {edge.source: edge.source_key for edge in edges}
+    filters = ((keys[t], name) for t, names in sql.filters.items() if t in keys for name in names)
+    if any(reached.has(key, column_identity(name)) for key, name in filters):
+        yield from map(column_identity, sql.filtered)
     for source, column, target, _ in first.summary.column_edge_times() if first.summary else ():
-        if source in by_name:
-            by_name[source][column].add(target)
+        if source in keys and reached.has(keys[source], column):
+            yield target
     for source, column, target, *_ in sql.edges:
-        if source in by_name:
-            by_name[source][column_identity(column)].add(column_identity(target))
-    for key, target, column in first.loaded:
-        by_key.setdefault(key, defaultdict(set))[column].add(target)
-    written = set(map(column_identity, sql.filtered))
-    for source in by_name.keys() & sql.filters.keys():
-        uses = by_name[source]
-        for column in map(column_identity, sql.filters[source]):
-            uses[column] = written | uses[column] if column in uses else written
-    return by_key
+        if source in keys and reached.has(keys[source], column_identity(column)):
+            yield column_identity(target)
+    yield from (target for key, target, column in first.loaded if reached.has(key, column))

@@ -76,7 +76,7 @@ def _known_by_tables(
     """Of these it is known which tables they read, and not which columns."""
     paths: dict[str, str] = {}
     for key in sorted(tables, key=lambda key: (hits[key].rank, key)):
-        for dashboard_key in set(tables[key].dashboard_keys) - tables.keys():
+        for dashboard_key in set(tables[key].dashboard_keys).difference(tables):
             paths.setdefault(dashboard_key, key)
     for dashboard in dashboards_with_keys(view, paths):
         is_whole = found.used.get(key := paths[dashboard.node.key]) is None

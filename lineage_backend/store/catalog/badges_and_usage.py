@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from lineage_backend.amundsen.resources import Edit, whole_number
-from ..connection.database import Bulk
 from ..connection.generations import View
 
 
@@ -29,7 +28,7 @@ class StoredBadges(NamedTuple):
 def read_badges_and_usage(
     view: View, loaded: Iterable[str], edited: Iterable[str], tables: Collection[str]
 ) -> StoredBadges:
-    ids = Bulk(loaded=list(loaded), edited=list(edited), prefix=view.ids.prefix)
+    ids = {"loaded": list(loaded), "edited": list(edited), "prefix": view.ids.prefix}
     ids["datasets"] = list(map(view.ids.key, tables))
     [[nodes, edits, readers, writes]] = view.run("lineage/get_badges_and_usage", wanted=ids)
     found = StoredBadges(

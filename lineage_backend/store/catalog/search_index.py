@@ -8,7 +8,7 @@ from lineage_backend.core.pages import Listing, Page
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.naming.dashboards import is_dashboard_key
 from lineage_backend_client.replies.datasets import ListedDataset
-from ..connection.database import Bulk, Rows
+from ..connection.database import Rows
 from ..connection.generations import View
 from ..connection.ids import Ids, resource_id
 
@@ -112,7 +112,7 @@ def replace(
         return [listed[resource].stale, listed[resource].marked, properties]
 
     rows = [row(*each) for each in documents.items()]
-    view.run("search/replace", given=Bulk(rows=rows))
+    view.run("search/replace", given={"rows": rows})
 
 
 def unmark(view: View, listed: Mapping[Resource, StaleDocument]) -> None:

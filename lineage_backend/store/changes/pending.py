@@ -8,7 +8,7 @@ from more_itertools import constrained_batches
 
 from lineage_backend.naming.names import DatasetName
 from ..connection.cypher_files import in_one_statement
-from ..connection.database import Bulk, Runner
+from ..connection.database import Runner
 from ..connection.generations import View
 from .saved_work import FollowUp, Step
 
@@ -86,7 +86,5 @@ class Changes:
 
 def write_rows(transaction: Runner, rows_by_step: Mapping[str, list[Any]]) -> None:
     for group in GROUPS:
-        if rows := Bulk((step, rows_by_step[step]) for step in group if rows_by_step.get(step)):
+        if rows := {step: rows_by_step[step] for step in group if rows_by_step.get(step)}:
             transaction.run(in_one_statement("ingest", group), rows=rows)
-            # The driver keeps parameters in a cycle, which only the collector would free.
-            rows.clear()

@@ -11,7 +11,6 @@ from typing import Any, Literal, NamedTuple
 
 from lineage_backend.model.statements import Pair
 from lineage_backend.naming.names import DatasetName, JobName
-from ..connection.database import Bulk
 from ..connection.generations import Generations, View, set_generations
 from ..connection.ids import Ids
 from ..connection.packing import Packing
@@ -72,7 +71,7 @@ def add_from_load(view: View, datasets: Iterable[DatasetName]) -> None:
     """Databuilder has changed their columns."""
     mark = f"{_FROM_LOAD}{uuid.uuid4().hex} "
     if rows := [FollowUp("schema", each, None, mark).properties(view.ids) for each in datasets]:
-        view.run("work/merge", given=Bulk(rows=rows))
+        view.run("work/merge", given={"rows": rows})
 
 
 def has_any_from_load(view: View) -> bool:
@@ -89,7 +88,7 @@ def save_steps(view: View, first: int, steps: Sequence[Step]) -> None:
         {"id": _step_id(view, n), "number": n, "is_due": n == 0, "step": _STEP.pack(step)}
         for n, step in enumerate(steps, start=first)
     ]
-    view.run("work/merge", given=Bulk(rows=rows))
+    view.run("work/merge", given={"rows": rows})
 
 
 def take_step(view: View) -> Step | None:
@@ -107,7 +106,7 @@ def reserve(view: View, state: Generations, ids: Set[str]) -> None:
     """Replace the reservation; with no ids, end it. The caller holds the write lock."""
     own_id = f"{view.ids.prefix}reservation"
     if ids:
-        view.run("work/merge", given=Bulk(rows=[{"id": own_id, "ids": _IDS.pack(frozenset(ids))}]))
+        view.run("work/merge", given={"rows": [{"id": own_id, "ids": _IDS.pack(frozenset(ids))}]})
     else:
         view.run("work/delete", prefix=own_id, limit=1)
     set_generations(view.runner, state._replace(reservation=uuid.uuid4().hex if ids else None))

@@ -55,11 +55,15 @@ class Runner(Protocol):
     def run(self, statement: str, /, **parameters: object) -> Rows: ...
 
 
-class Bulk(dict[str, Any]):
-    """A large parameter. The driver formats each one for its debug log, even when that is off."""
+class _UnloggedList(list[Any]):
+    __repr__ = object.__repr__
 
-    def __repr__(self) -> str:
-        return f"<rows for {', '.join(self)}>"
+
+class _UnloggedMap(dict[str, Any]):
+    __repr__ = object.__repr__
+
+
+_UNLOGGED: dict[type, Any] = {list: _UnloggedList, dict: _UnloggedMap}
 
 
 class Transaction:
@@ -67,7 +71,7 @@ class Transaction:
         self._transaction = transaction
 
     def run(self, statement: str, /, **parameters: object) -> Rows:
-        return self._transaction.run(_pinned(statement), parameters).values()
+        return _rows(self._transaction, _pinned(statement), parameters)
 
 
 class Database:
@@ -101,15 +105,13 @@ class Database:
 
     def run(self, statement: str, /, **parameters: object) -> Rows:
         """Run one statement in a transaction of its own."""
-        return self._in_session(
-            lambda session: session.run(_pinned(statement), parameters).values()
-        )
+        return self._in_session(lambda session: _rows(session, _pinned(statement), parameters))
 
     def run_within(self, seconds: float, statement: str, parameters: dict[str, object]) -> Rows:
         """Raises TimeoutError once Neo4j has worked on the statement for that long."""
         query = neo4j.Query(_pinned(statement), timeout=seconds)
         try:
-            return self._in_session(lambda session: session.run(query, parameters).values())
+            return self._in_session(lambda session: _rows(session, query, parameters))
         except exceptions.Neo4jError as error:
             if "TimedOut" in error.code:
                 raise TimeoutError from None
@@ -186,6 +188,20 @@ def collected(runner: Runner, name: str, /, **parameters: object) -> Rows:
         return []
     rows: Rows = runner.run(cypher(name), **parameters)[0][0]
     return rows
+
+
+def _rows(sender: neo4j.Session | neo4j.Transaction, query: Any, given: dict[str, object]) -> Rows:
+    """Send copies of the lists and maps, which spell nothing and are emptied afterwards.
+
+    The driver formats every parameter for its debug log, even when that is off, and no other thread
+    runs meanwhile. It then keeps them in a cycle, which only the collector would free.
+    """
+    copies = {k: _UNLOGGED[type(v)](v) for k, v in given.items() if type(v) in _UNLOGGED}
+    try:
+        return sender.run(query, given | copies).values()
+    finally:
+        for each in copies.values():
+            each.clear()
 
 
 def _pinned(statement: str) -> str:

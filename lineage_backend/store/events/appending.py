@@ -15,7 +15,6 @@ from lineage_backend.model import sizes
 from lineage_backend.model.sizes import Size
 from lineage_backend.model.statements import Pair
 from lineage_backend.naming.names import DatasetName, JobName
-from ..connection.database import Bulk
 from ..connection.generations import FORMAT, Generation, View, live_generation
 from ..connection.ids import Ids, digest
 from .parsed_events import pack_together
@@ -61,10 +60,7 @@ def append(view: View, events: Sequence[NewEvent], limits: Limits = DEFAULT_LIMI
         "pair_bytes": sizes.WIDE_PAIR_BYTES,
         "followers": sizes.MANY_FOLLOWERS,
     }
-    try:
-        [[is_taken, *state, pending, awaited]] = view.run("backlog/append", given=given)
-    finally:
-        given.clear()
+    [[is_taken, *state, pending, awaited]] = view.run("backlog/append", given=given)
     if is_taken:
         return Appended({each.id for each in events}.intersection(awaited), view.generation)
     live = live_generation(*state)
@@ -75,7 +71,7 @@ def append(view: View, events: Sequence[NewEvent], limits: Limits = DEFAULT_LIMI
     return append(View(view.runner, live), events, limits)
 
 
-def _described(ids: Ids, events: Sequence[NewEvent]) -> Bulk:
+def _described(ids: Ids, events: Sequence[NewEvent]) -> dict[str, object]:
     by_id, rules = {each.id: each for each in events}, ids.rules
     runs = {run: int(digest(run.encode())[:15], 16) for run in {each.run_id for each in events}}
     pending = {
@@ -84,23 +80,23 @@ def _described(ids: Ids, events: Sequence[NewEvent]) -> Bulk:
         "weight": sum(each.weight for each in events),
         "sizes": list(chain(*{(runs[e.run_id], e.likeness, *e.size) for e in events})),
     }
-    return Bulk(
+    return {
         # Transactions that lock ids in one order cannot deadlock.
-        events=[[by_id[each].properties, runs[by_id[each].run_id]] for each in sorted(by_id)],
-        ids=list(by_id),
-        heavy=[each.id for each in events if each.weight >= sizes.HEAVY],
-        pending=pending,
-        runs=list(runs.values()),
-        statements=list(map(ids.run, runs)),
-        pairs=[
+        "events": [[by_id[each].properties, runs[by_id[each].run_id]] for each in sorted(by_id)],
+        "ids": list(by_id),
+        "heavy": [each.id for each in events if each.weight >= sizes.HEAVY],
+        "pending": pending,
+        "runs": list(runs.values()),
+        "statements": list(map(ids.run, runs)),
+        "pairs": [
             [each.id, ids.pair(Pair(job, rules.meant_by(output)))]
             for each in events
             for job in [each.job and rules.shared_job(each.job, each.is_dbt_model)]
             for output in each.outputs
         ],
-        claims=[
+        "claims": [
             [each.id, *(ids.dataset(rules.meant_by(name)) for name in claim)]
             for each in events
             for claim in each.claims
         ],
-    )
+    }

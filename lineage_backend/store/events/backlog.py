@@ -14,7 +14,7 @@ from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.parse import parse_stored
 from ..connection.cypher_files import cypher
-from ..connection.database import Bulk, Runner
+from ..connection.database import Runner
 from ..connection.generations import Generation, View, live_generation
 from . import event_log
 from .parsed_events import TOGETHER, EventDecoder
@@ -65,7 +65,7 @@ class SetAsideEvent(Struct, frozen=True):
 
 
 def work_for(view: View, holder: str, limit: int, leaving_out: Collection[str]) -> Work:
-    asked = Bulk(prefix=view.ids.prefix, limit=limit, held_by=HOLDS_BACK_EVENTS)
+    asked = {"prefix": view.ids.prefix, "limit": limit, "held_by": HOLDS_BACK_EVENTS}
     asked["except"] = dict.fromkeys(leaving_out, True)
     [[*live, reservation, leases, small, wide, documents, repair]] = view.run(
         "backlog/get_work", asked=asked

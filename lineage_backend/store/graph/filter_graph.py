@@ -11,7 +11,6 @@ from lineage_backend.naming.dashboards import is_dashboard
 from lineage_backend.naming.names import column_identity, is_nested_with
 from ..catalog.lookup import JobStatus
 from ..connection import packing
-from ..connection.database import Bulk
 from ..connection.generations import View
 from .subgraph import EdgeFilter, NodeName, PairEdge, PairStatus, Side, Subgraph
 
@@ -41,7 +40,7 @@ class SubgraphWithFilters(Subgraph):
             super().fetch(sides, sorted(set().union(*relatives.values())), 1)
         for side in sides:
             edges = {each: self._edges_from(side, [each, *relatives[each]]) for each in found}
-            if unnamed := {far for out in edges.values() for far in out} - self.names.keys():
+            if unnamed := set().union(*edges.values()).difference(self.names):
                 super().fetch([], sorted(unnamed), 1)
             # A relative is still to be fetched for itself, if the walk comes to it.
             for each in self.edges[side].keys() - known[side].keys() if known else ():
@@ -92,12 +91,13 @@ class SubgraphWithFilters(Subgraph):
         shown = {each.dataset for each in found if is_dashboard((each.namespace, each.name))}
         read = (column for column, table in tables.items() if table not in shown)
         filters = self._unasked("columns", read if "downstream" in filtered else ())
-        wanted = Bulk(
-            written=self._unasked("written", tables.values() if "upstream" in filtered else ()),
-            read=list({tables[each] for each in filters}),
-            columns=dict.fromkeys(filters, True),
-            nested=self._unasked("nested", tables.values() if self.edge_filter.finds_reach else ()),
-        )
+        reaching = tables.values() if self.edge_filter.finds_reach else ()
+        wanted = {
+            "written": self._unasked("written", tables.values() if "upstream" in filtered else ()),
+            "read": list({tables[each] for each in filters}),
+            "columns": dict.fromkeys(filters, True),
+            "nested": self._unasked("nested", reaching),
+        }
         if not any(wanted.values()):
             return
         [[pairs, nested]] = self._view.run("sql/list_near", wanted=wanted)

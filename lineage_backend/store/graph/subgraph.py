@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from ..catalog.lookup import JobStatus
 from ..connection.cypher_files import cypher_with_hops
-from ..connection.database import Bulk
 from ..connection.generations import Generation, View
 from . import corrections
 from .hidden_edges import HiddenEdges
@@ -113,7 +112,7 @@ class Subgraph:
             # Neo4j would walk from each start anew.
             hops = 1
         further = hops - 1 if 0 < hops <= _LONGEST_PLANNED else _ANY_LENGTH
-        asked = Bulk(self.edge_filter._asdict(), starts=starts, unless_behind=self._unless_behind)
+        asked = dict(self.edge_filter._asdict(), starts=starts, unless_behind=self._unless_behind)
         self._unless_behind = False
         asked.update(
             ((side, side in sides) for side in SIDES), hidden_edges=corrections.HIDDEN_EDGES

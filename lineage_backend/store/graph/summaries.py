@@ -11,7 +11,6 @@ from lineage_backend.model.statements import Pair
 from lineage_backend.model.terms import Term, TermSummary
 from lineage_backend.naming.names import DatasetName, JobName
 from ..connection import packing
-from ..connection.database import Bulk
 from ..connection.generations import View
 
 _Name = TypeVar("_Name")
@@ -110,7 +109,7 @@ def read_packed_runs(
 ) -> tuple[dict[str, bytes], int]:
     """Return those statements by id, and how many of those events are stored."""
     statements = set(statement_ids)
-    wanted = Bulk(events=list(event_ids), statements=list(statements))
+    wanted = {"events": list(event_ids), "statements": list(statements)}
     view.guard.touch(statements)
     [[stored, rows]] = view.run("ingest/get_runs", wanted=wanted)
     spend_on(view, (packed for _, packed in rows))

@@ -9,7 +9,6 @@ from lineage_backend.model.sql_columns import SqlColumns
 from lineage_backend.naming.names import DatasetName, JobName, column_identity
 from lineage_backend_client.dashboards import OF_DASHBOARDS
 from ..connection import packing
-from ..connection.database import Bulk
 from ..connection.generations import View
 from .hidden_edges import hidden_edges
 from .subgraph import Side
@@ -50,9 +49,12 @@ def table_edges(
     only_in_doubt: bool = False,
 ) -> list[TableEdge]:
     """With `only_in_doubt`, an edge is left out if its SQL tells how it uses every column."""
-    wanted = Bulk(ids=list(dataset_ids), side=side)
-    wanted["in_doubt"] = view.ids.prefix if only_in_doubt else None
-    wanted["not_into"] = None if with_charts else OF_DASHBOARDS
+    wanted = {
+        "ids": list(dataset_ids),
+        "side": side,
+        "in_doubt": view.ids.prefix if only_in_doubt else None,
+        "not_into": None if with_charts else OF_DASHBOARDS,
+    }
     [[edges, pairs, loaded]] = view.run("lineage/list_table_edges", wanted=wanted)
     summaries = {pair: packing.PAIR.unpack(packed) for pair, packed, *_ in pairs if packed}
     sql = {pair: packing.SQL_PAIR.unpack(packed).columns for pair, _, packed, _ in pairs if packed}

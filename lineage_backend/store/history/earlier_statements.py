@@ -13,7 +13,6 @@ from lineage_backend.model.siblings import as_first, parents_in
 from lineage_backend.model.statements import Pair, Revision, Statement, statement_of
 from lineage_backend.naming.names import DatasetName, JobName
 from ..connection import packing
-from ..connection.database import Bulk
 from ..connection.generations import View
 from ..graph.summaries import read_runs
 
@@ -48,7 +47,7 @@ def first_siblings(
         return {}
     found: dict[Pair, list[Statement]] = {pair: [] for pair in groups.values()}
     left_out = {view.ids.statement(new.stamp): True for pair in found for _, new in revisions[pair]}
-    wanted = Bulk({"groups": list(groups), "except": left_out})
+    wanted = {"groups": list(groups), "except": left_out}
     for group, summary in view.run("history/get_first_siblings", wanted=wanted)[0][0]:
         found[groups[group]].append(statement_of(packing.RUN.unpack(summary), order))
     return found

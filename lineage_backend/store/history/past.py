@@ -17,7 +17,6 @@ from lineage_backend.openlineage.parse import parse_stored
 from lineage_backend_client.dashboards import OF_DASHBOARDS
 from ..catalog.lookup import JobStatus
 from ..connection import packing
-from ..connection.database import Bulk
 from ..connection.generations import View
 from ..events import event_log
 from ..graph.sql_states import SqlStates
@@ -83,7 +82,7 @@ class Past:
         self, jobs: Iterable[JobName], period: Period, limit: int
     ) -> dict[JobName, list[Statement]]:
         wanted, known = set(jobs), self._of_jobs[period, limit]
-        unread = {self.view.ids.job(job): job for job in wanted - known.keys()}
+        unread = {self.view.ids.job(job): job for job in wanted.difference(known)}
         found = self._listed("list_of_jobs", unread, period, limit)
         known |= {job: found[job] for job in unread.values()}
         return defaultdict(list, {job: known[job] for job in sorted(wanted) if known[job]})
@@ -97,8 +96,11 @@ class Past:
         """
         known = read_summaries(self.view, jobs=jobs).jobs
         names = {self.view.ids.job(job): job for job in known if not known[job].deleted}
-        wanted = Bulk(jobs=list(names), adds_up=self.view.ids.rules.has("parent_runs"))
-        wanted["words"] = None if words is None else dict.fromkeys(words, True)
+        wanted = {
+            "jobs": list(names),
+            "adds_up": self.view.ids.rules.has("parent_runs"),
+            "words": None if words is None else dict.fromkeys(words, True),
+        }
         asked = {"wanted": wanted, "since": -END_OF_TIME}
         rows = self.view.collected("past/list_current", **asked) if names else []
         return {
@@ -229,4 +231,4 @@ class Past:
         return found
 
     def _read(self, ids: Collection[str]) -> None:
-        self._statements |= statements.with_ids(self.view, set(ids) - self._statements.keys())
+        self._statements |= statements.with_ids(self.view, set(ids).difference(self._statements))

@@ -148,10 +148,10 @@ class PastSubgraph(Subgraph):
 
     def _name(self, nodes: set[str]) -> None:
         today = self._today.names
-        if unknown := list(nodes - today.keys()):
+        if unknown := list(nodes.difference(today)):
             self._today.fetch([], unknown, 1)
-        new = {node: today[node] for node in nodes - self.names.keys() if node in today}
-        gone = {n: self._spellings[n] for n in nodes - today.keys() if n in self._spellings}
+        new = {node: today[node] for node in nodes.difference(self.names) if node in today}
+        gone = {n: self._spellings[n] for n in nodes.difference(today) if n in self._spellings}
         for node, (dataset, column) in gone.items():
             key, owner = self._view.ids.rules.key(dataset), self._view.ids.dataset(dataset)
             new[node] = today[node] = NodeName(node, key, *dataset, None, owner, column)

@@ -73,7 +73,7 @@ def _unpacked(view: View, summaries: Iterable[Any]) -> list[Statement]:
     """A run is often the latest of its job and of its output too, so each is worked out once."""
     # What a commit is adding or removing right now can read as null.
     listed, known = list(filter(None, summaries)), view.statements
-    if new := set(listed) - known.keys():
+    if new := set(listed).difference(known):
         order, hidden = event_order(view.runner), hidden_edges(view)
         for packed in view.guard.watching(new):
             known[packed] = hidden.without(statement_of(packing.RUN.unpack(packed), order))
