@@ -1,18 +1,28 @@
-// Returns each of the datasets $ids as [id, summary, the times of its last $limit versions, whether
-// it is plain].
-// It is plain if nothing writes it, or if one batch job does, whose latest run completed and wrote it.
+// Returns those of the datasets $ids that are plain, each as [id, summary, the times of its last
+// $limit versions, the ids of its job's runs from its last write on].
+// It is plain if nothing writes it, or if one batch job does, with fewer than $limit - 1 such runs.
 UNWIND $ids AS id
 MATCH (dataset:Dataset {id: id})
+WHERE dataset.summary IS NOT NULL AND NOT EXISTS { (dataset)<-[:DESCRIBES]-() }
 WITH id, dataset, [(dataset)<-[:WRITES]-(job) | job][..2] AS jobs, COLLECT {
   MATCH (version:Version)
   USING INDEX SEEK version:Version(dataset, time)
   WHERE version.dataset = id AND version.time IS NOT NULL
   RETURN version ORDER BY version.dataset DESC, version.time DESC LIMIT $limit
 } AS versions
-WITH id, dataset, versions, NOT EXISTS { (dataset)<-[:DESCRIBES]-() } AND CASE size(jobs)
+WITH id, dataset, jobs, versions, jobs[0].id AS job, versions[0].time AS written,
+  versions[0].statement AS last_write
+WITH id, dataset, jobs, versions, last_write,
+CASE WHEN jobs[0].state = 'COMPLETE' AND jobs[0].run_id = versions[0].run_id THEN [last_write] ELSE COLLECT {
+  MATCH (run:Run)
+  USING INDEX SEEK run:Run(job, time)
+  WHERE run.job = job AND run.time >= written
+  RETURN run.id ORDER BY run.job, run.time LIMIT $limit
+} END AS runs
+WHERE CASE size(jobs)
   WHEN 0 THEN size(versions) = 0
-  WHEN 1 THEN jobs[0].state = 'COMPLETE' AND jobs[0].run_id = versions[0].run_id
+  WHEN 1 THEN last_write IN runs AND size(runs) < $limit - 1
     AND jobs[0].deleted_until IS NULL AND jobs[0].has_unpassed_check IS NULL
     AND all(version IN versions WHERE version.streaming_since IS NULL)
-  ELSE false END AS is_plain
-RETURN collect([id, dataset.summary, [version IN versions | version.time], is_plain])
+  ELSE false END
+RETURN collect([id, dataset.summary, [version IN versions | version.time], runs])

@@ -35,12 +35,16 @@ class SeenSchema(NamedTuple):
 
 
 class WarningSigns(Struct, frozen=True, array_like=True):
-    """`written` and `read` have the last two different schemas. All are the latest first."""
+    """`written` and `read` have the last two different schemas. All are the latest first.
+
+    `failed_at` is of a check, and `run_failed_at` of a run that was to write it.
+    """
 
     failed_at: int | None = None
     counts: tuple[Count, ...] = ()
     written: tuple[SeenSchema, ...] = ()
     read: tuple[SeenSchema, ...] = ()
+    run_failed_at: int | None = None
 
     def plus(self, other: "WarningSigns") -> "WarningSigns":
         return WarningSigns(
@@ -48,6 +52,7 @@ class WarningSigns(Struct, frozen=True, array_like=True):
             _latest(self.counts, other.counts, _COUNTS_KEPT),
             _latest(self.written, other.written, 2),
             _latest(self.read, other.read, 2),
+            greater(self.run_failed_at, other.run_failed_at),
         )
 
     @property
@@ -58,7 +63,8 @@ class WarningSigns(Struct, frozen=True, array_like=True):
         """It may be wrong to say yes, and must not be wrong to say no."""
         since = (written_at or 0) - 2 * FAULTS_LAST
         changes = (each[1].time for each in (self.written, self.read) if each[1:])
-        if any(time is not None and time >= since for time in (self.failed_at, *changes)):
+        times = self.failed_at, self.run_failed_at, *changes
+        if any(time is not None and time >= since for time in times):
             return True
         by_job = list(self._counts_by_job())
         if len(by_job) > 1:
@@ -79,15 +85,20 @@ _Seen = TypeVar("_Seen", Count, SeenSchema)
 
 
 def signs_in(event: Event, given: EventDataset, *, is_output: bool) -> WarningSigns:
-    has_failed = given.has_unpassed_check or (event.run and event.run.has_unpassed_check)
-    has_failed = has_failed or (is_output and event.type in (EventType.FAIL, EventType.ABORT))
+    has_check_failed = given.has_unpassed_check or (event.run and event.run.has_unpassed_check)
+    has_run_failed = is_output and event.type in (EventType.FAIL, EventType.ABORT)
     counts: tuple[Count, ...] = ()
     if given.rows is not None:
         run, job = event.run_id or event.id, event.job.name.name if event.job else ""
         counts = (Count(event.time, crc32(run.encode()), crc32(job.encode()), float(given.rows)),)
     schemas = (SeenSchema(event.time, given.facet_digests[SCHEMA.name]),) if given.schema else ()
-    sides = (schemas, ()) if is_output else ((), schemas)
-    return WarningSigns(event.time if has_failed else None, counts, *sides)
+    return WarningSigns(
+        failed_at=event.time if has_check_failed else None,
+        counts=counts,
+        written=schemas if is_output else (),
+        read=() if is_output else schemas,
+        run_failed_at=event.time if has_run_failed else None,
+    )
 
 
 def _latest(a: tuple[_Seen, ...], b: tuple[_Seen, ...], most: int) -> tuple[_Seen, ...]:

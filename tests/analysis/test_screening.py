@@ -1,10 +1,11 @@
-"""`why` passes over healthy datasets, and must answer as if it had examined every one."""
+"""`why` and `status` read few runs of a calm dataset, and must answer as if they had read all."""
 
 import random
 
 import pytest
 
-from lineage_backend.analysis.why import findings
+from lineage_backend.analysis.why import examining
+from lineage_backend.store.connection import packing
 from tests.support.builders import checking, dataset_event, drop, query, run, schema, table
 
 DAY, TABLES = 86_400, 14
@@ -20,12 +21,14 @@ FAULTS = [
     "test",
     "sql",
     "other",
+    "abort",
+    "retry",
 ]
 
 
-def night(rng, day, number, sources, has_schema):
+def night(rng, day, number, sources, has_schema, outage):
     at, name = day * DAY + number * 60, f"s.t{number}"
-    fault = rng.choice(FAULTS) if rng.random() < 0.04 else None
+    fault = rng.choice(FAULTS) if rng.random() < 0.04 else outage
     columns = ["id"] if fault in ("schema", "sql") else ["id", "total"]
     rows = {"empty": 0, "few": 5}.get(fault, 1000 + rng.randrange(20))
     output = table(name, **({"schema": schema(*columns)} if has_schema else {}))
@@ -39,6 +42,8 @@ def night(rng, day, number, sources, has_schema):
     return {
         "fail": [job.failed(at)],
         "skip": [],
+        "abort": [job.event("ABORT", at, writes=[name])],
+        "retry": [job.failed(at), query(name, text, sources, [output]).completed(at + 1)],
         "silent": [job.started(at)],
         "check": [job.completed(at), check.completed(at + 1)],
         "drop": [job.completed(at), drop(name, at=at + 1)],
@@ -49,23 +54,54 @@ def night(rng, day, number, sources, has_schema):
 @pytest.mark.extended
 @pytest.mark.parametrize("seed", range(3))
 def test_screening_changes_no_answer(graph, monkeypatch, seed):
-    def screened(*given):
-        passed.extend(healthy := healthy_among(*given))
-        return healthy
+    def screened(view, datasets, *more):
+        calm = fill_calm(view, datasets, *more)
+        passed.extend(len(datasets[key].runs[0]) if datasets[key].runs else 0 for key in calm)
+        return calm
 
-    def why():
-        return [graph.answer("why", "s.end", **since) for since in ({}, {"since": "2020-01-01"})]
+    def answers():
+        since = [graph.answer("why", "s.end", **since) for since in ({}, {"since": "2020-01-01"})]
+        return [*since, graph.answer("status")]
 
-    rng, healthy_among, passed, kinds = random.Random(seed), findings.healthy_among, [], set()
+    rng, fill_calm, passed, kinds = random.Random(seed), examining.fill_calm, [], set()
     names = ["s.source", *(f"s.t{n}" for n in range(TABLES))]
     jobs = [(n, [rng.choice(names[: n + 1])], rng.random() < 0.5) for n in range(TABLES)]
+    outages = {5: "skip", 6: "skip", 9: "abort", 10: "abort", 14: "silent"}
     graph.send(dataset_event(table("s.described"), at=0))
     for day in range(16):
         end = run("end", [*names, "s.described"], ["s.end"]).completed(day * DAY + 3600)
-        graph.send_batch([*(event for job in jobs for event in night(rng, day, *job)), end])
-        monkeypatch.setattr(findings, "healthy_among", lambda *_: {})
-        examined = why()
-        monkeypatch.setattr(findings, "healthy_among", screened)
-        assert why() == examined
+        nights = (night(rng, day, *job, outages.get(day) if job[0] % 3 else None) for job in jobs)
+        graph.send_batch([*(event for events in nights for event in events), end])
+        monkeypatch.setattr(examining, "fill_calm", lambda *_: ())
+        examined = answers()
+        monkeypatch.setattr(examining, "fill_calm", screened)
+        assert answers() == examined
         kinds.update(each["kind"] for each in examined[1]["findings"])
-    assert (len(passed) > 100, len(kinds) > 3) == (True, True)
+    # Those that were healthy, late, and had one or two bad runs.
+    assert (len(passed) > 100, {0, 1, 2, 3} <= set(passed), len(kinds) > 3) == (True, True, True)
+
+
+@pytest.mark.parametrize(
+    ("ending", "kind", "runs_each"), [(None, "stale", 1), ("ABORT", "failed_run", 2)]
+)
+def test_in_an_outage_only_the_runs_since_each_last_write_are_read(
+    graph, monkeypatch, ending, kind, runs_each
+):
+    def unpack(packed):
+        unpacked.append(packed)
+        return usual(packed)
+
+    names, unpacked, usual = [f"t{n}" for n in range(6)], [], packing.RUN.unpack
+    graph.send_batch(
+        [
+            *(run("feed", writes=["source"]).completed(day * DAY) for day in range(14)),
+            *(run(n, ["source"], [n]).completed(day * DAY + 9) for n in names for day in range(12)),
+            *(run(n, ["source"], [n]).event(ending, 12 * DAY + 9) for n in names if ending),
+        ]
+    )
+    graph.lineage("source")
+    monkeypatch.setattr(packing.RUN, "unpack", unpack)
+    causes = graph.answer("status")["causes"]
+    shown = [each for cause in causes for each in (cause, *cause["effects"]) if each["dataset"]]
+    assert sorted((e["dataset"]["name"], e["kind"]) for e in shown) == [(n, kind) for n in names]
+    assert len(unpacked) == runs_each * len(names)

@@ -34,7 +34,6 @@ from ..verdict import doubt
 from ..why.causes import root_causes, urgency
 from ..why.examining import recent_pasts, reference_times, runs_of_jobs, symptoms_of
 from ..why.run_faults import bad_run
-from ..why.screening import healthy_among
 from ..why.symptoms import DatasetSymptom, ReferenceTimes, Symptom
 from ..why.timing_faults import silence
 from ..why.wording import described, judged
@@ -165,11 +164,9 @@ def _of_datasets(
     """A table that was made once is older than its inputs for ever, and that is no fault."""
     near = graph_around(past.view, sorted(ids), SIDES, 1, _TABLES, period.until)
     keys = {node.key for node in near.nodes if node.upstream_level == 0}
-    if keys and period.until == END_OF_TIME:
-        keys -= healthy_among(past.view, near, keys, times, erratic).keys()
     found = [
         DatasetSymptom(symptom, dataset)
-        for dataset in recent_pasts(past, near, keys, period).values()
+        for dataset in recent_pasts(past, near, keys, period, times, erratic).values()
         for symptom in symptoms_of(past, dataset, times, erratic)
         if symptom.state != "recovered"
         and (symptom.kind != "stale" or (dataset.schedule and dataset.schedule.gap))

@@ -111,7 +111,7 @@ def _explains(above: DatasetSymptom, below: DatasetSymptom) -> bool:
     if not cause.time <= effect.time <= cause.time + DAY:
         return False
     if effect.kind in BAD_RUNS:
-        inputs = {each.node.key for each in dataset.inputs} if dataset else set()
+        inputs = {each.key for each in dataset.inputs} if dataset else set()
         missing = ("dropped", *BAD_RUNS, "row_count")
         return any(e.key in inputs and e.symptom.kind in missing for e in above.with_effects)
     if effect.kind == "row_count":

@@ -1,24 +1,28 @@
 """Reads the recent past of some datasets, and finds their symptoms."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Collection, Iterator
 
-from lineage_backend.core.times import now
+from lineage_backend.core.times import END_OF_TIME, now
 from lineage_backend.lineage.graph import Graph
 from lineage_backend.model.datasets import is_passed_through
 from lineage_backend.model.edges import Retirement
 from lineage_backend.model.row_counts import is_erratic
+from lineage_backend.model.schedules import schedule_of
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.events import event_log
-from lineage_backend.store.history.health import RUNS_COMPARED, with_earlier_writes
+from lineage_backend.store.history.health import (
+    RUNS_COMPARED,
+    last_batch_writes,
+    with_earlier_writes,
+)
 from lineage_backend.store.history.past import Past, Period
 from ..dormancy import views_among
 from ..observations import observations
 from . import data_faults, run_faults, timing_faults
-from .symptoms import RecentPast, ReferenceTimes, Symptom
+from .screening import fill_calm
+from .symptoms import RecentPast, ReferenceTimes, Symptom, by_shared_job
 
 # A fault may have begun before the runs that are compared.
 _RUNS_OF_A_LONG_FAULT = 200
@@ -33,49 +37,56 @@ def reference_times(view: View, until: int) -> ReferenceTimes:
 
 
 def recent_pasts(
-    past: Past, graph: Graph, keys: Collection[str], period: Period
+    past: Past,
+    graph: Graph,
+    keys: Collection[str],
+    period: Period,
+    times: ReferenceTimes | None = None,
+    erratic: int = 0,
 ) -> dict[str, RecentPast]:
-    """Return those with the `keys`, each with its inputs in the graph."""
-    needed = {*keys, *(edge.source for edge in graph.edges if edge.target in keys)}
-    nodes = [node for node in graph.nodes if node.key in needed]
-    names = {node.dataset for node in nodes}
-    seen, users = observations(past, names, period, RUNS_COMPARED), past.users(names)
-    writers = {job for each in users.values() for job in each.writers}
-    recent, today = runs_of_jobs(past, writers, period), past.summaries(names)
-
-    def runs_of(jobs: set[JobName]) -> list[list[Statement]]:
-        """A job's success mends a failure that it had under another name."""
-        by_job = defaultdict(list)
-        for run in (run for job in sorted(jobs) for run in recent.get(job, ())):
-            by_job[run.shared_job].append(run)
-        return [sorted(runs, key=lambda run: run.stamp) for runs in by_job.values()]
-
-    def never_existed(name: DatasetName) -> bool:
-        known = today.get(name)
-        return bool(known and known.metadata and is_passed_through(known.metadata, known.lifecycle))
-
-    views = views_among(past, names)
-    found = {
-        node.key: RecentPast(
-            node, seen[name], runs_of(jobs), never_existed(name), bool(jobs), name in views
-        )
-        for node in nodes
-        for name in [node.dataset]
-        for jobs in [users[name].writers]
-    }
-    for edge in graph.edges:
-        if edge.source != edge.target and edge.source in found:
+    """`graph` has their inputs and readers. With `times`, those of today are screened first."""
+    nodes = {node.key: node for node in graph.nodes}
+    found = {key: RecentPast(node) for key, node in nodes.items() if key in keys}
+    edges = [edge for edge in graph.edges if edge.source != edge.target]
+    inputs = {edge.source for edge in edges if edge.target in found}
+    written = last_batch_writes(past.view, inputs, period.until)
+    for edge in edges:
+        if edge.source in found:
             found[edge.source].read_at.append(edge.details.last_seen)
-            if edge.target in found:
-                found[edge.target].inputs.append(found[edge.source])
-    longer = {each.name: each for each in found.values() if _may_be_long(each)}
+        if edge.target in found:
+            found[edge.target].inputs[nodes[edge.source]] = written.get(edge.source)
+    is_today = period.until == END_OF_TIME
+    calm = fill_calm(past.view, found, times, erratic) if times and is_today else ()
+    if others := {each.name: each for key, each in found.items() if key not in calm}:
+        _fill_from_runs(past, others, period)
+    return found
+
+
+def _fill_from_runs(past: Past, datasets: dict[DatasetName, RecentPast], period: Period) -> None:
+    seen, users = observations(past, datasets, period, RUNS_COMPARED), past.users(datasets)
+    writers = {job for each in users.values() for job in each.writers}
+    recent, today = runs_of_jobs(past, writers, period), past.summaries(datasets)
+    views = views_among(past, datasets)
+    for name, dataset in datasets.items():
+        jobs, known = sorted(users[name].writers), today.get(name)
+        dataset.seen, dataset.is_view = seen[name], name in views
+        dataset.runs = by_shared_job(run for job in jobs for run in recent.get(job, ()))
+        dataset.has_writers, dataset.has_runs = bool(jobs), any(dataset.runs)
+        if known and known.metadata:
+            dataset.is_passed_through = is_passed_through(known.metadata, known.lifecycle)
+    longer = [name for name, dataset in datasets.items() if _may_be_long(dataset)]
     for name, more in observations(past, longer, period, _RUNS_OF_A_LONG_FAULT).items():
-        longer[name].seen = more
-    times = {k: [each.stamp.time for each in d.writes[-RUNS_COMPARED:]] for k, d in found.items()}
+        datasets[name].seen = more
+    times = {
+        d.node.key: [w.stamp.time for w in d.writes[-RUNS_COMPARED:]] for d in datasets.values()
+    }
     times = with_earlier_writes(past.view, times, period.until)
-    for key, dataset in found.items():
-        dataset.write_times = times[key]
-    return {key: dataset for key, dataset in found.items() if key in keys}
+    for dataset in datasets.values():
+        dataset.write_times, writes = times[dataset.node.key], dataset.writes
+        is_batch = writes and not writes[-1].streaming and dataset.has_runs
+        dataset.schedule = schedule_of(dataset.write_times) if is_batch else None
+        counts = ([each.rows or 0 for each in own] for own in data_faults.counted_runs(dataset))
+        dataset.erratic = sum(map(is_erratic, counts))
 
 
 def runs_of_jobs(
@@ -90,23 +101,19 @@ def runs_of_jobs(
     }
 
 
-def count_erratic(datasets: Iterable[RecentPast]) -> int:
-    series = (seen for each in datasets for seen in data_faults.counted_runs(each))
-    return sum(is_erratic([each.rows or 0 for each in seen]) for seen in series)
-
-
 def symptoms_of(
     past: Past, dataset: RecentPast, times: ReferenceTimes, erratic: int, *, is_root: bool = False
 ) -> Iterator[Symptom]:
+    if not (dataset.seen or dataset.runs):
+        return
     bad_runs = list(run_faults.bad_runs(dataset, times))
     yield from (*bad_runs, *run_faults.drop(dataset, is_root=is_root))
     yield from data_faults.failed_checks(dataset)
     yield from data_faults.schema_changes(past, dataset, times)
     yield from data_faults.odd_rows(dataset, times, erratic)
-    # A failure explains staleness, and staleness explains lateness, so only the first is given.
-    if not (bad_runs or dataset.node.deleted):
-        late = timing_faults.staleness(dataset, times), timing_faults.lateness(dataset, times)
-        yield from islice(chain(*late), 1)
+    # A failure explains a delay.
+    if not bad_runs and (delay := timing_faults.delay(dataset, times)):
+        yield delay._replace(statement=dataset.writes[-1])
 
 
 def _may_be_long(dataset: RecentPast) -> bool:

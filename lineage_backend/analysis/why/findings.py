@@ -17,9 +17,8 @@ from ..changes.over_time import ChangedLogic, changed_logic
 from ..references import node_reference
 from ..unseen import Unseen
 from .causes import root_causes
-from .examining import count_erratic, recent_pasts, reference_times, runs_of_jobs, symptoms_of
+from .examining import recent_pasts, reference_times, runs_of_jobs, symptoms_of
 from .run_faults import bad_run
-from .screening import healthy_among
 from .symptoms import DatasetSymptom, RecentPast, ReferenceTimes, Symptom, some
 from .timing_faults import silence
 from .wording import described, judged
@@ -35,15 +34,10 @@ def why(view: View, query: LineageQuery) -> Explanation:
     roots = recent_pasts(past, graph, {n.key for n in graph.nodes if n.upstream_level == 0}, period)
     first, above = next(iter(roots.values())), {n.key for n in graph.nodes} - roots.keys()
     times = _reference_times(view, query, first)
-    healthy = healthy_among(view, graph, above, times) if query.as_of is None else {}
     nodes = {node.dataset: node for node in graph.nodes}
     rewritten = changed_logic(past, nodes, Period(query.until, times.since))
-    datasets = roots | recent_pasts(past, graph, above - healthy.keys(), period)
-    erratic = count_erratic(datasets.values()) + sum(each.is_erratic for each in healthy.values())
-    schedules = [each.schedule for listed in (datasets, healthy) for each in listed.values()]
-    unwatched = {key for key, each in healthy.items() if not each.schedule}
-    unwatched -= {node.key for node in graph.nodes if is_only_defined(node.dataset)}
-    unwatched.update(key for key, dataset in datasets.items() if _is_unwatched(dataset))
+    datasets = roots | recent_pasts(past, graph, above, period, times)
+    erratic = sum(each.erratic for each in datasets.values())
     found = [
         DatasetSymptom(symptom, dataset)
         for key, dataset in datasets.items()
@@ -52,13 +46,11 @@ def why(view: View, query: LineageQuery) -> Explanation:
     found += (
         DatasetSymptom(s, root) for root in roots.values() for s in _unknowns(past, root, times)
     )
-    for change in rewritten:
-        node = nodes[change.table]
-        found.append(DatasetSymptom(_of_logic(change), datasets.get(node.key) or RecentPast(node)))
+    found += (DatasetSymptom(_of_logic(c), datasets[nodes[c.table].key]) for c in rewritten)
     of_job = runs_of_jobs(past, [named.job], period).values() if named.job else ()
     shown = {each.symptom.statement.stamp for each in found if each.symptom.statement}
     others = [bad_run(runs, times) for runs in of_job if runs and runs[-1].stamp not in shown]
-    others += [silence(filter(None, schedules), times)]
+    others += [silence((each.schedule for each in datasets.values() if each.schedule), times)]
     found += (DatasetSymptom(symptom, None) for symptom in others if symptom)
 
     causes = root_causes(view, found, graph, roots, times)
@@ -81,7 +73,9 @@ def why(view: View, query: LineageQuery) -> Explanation:
         roots=[node_reference(root.node) for root in roots.values()],
         findings=findings,
         checked=len(graph.nodes),
-        unwatched=[node_reference(node) for node in graph.nodes if node.key in unwatched],
+        unwatched=[
+            node_reference(node) for node in graph.nodes if _is_unwatched(datasets[node.key])
+        ],
         since=format_time(times.since),
         truncated=graph.truncated,
         **judged(findings, doubts, graph.truncated),
@@ -112,7 +106,7 @@ def _upstream(view: View, query: LineageQuery, keys: list[str]) -> Graph:
 
 
 def _is_unwatched(dataset: RecentPast) -> bool:
-    return not (any(dataset.runs) or dataset.node.deleted or is_only_defined(dataset.name))
+    return not (dataset.has_runs or dataset.node.deleted or is_only_defined(dataset.name))
 
 
 def _unknowns(past: Past, root: RecentPast, times: ReferenceTimes) -> Iterator[Symptom]:

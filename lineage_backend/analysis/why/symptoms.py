@@ -1,14 +1,16 @@
 """What is known of a dataset's recent past, and the symptoms that are found in it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from hashlib import blake2b
+from operator import attrgetter
 from typing import NamedTuple
+
+from more_itertools import map_reduce
 
 from lineage_backend.core.times import DAY, MINUTE, SECOND
 from lineage_backend.lineage.graph import GraphNode
-from lineage_backend.model.schedules import Schedule, schedule_of
+from lineage_backend.model.schedules import Schedule
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.facets import DROP
@@ -48,39 +50,42 @@ class ReferenceTimes(NamedTuple):
 
 @dataclass
 class RecentPast:
-    """Of one dataset. `runs` has the last few of each job that writes it, oldest first."""
+    """Of one dataset. `runs` has the last few of each job that writes it, oldest first.
+
+    Of one that screening finds calm, `seen` and `runs` have only what a symptom must name.
+    """
 
     node: GraphNode
-    seen: list[Observation] = field(default_factory=list)
-    runs: list[list[Statement]] = field(default_factory=list)
-    is_passed_through: bool = False
-    has_writers: bool = False
-    is_view: bool = False
-    inputs: list["RecentPast"] = field(default_factory=list)
+    # Each with the time of its last write that was no stream's.
+    inputs: dict[GraphNode, int | None] = field(default_factory=dict)
     # When each edge out of it was last confirmed.
     read_at: list[int] = field(default_factory=list)
     # Enough of the latest to show its schedule.
     write_times: list[int] = field(default_factory=list)
+    # A stream has none, nor a table whose jobs have all been deleted.
+    schedule: Schedule | None = None
+    # How many of its jobs report row counts that vary widely.
+    erratic: int = 0
+    is_view: bool = False
+    is_passed_through: bool = False
+    has_writers: bool = False
+    has_runs: bool = False
+    seen: list[Observation] = field(default_factory=list)
+    runs: list[list[Statement]] = field(default_factory=list)
 
     @property
     def name(self) -> DatasetName:
         return self.node.dataset
 
-    @cached_property
+    @property
     def versions(self) -> list[Statement]:
         name = self.name
         return [each.statement for each in self.seen if name in each.statement.versions]
 
-    @cached_property
+    @property
     def writes(self) -> list[Statement]:
         name = self.name
         return [each for each in self.versions if each.versions[name] != DROP]
-
-    @cached_property
-    def schedule(self) -> Schedule | None:
-        """A stream has none, nor a table whose jobs have all been deleted."""
-        is_batch = self.writes and not self.writes[-1].streaming and any(self.runs)
-        return schedule_of(self.write_times) if is_batch else None
 
 
 @dataclass
@@ -129,6 +134,12 @@ class DatasetSymptom:
         self.effects += other.with_effects
         self.peers += [other, *other.peers]
         other.effects, other.peers = [], []
+
+
+def by_shared_job(runs: Iterable[Statement]) -> list[list[Statement]]:
+    """A job's success mends a failure that it had under another name."""
+    by_job = map_reduce(runs, attrgetter("shared_job"))
+    return [sorted(own, key=attrgetter("stamp")) for own in by_job.values()]
 
 
 def duration(time: int) -> str:

@@ -1,6 +1,6 @@
 """Tables that are older than their inputs or not updated as usual, and events that have stopped."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from lineage_backend.core.times import DAY
 from lineage_backend.model.schedules import Schedule, schedule_of
@@ -11,41 +11,44 @@ _SLACK = 1.1
 LONGEST_QUIET = 2 * DAY
 
 
-def staleness(dataset: RecentPast, times: ReferenceTimes) -> Iterator[Symptom]:
+def delay(dataset: RecentPast, times: ReferenceTimes) -> Symptom | None:
+    """Staleness explains lateness, so only the first is given. Neither names a statement."""
+    if not (schedule := dataset.schedule) or dataset.node.deleted:
+        return None
+    return _staleness(dataset, schedule, times) or _lateness(dataset, schedule, times)
+
+
+def _staleness(dataset: RecentPast, schedule: Schedule, times: ReferenceTimes) -> Symptom | None:
     """A table may lag behind its inputs while its job runs, and until its usual turn.
 
     A view that was made once never lags.
     """
+    missed = [n.name for n, at in dataset.inputs.items() if at is not None and at > schedule.last]
+    if not missed or times.now <= schedule.last + _SLACK * (schedule.gap or 0):
+        return None
     is_running = any(runs[-1].state == RUNNING for runs in dataset.runs if runs)
-    if not (schedule := dataset.schedule) or is_running or (dataset.is_view and not schedule.gap):
-        return
-    missed = [
-        source.name.name
-        for source in dataset.inputs
-        for write in source.writes
-        if write.stamp.time > schedule.last and not write.streaming
-    ]
-    if missed and times.now > schedule.last + _SLACK * (schedule.gap or 0):
-        # Only an input's last few writes are known, so the first that was missed may not be.
-        age, name = duration(times.now - schedule.last), min(missed)
-        message = f"It is older than its input {name}, and has had no update for {age}."
-        yield Symptom("stale", schedule.due, dataset.writes[-1], message)
+    if is_running or (dataset.is_view and not schedule.gap):
+        return None
+    age, name = duration(times.now - schedule.last), min(missed)
+    message = f"It is older than its input {name}, and has had no update for {age}."
+    return Symptom("stale", schedule.due, None, message)
 
 
-def lateness(dataset: RecentPast, times: ReferenceTimes) -> Iterator[Symptom]:
-    if not ((schedule := dataset.schedule) and (gap := schedule.gap)):
-        return
-    last, before = dataset.writes[-1], schedule_of(dataset.write_times[:-1])
+def _lateness(dataset: RecentPast, schedule: Schedule, times: ReferenceTimes) -> Symptom | None:
+    if not (gap := schedule.gap):
+        return None
     if schedule.is_overdue(times.latest):
         message = f"It has had no update for {duration(times.now - schedule.last)}; {_usual(gap)}"
-        yield Symptom("late", schedule.due, last, message)
-    elif max(dataset.read_at, default=schedule.last) > schedule.due:
+        return Symptom("late", schedule.due, None, message)
+    if max(dataset.read_at, default=schedule.last) > schedule.due:
         message = f"It missed its update, usual within {duration(gap)}, and was read without it."
-        yield Symptom("late", schedule.due, last, message)
-    elif before.gap and before.is_overdue(schedule.last) and schedule.last > times.since:
+        return Symptom("late", schedule.due, None, message)
+    before = schedule_of(dataset.write_times[:-1])
+    if before.gap and before.is_overdue(schedule.last) and schedule.last > times.since:
         waited = duration(schedule.last - before.last)
         message = f"Its update came after {waited}; {_usual(before.gap)}"
-        yield Symptom("late", before.due, last, message, "recovered")
+        return Symptom("late", before.due, None, message, "recovered")
+    return None
 
 
 def silence(schedules: Iterable[Schedule], times: ReferenceTimes) -> Symptom | None:

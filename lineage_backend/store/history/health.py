@@ -33,14 +33,14 @@ class DatasetHealth(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """A dataset as its summary has it. `times` are those of its last versions, the latest last.
+    """A dataset that one batch job writes, or none. `times` are those of its last versions.
 
-    It `is_plain` if nothing writes it, or if one batch job does, whose latest run wrote it.
+    `runs` are the ids of the job's statements from its last write on. All have the latest last.
     """
 
-    summary: DatasetSummary | None
+    summary: DatasetSummary
     times: list[int]
-    is_plain: bool
+    runs: list[str]
 
 
 class Unseen(NamedTuple):
@@ -66,13 +66,20 @@ def of_every_dataset(view: View, until: int) -> list[DatasetHealth]:
 
 
 def outlines(view: View, keys: Iterable[str]) -> dict[str, Outline]:
-    """Return them by key, each with one more version than is compared."""
+    """Return by key those that have one, each with one more version than is compared."""
     ids = {view.ids.key(key): key for key in keys}
     rows = view.collected("health/list_outlines", ids=list(ids), limit=RUNS_COMPARED + 1)
     return {
-        ids[node]: Outline(packed and packing.DATASET.unpack(packed), times[::-1], bool(is_plain))
-        for node, packed, times, is_plain in rows
+        ids[node]: Outline(packing.DATASET.unpack(packed), times[::-1], runs)
+        for node, packed, times, runs in rows
+        if packed
     }
+
+
+def last_batch_writes(view: View, keys: Iterable[str], until: int) -> dict[str, int]:
+    ids = {view.ids.key(key): key for key in keys}
+    wanted = {"ids": list(ids), "until": until, "limit": RUNS_COMPARED}
+    return {ids[node]: time for node, time in view.collected("health/list_last_writes", **wanted)}
 
 
 def restated(view: View, keys: Iterable[str]) -> set[str]:
