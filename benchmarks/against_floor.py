@@ -73,6 +73,14 @@ def queries(size: Size) -> None:
 
 def platform_questions(size: Size) -> None:
     """`status` and `unused`, each beside table lineage at depth 5."""
+
+    def compare(title: str, route: str, target: Target | None) -> None:
+        asked = [*paths, *[f"/api/v1/graph/{route}"] * 5]
+        rounds = [client.ask(server.port, asked) for _ in range(1 + size.rounds)][1:]
+        lineage = [median(reply.ms for reply in each[: len(paths)]) for each in rounds]
+        answers = [median(reply.ms for reply in each[len(paths) :]) for each in rounds]
+        table.compare(title, lineage, answers, target)
+
     with warm_server(size.tables) as server:
         namespace = server.new_namespace()
         server.empty()
@@ -81,15 +89,11 @@ def platform_questions(size: Size) -> None:
         paths = [graph_path(namespace, n, 5) for n in warehouse.roots(size.tables, size.of(100))]
         columns = "Question", "Table lineage, ms", "Service, ms", "Ratio", "Target"
         table = Table("Questions about the whole platform", *columns)
-        for title, route, target in (
-            ("`status`", "status", _FIVE_TIMES),
-            ("`unused`", "unused?since=2026-01-03", Target(10)),
-        ):
-            asked = [*paths, *[f"/api/v1/graph/{route}"] * 5]
-            rounds = [client.ask(server.port, asked) for _ in range(1 + size.rounds)][1:]
-            lineage = [median(reply.ms for reply in each[: len(paths)]) for each in rounds]
-            answers = [median(reply.ms for reply in each[len(paths) :]) for each in rounds]
-            table.compare(title, lineage, answers, target)
+        compare("`status`", "status", _FIVE_TIMES)
+        compare("`unused`", "unused?since=2026-01-03", Target(10))
+        client.ingest_rate(server.port, warehouse.failed_night(size.tables, NIGHTS * 2, namespace))
+        server.await_search()
+        compare("`status` once every job has failed or been aborted", "status", None)
 
 
 def _at_rest(floor: Floor, server: Server, namespace: str, roots: list[str], size: Size) -> None:

@@ -87,6 +87,16 @@ def lines(tables: int, nights: int, namespace: str) -> list[bytes]:
     return [encoded(event) for event in events(tables, nights, 1, namespace)]
 
 
+def failed_night(tables: int, night: int, namespace: str) -> list[bytes]:
+    """The first layer's jobs fail, and the scheduler aborts all others. Nights count from 0."""
+    earlier = len(lines(tables, night, namespace))
+    found = list(events(tables, night + 1, 1, namespace))[earlier:]
+    for event in found:
+        if event["outputs"][0].pop("outputFacets", None):
+            event["eventType"] = "FAIL" if ".layer1." in event["job"]["name"] else "ABORT"
+    return list(map(encoded, found))
+
+
 def encoded(event: Json) -> bytes:
     return json.dumps(event, separators=(",", ":")).encode()
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lineage_backend.catalog.facets import FacetLoader
 from lineage_backend.model.facet_locations import latest_locations
 from lineage_backend.model.statements import Pair, Statement
-from lineage_backend.naming.names import DatasetName, column_identity
+from lineage_backend.naming.names import DatasetName, JobName, column_identity
 from lineage_backend.openlineage.facets import (
     ASSERTIONS,
     COLUMN_METRICS,
@@ -28,6 +28,8 @@ _FACETS: SomeFacets = [SCHEMA, ASSERTIONS, TESTS, JOB_TYPE, *COUNTS]
 _CHECKS = (ASSERTIONS.name, COLUMN_METRICS.name)
 
 SchemaFields = dict[str, SchemaField]
+# The jobs to ask about each dataset. None stands for its versions and its dataset events.
+Reporters = dict[DatasetName, set[JobName | None]]
 
 
 class Observation(NamedTuple):
@@ -78,7 +80,7 @@ def observations(
 ) -> dict[DatasetName, list[Observation]]:
     """Return them oldest first. Readers are asked only of sources, and of tables with checks."""
     users, today = past.users(datasets), past.summaries(datasets)
-    jobs = {name: set(users[name].writers) for name in datasets}
+    jobs: Reporters = {name: {None, *users[name].writers} for name in datasets}
     for name, summary in today.items():
         known = summary.metadata
         is_checked = known and (
@@ -86,14 +88,21 @@ def observations(
         )
         if is_checked or not users[name].writers:
             jobs[name] |= users[name].readers
-    about = past.of_datasets(datasets, period, limit)
-    for job, statements in past.of_jobs(set().union(*jobs.values()), period, limit).items():
+    return reported_by(past, jobs, period, limit)
+
+
+def reported_by(
+    past: Past, jobs: Reporters, period: Period, limit: int
+) -> dict[DatasetName, list[Observation]]:
+    about = past.of_datasets((name for name in jobs if None in jobs[name]), period, limit)
+    every = (job for own in jobs.values() for job in own if job)
+    for job, statements in past.of_jobs(every, period, limit).items():
         for each in statements:
             for name in jobs.keys() & {*each.reads, *each.writes, *each.versions}:
                 if job in jobs[name]:
                     about[name].append(each)
     found, loader = {}, FacetLoader(past.view)
-    for name in datasets:
+    for name in jobs:
         by_stamp = {each.stamp: each for each in about[name]}
         seen = (_observation(by_stamp[stamp], name, loader) for stamp in sorted(by_stamp))
         found[name] = list(filter(None, seen))

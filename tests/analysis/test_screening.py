@@ -1,12 +1,14 @@
 """`why` and `status` read few runs of a calm dataset, and must answer as if they had read all."""
 
 import random
+from collections import Counter
 
 import pytest
 
 from lineage_backend.analysis.why import examining
+from lineage_backend.core.times import format_time, parse_time
 from lineage_backend.store.connection import packing
-from tests.support.builders import checking, dataset_event, drop, query, run, schema, table
+from tests.support.builders import checking, dataset_event, drop, instant, query, run, schema, table
 
 DAY, TABLES = 86_400, 14
 FAULTS = [
@@ -24,6 +26,19 @@ FAULTS = [
     "abort",
     "retry",
 ]
+
+
+@pytest.fixture
+def unpacked(monkeypatch):
+    """Lists the stored runs that are read."""
+
+    def unpack(packed):
+        found.append(stored := usual(packed))
+        return stored
+
+    found, usual = [], packing.RUN.unpack
+    monkeypatch.setattr(packing.RUN, "unpack", unpack)
+    return found
 
 
 def night(rng, day, number, sources, has_schema, outage):
@@ -85,13 +100,9 @@ def test_screening_changes_no_answer(graph, monkeypatch, seed):
     ("ending", "kind", "runs_each"), [(None, "stale", 1), ("ABORT", "failed_run", 2)]
 )
 def test_in_an_outage_only_the_runs_since_each_last_write_are_read(
-    graph, monkeypatch, ending, kind, runs_each
+    graph, unpacked, ending, kind, runs_each
 ):
-    def unpack(packed):
-        unpacked.append(packed)
-        return usual(packed)
-
-    names, unpacked, usual = [f"t{n}" for n in range(6)], [], packing.RUN.unpack
+    names = [f"t{n}" for n in range(6)]
     graph.send_batch(
         [
             *(run("feed", writes=["source"]).completed(day * DAY) for day in range(14)),
@@ -100,8 +111,31 @@ def test_in_an_outage_only_the_runs_since_each_last_write_are_read(
         ]
     )
     graph.lineage("source")
-    monkeypatch.setattr(packing.RUN, "unpack", unpack)
+    unpacked.clear()
     causes = graph.answer("status")["causes"]
     shown = [each for cause in causes for each in (cause, *cause["effects"]) if each["dataset"]]
     assert sorted((e["dataset"]["name"], e["kind"]) for e in shown) == [(n, kind) for n in names]
     assert len(unpacked) == runs_each * len(names)
+
+
+@pytest.mark.parametrize(("first_failure", "runs_of_the_check"), [(28, 10), (5, 30)])
+def test_only_the_job_of_a_long_fault_is_read_further_back(
+    graph, unpacked, first_failure, runs_of_the_check
+):
+    def one_night(day):
+        result = {"assertion": "unique", "success": day < first_failure}
+        yield run("load", writes=["a"]).completed(day * DAY)
+        yield checking("test", "a", result).completed(day * DAY + 1)
+        yield run("export", ["a"]).completed(day * DAY + 2)
+
+    graph.send_batch(event for day in range(30) for event in one_night(day))
+    graph.lineage("a")
+    unpacked.clear()
+    [found] = graph.answer("why", "a")["findings"][:1]
+    assert (found["kind"], found["time"]) == ("failed_check", shown_time(first_failure * DAY + 1))
+    jobs = Counter(each.summary.job.value.name for each in unpacked)
+    assert jobs == {"load": 10, "test": runs_of_the_check, "export": 10}
+
+
+def shown_time(seconds):
+    return format_time(parse_time(instant(seconds)))

@@ -19,7 +19,8 @@ from lineage_backend.store.history.health import (
 )
 from lineage_backend.store.history.past import Past, Period
 from ..dormancy import views_among
-from ..observations import observations
+from ..health.quality import histories
+from ..observations import observations, reported_by
 from . import data_faults, run_faults, timing_faults
 from .screening import fill_calm
 from .symptoms import RecentPast, ReferenceTimes, Symptom, by_shared_job
@@ -68,15 +69,16 @@ def _fill_from_runs(past: Past, datasets: dict[DatasetName, RecentPast], period:
     recent, today = runs_of_jobs(past, writers, period), past.summaries(datasets)
     views = views_among(past, datasets)
     for name, dataset in datasets.items():
-        jobs, known = sorted(users[name].writers), today.get(name)
+        own, known = sorted(users[name].writers), today.get(name)
         dataset.seen, dataset.is_view = seen[name], name in views
-        dataset.runs = by_shared_job(run for job in jobs for run in recent.get(job, ()))
-        dataset.has_writers, dataset.has_runs = bool(jobs), any(dataset.runs)
+        dataset.runs = by_shared_job(run for job in own for run in recent.get(job, ()))
+        dataset.has_writers, dataset.has_runs = bool(own), any(dataset.runs)
         if known and known.metadata:
             dataset.is_passed_through = is_passed_through(known.metadata, known.lifecycle)
-    longer = [name for name, dataset in datasets.items() if _may_be_long(dataset)]
-    for name, more in observations(past, longer, period, _RUNS_OF_A_LONG_FAULT).items():
-        datasets[name].seen = more
+    longer = {n: jobs for n, dataset in datasets.items() if (jobs := _with_long_fault(dataset))}
+    for name, more in reported_by(past, longer, period, _RUNS_OF_A_LONG_FAULT).items():
+        by_stamp = {each.statement.stamp: each for each in (*datasets[name].seen, *more)}
+        datasets[name].seen = [by_stamp[stamp] for stamp in sorted(by_stamp)]
     times = {
         d.node.key: [w.stamp.time for w in d.writes[-RUNS_COMPARED:]] for d in datasets.values()
     }
@@ -116,9 +118,14 @@ def symptoms_of(
         yield delay._replace(statement=dataset.writes[-1])
 
 
-def _may_be_long(dataset: RecentPast) -> bool:
-    """Tell whether it has been empty or failed a check, and earlier runs are not all read."""
+def _with_long_fault(dataset: RecentPast) -> set[JobName | None]:
+    """Return the jobs that find it empty, or whose failing check has no pass among those read."""
     if len(dataset.seen) < RUNS_COMPARED:
-        return False
-    is_empty = any(not seen[-1].rows for seen in data_faults.counted_runs(dataset))
-    return is_empty or any(each.kind != "skipped" for each in data_faults.failed_checks(dataset))
+        return set()
+    empty = (seen for seen in data_faults.counted_runs(dataset) if not seen[-1].rows)
+    jobs = {each.statement.job for seen in empty for each in seen}
+    for results, state, streak in histories(dataset.name, dataset.seen):
+        if state == "failing":
+            passed = (each for each in results if each.check.outcome == "passed")
+            jobs |= {e.statement.job for e in streak} - {e.statement.job for e in passed}
+    return jobs
