@@ -32,6 +32,7 @@ pytest.register_assert_rewrite(
     "tests.support.amundsen",
     "tests.support.catalog",
     "tests.support.graph",
+    "tests.support.rules",
     "tests.support.traffic",
 )
 

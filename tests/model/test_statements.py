@@ -18,6 +18,7 @@ from tests.support.builders import (
     schema,
     table,
 )
+from tests.support.rules import Story
 
 
 def state(graph, name="c"):
@@ -25,7 +26,7 @@ def state(graph, name="c"):
     return job["state"]
 
 
-def test_a_run_is_the_union_of_its_events_in_any_order(graph, empty_store):
+def test_a_run_is_the_union_of_its_events_in_any_order():
     load = run("load")
     events = [
         load.started(at=1, reads=["a", "b"]),
@@ -33,31 +34,31 @@ def test_a_run_is_the_union_of_its_events_in_any_order(graph, empty_store):
         load.completed(at=3, writes=["d"]),
     ]
     for order in permutations(events):
-        empty_store()
-        graph.send(*order)
-        assert graph.upstream("d") == {"a", "b", "c"}
+        story = Story()
+        story.send(*order)
+        assert story.upstream("d") == {"a", "b", "c"}
 
 
-def test_column_lineage_adds_up_too(graph):
+def test_column_lineage_adds_up_too(story):
     load = run("load")
-    graph.send(load.started(at=1, writes=[derived("c", total=["a.net"])]))
-    graph.send(load.running(at=2, writes=[derived("c", total=["b.tax"])]))
-    graph.send(load.completed(at=3, writes=["c"]))
-    assert graph.upstream("c", column="total") == {"a.net", "b.tax"}
+    story.send(load.started(at=1, writes=[derived("c", total=["a.net"])]))
+    story.send(load.running(at=2, writes=[derived("c", total=["b.tax"])]))
+    story.send(load.completed(at=3, writes=["c"]))
+    assert story.upstream("c", column="total") == {"a.net", "b.tax"}
 
 
-def test_a_run_id_is_read_in_any_letter_case(graph):
+def test_a_run_id_is_read_in_any_letter_case(story):
     run_id = "0195A3C2-7D10-7000-8000-3F2B6C1D9E55"
-    graph.send(run("load", reads=["a"], run_id=run_id).started(at=1))
-    graph.send(run("load", writes=["c"], run_id=run_id.lower()).completed(at=2))
-    assert graph.upstream("c") == {"a"}
+    story.send(run("load", reads=["a"], run_id=run_id).started(at=1))
+    story.send(run("load", writes=["c"], run_id=run_id.lower()).completed(at=2))
+    assert story.upstream("c") == {"a"}
 
 
-def test_a_streaming_job_has_lineage_though_it_never_completes(graph):
-    graph.send(run("stream", ["a"], ["c"], facets=STREAMING).started(at=1))
-    assert graph.upstream("c") == {"a"}
-    graph.send(run("stream", ["b"], ["c"], facets=STREAMING).started(at=2))
-    assert graph.upstream("c") == {"b"}
+def test_a_streaming_job_has_lineage_though_it_never_completes(story):
+    story.send(run("stream", ["a"], ["c"], facets=STREAMING).started(at=1))
+    assert story.upstream("c") == {"a"}
+    story.send(run("stream", ["b"], ["c"], facets=STREAMING).started(at=2))
+    assert story.upstream("c") == {"b"}
 
 
 def test_the_latest_snapshot_that_names_a_dataset_stands_alone(graph):
@@ -68,12 +69,12 @@ def test_the_latest_snapshot_that_names_a_dataset_stands_alone(graph):
     assert graph.dataset("a")["readers"] == []
 
 
-def test_a_deleted_job_type_no_longer_settles_a_run(graph):
-    graph.send(run("load", ["a"], ["c"]).completed(at=1))
+def test_a_deleted_job_type_no_longer_settles_a_run(story):
+    story.send(run("load", ["a"], ["c"]).completed(at=1))
     stream = run("load", ["b"], ["c"])
-    graph.send(stream.started(at=2, facets=STREAMING))
-    graph.send(stream.running(at=3, facets={"jobType": STREAMING["jobType"] | {"_deleted": True}}))
-    assert graph.upstream("c") == {"a", "b"}
+    story.send(stream.started(at=2, facets=STREAMING))
+    story.send(stream.running(at=3, facets={"jobType": STREAMING["jobType"] | {"_deleted": True}}))
+    assert story.upstream("c") == {"a", "b"}
 
 
 def test_a_run_belongs_to_the_job_of_its_earliest_event(graph):
@@ -111,20 +112,20 @@ def test_a_run_that_ended_earlier_than_it_seemed_is_not_the_latest(graph):
     assert state(graph) == "FAIL"
 
 
-def test_a_table_named_only_in_column_lineage_is_a_source(graph):
-    graph.send(run("model", writes=[derived("c", id=["a.id"])]).completed(at=1))
-    assert graph.upstream("c") == {"a"}
+def test_a_table_named_only_in_column_lineage_is_a_source(story):
+    story.send(run("model", writes=[derived("c", id=["a.id"])]).completed(at=1))
+    assert story.upstream("c") == {"a"}
 
 
-def test_beside_explicit_lineage_no_input_feeds_an_output_that_it_does_not_list(graph):
-    graph.send(run("load", ["a", "b"], ["c", "d"], facets=declares("c", "a")).completed(at=1))
-    assert (graph.upstream("c"), graph.upstream("d")) == ({"a"}, set())
+def test_beside_explicit_lineage_no_input_feeds_an_output_that_it_does_not_list(story):
+    story.send(run("load", ["a", "b"], ["c", "d"], facets=declares("c", "a")).completed(at=1))
+    assert (story.upstream("c"), story.upstream("d")) == ({"a"}, set())
 
 
-def test_empty_explicit_inputs_mean_none(graph):
-    graph.send(run("load", ["a"], ["c"]).completed(at=1))
-    graph.send(run("load", ["a"], ["c"], facets=declares("c")).completed(at=2))
-    assert graph.upstream("c") == set()
+def test_empty_explicit_inputs_mean_none(story):
+    story.send(run("load", ["a"], ["c"]).completed(at=1))
+    story.send(run("load", ["a"], ["c"], facets=declares("c")).completed(at=2))
+    assert story.upstream("c") == set()
 
 
 def test_a_dataset_wide_field_is_an_indirect_source_of_every_column(graph):
@@ -138,14 +139,14 @@ def test_a_dataset_wide_field_is_an_indirect_source_of_every_column(graph):
 
 
 @pytest.mark.parametrize("on_job", [True, False])
-def test_a_deleted_lineage_facet_gives_the_inputs_back(graph, on_job):
+def test_a_deleted_lineage_facet_gives_the_inputs_back(story, on_job):
     load = run("load", ["a", "b"], ["c"])
     facet = declares("c", "a")["lineage"] if on_job else {"inputs": [entity("a")]}
     for at, lineage, sources in ((1, facet, {"a"}), (2, {"_deleted": True}, {"a", "b"})):
         facets = {"lineage": lineage}
         place = {"facets": facets} if on_job else {"writes": [table("c", **facets)]}
-        graph.send(load.running(at=at, **place))
-        assert graph.upstream("c") == sources
+        story.send(load.running(at=at, **place))
+        assert story.upstream("c") == sources
 
 
 def test_a_job_event_declares_lineage_and_a_later_one_replaces_it(graph):
