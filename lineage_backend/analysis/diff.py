@@ -179,10 +179,11 @@ def _readers(
     for job, later in past.of_jobs(jobs, period, _EARLIER_RUNS).items():
         if any(each.writes or is_test(each) for each in [*earlier[job], *later]):
             continue
-        for name in datasets.difference(*(each.reads for each in earlier[job])):
-            within = past.of_jobs([job], period, _RUNS_IN_PERIOD + 1)[job]
-            if first := next((each for each in within if name in each.reads), None):
-                yield DiffEntry("reader", "added", names.of(name), run_reference(first))
+        unread = datasets.difference(*(each.reads for each in earlier[job]))
+        within = past.of_jobs([job], period, _RUNS_IN_PERIOD + 1)[job] if unread else []
+        firsts = {name: each for each in reversed(within) for name in unread & each.reads}
+        for name, first in firsts.items():
+            yield DiffEntry("reader", "added", names.of(name), run_reference(first))
 
 
 def _edges(
@@ -193,6 +194,8 @@ def _edges(
     changed = {p for p in pairs if _stated(before[p].summary) != _stated(after[p].summary)}
     turning_points, columns = past.turning_points(changed, period), ColumnsOverTime(past)
     into = map_reduce(pairs, lambda pair: pair.output)
+    for time, then in ((period.since, before), (period.until, after)):
+        columns.at(time).read_for(then[pair].summary for pair in changed)
 
     @cache
     def of_any_job(output: DatasetName, time: int) -> set[_Edge]:

@@ -29,14 +29,12 @@ def find(view: View, query: SearchQuery, *attempts: Matching) -> Listing[SearchH
 
 def _attempt(view: View, query: SearchQuery, matching: Matching) -> Listing[SearchHit]:
     if matching is Matching.PART_OF_NAME:
-        return search_index.matching_names(
-            view, "part_of_name", query._replace(text=query.text.strip())
-        )
+        return search_index.matching(view, "part_of_name", query._replace(text=query.text.strip()))
     asked, query = words.asked(query.text), query._replace(text=query.text.strip().lower())
     if matching is Matching.SIMILAR_NAME:
         tail = query.text[-_COMPARED_TAIL:]
         fragments = [tail[start : start + 3] for start in range(max(1, len(tail) - 2))]
-        return search_index.matching_names(view, "similar_name", query, fragments=fragments)
+        return search_index.matching(view, "similar_name", query, fragments=fragments)
     # Text with no letter or digit has no words to look for.
     if matching is Matching.PART_OF_TITLE or (matching is Matching.WORDS and not asked):
         return search_index.matching_documents(view, "part_of_title", query)

@@ -121,10 +121,8 @@ def unmark(view: View, listed: Mapping[Resource, StaleDocument]) -> None:
     view.run("search/unmark", rows=rows, prefix=view.ids.prefix)
 
 
-def matching_names(
-    view: View, statement: str, query: SearchQuery, **more: object
-) -> Listing[SearchHit]:
-    """Run one of the `search/by_...` statements that read the graph itself."""
+def matching(view: View, statement: str, query: SearchQuery, **more: object) -> Listing[SearchHit]:
+    """Run one of the `search/by_...` statements, with no wait for search documents."""
     scope = {"prefix": view.ids.prefix, "listing": view.ids.search_listing(query.label or "")}
     parameters = query._asdict()
     parameters |= parameters.pop("page")._asdict() | scope | more
@@ -135,9 +133,9 @@ def matching_names(
 def matching_documents(
     view: View, statement: str, query: SearchQuery, **more: object
 ) -> Listing[SearchHit]:
-    """Run one of those that read search documents."""
+    """As `matching`, for a statement that reads search documents."""
     view.guard.await_search()
-    return matching_names(view, statement, query, **more)
+    return matching(view, statement, query, **more)
 
 
 def tag_counts(view: View) -> dict[str, int]:

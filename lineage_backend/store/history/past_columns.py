@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from lineage_backend.core.walk import Path, walk
 from lineage_backend.model.columns import SchemaColumns
+from lineage_backend.model.edges import PairSummary
 from lineage_backend.model.sql_columns import KnownColumns
 from lineage_backend.model.sql_schemas import Copy, Schemas, SqlTable, outline_of, with_loaded
 from lineage_backend.model.statements import Pair
 from lineage_backend.naming.names import DatasetName
-from ..graph.sql_states import SqlStates
+from ..graph.sql_states import SqlStates, tables_of
 from .past import Past
 from .past_pairs import pairs_at
 
@@ -29,6 +30,12 @@ class PastColumns(SqlStates):
             schemas = Schemas({name: self.tables[name] for name in names}, self.declared, copies)
             self.spend(schemas.steps)
             self._known |= {name: each._replace(wanted=()) for name, each in schemas.known.items()}
+
+    def read_for(self, pairs: Iterable[PairSummary]) -> None:
+        """Read at once the tables of all their queries, which saves round trips for each."""
+        self.read(
+            name for each in pairs for name in tables_of(each.query_times(), each.pair.output)
+        )
 
     def known(self, table: DatasetName) -> KnownColumns:
         return self._known[table]

@@ -10,7 +10,7 @@ from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.facets import ColumnEdge
 from ..connection.generations import View
-from ..graph.sql_states import Queries, tables_of
+from ..graph.sql_states import Queries
 from ..graph.subgraph import (
     DATABUILDER,
     Adjacency,
@@ -75,8 +75,7 @@ class PastSubgraph(Subgraph):
         )
         found = pairs_at(self._past, pairs, self._until)
         if self._columns:
-            queries = ((each.summary.query_times(), pair.output) for pair, each in found.items())
-            self._sql.at(self._until).read(name for each in queries for name in tables_of(*each))
+            self._sql.at(self._until).read_for(each.summary for each in found.values())
         for pair, (summary, job) in found.items():
             node = self._view.ids.pair(pair)
             before = [
