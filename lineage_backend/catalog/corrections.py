@@ -3,7 +3,7 @@
 An added edge is also a job event, so that the graph takes it as it takes any other.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from lineage_backend.openlineage.own_events import (
     manual_job,
 )
 from lineage_backend.openlineage.parse import parse_value
-from lineage_backend.store.catalog import edits
+from lineage_backend.store.catalog import edits, lookup
 from lineage_backend.store.connection.database import Runner
 from lineage_backend.store.connection.generations import View, lock_store
 from lineage_backend.store.events import event_log
@@ -61,15 +61,26 @@ class Plan(NamedTuple):
 
 def corrected_edges(view: View) -> list[CorrectedEdge]:
     def reference(name: DatasetName) -> NodeReference:
-        meant = view.ids.rules.meant_by(name)
+        meant = name if name in as_they_are else view.ids.rules.meant_by(name)
         return NodeReference(view.ids.rules.key(meant), *meant, None)
 
+    listed = corrections.with_authors(view.runner)
+    as_they_are = _only_loaded(view, (end for edge, _ in listed for end in edge.ends))
     return [
         CorrectedEdge(
             reference(source), reference(target), action, note, format_time(made.time), made.by
         )
-        for (action, (source, target), note), made in corrections.with_authors(view.runner)
+        for (action, (source, target), note), made in listed
     ]
+
+
+def _only_loaded(view: View, names: Iterable[DatasetName]) -> set[DatasetName]:
+    """Return those that databuilder has loaded, and that an event would name otherwise."""
+    rules = view.ids.rules
+    keys = (
+        key for n in names if (key := rules.key(n)) != rules.key(rules.meant_by(dataset_name(*n)))
+    )
+    return {node.full_name for node, summary in lookup.with_summaries(view, keys) if not summary}
 
 
 def plan(view: View, given: Corrections) -> Plan:
@@ -78,6 +89,12 @@ def plan(view: View, given: Corrections) -> Plan:
         raise BadInput(f"body: more than {_MOST_CORRECTIONS:,} corrections; split the file")
     edges = [_with_full_names(view, edge) for edge in given.edges]
     new = {end for edge in edges if edge.action == "add" for end in (edge.source, edge.target)}
+    for name in sorted(_only_loaded(view, map(_name, new))):
+        raise BadInput(
+            f"edges: an added edge is stored as an event, and no event can name {name.name!r}, "
+            "which only databuilder has loaded. Add a key rule for it, or load the edge with "
+            "databuilder"
+        )
     datasets = [_checked(view, each, new) for each in given.datasets]
     earlier = _last_of_file(view, given.file)
     stored = corrections.listed(view.runner)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from lineage_backend.amundsen.resources import LoadedNode, Resource, TablePart, standing_nodes
 from lineage_backend.model.columns import joined_names
 from lineage_backend.naming.databuilder_keys import parts_of, shown_key
+from lineage_backend.naming.keys import dataset_of
 from lineage_backend.naming.names import column_identity
 from lineage_backend.store.catalog import loaded, search_index
 from lineage_backend.store.changes import saved_work
@@ -47,7 +48,8 @@ def _table_row(ids: Ids, key: str, parts: list[TablePart]) -> dict[str, object]:
     row: dict[str, object] = {"id": ids.key(key), "key": key, "loose_key": ids.loose(key)}
     if not (named and (key_parts := parts_of(key))):
         return row | {"loaded": None, "columns": [], "in_order": None}
-    name = ids.rules.keys.name_of(key) or key_parts.dataset
+    # Corrections and `check` go by name, so it must lead back to the key.
+    name = ids.rules.keys.name_of(key) or dataset_of(key) or key_parts.dataset
     columns = {column_identity(column): column.strip() for _, column in named if column}
     declared = (node for node in nodes if node.is_loaded and node.label == "Column")
     in_order = sorted(declared, key=lambda node: node.properties.number("sort_order") or 0)

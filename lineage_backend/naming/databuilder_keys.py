@@ -26,7 +26,7 @@ class KeyParts(NamedTuple):
 
     @property
     def dataset(self) -> DatasetName:
-        """The name of a table that no event and no key rule names."""
+        """A name for a table whose key is that of no dataset."""
         database, cluster, schema, table = map(unescaped, self)
         return DatasetName(f"{database}://{cluster}", f"{schema}.{table}")
 

@@ -2,6 +2,9 @@
 
 import pytest
 
+from lineage_backend.naming.key_rules import KeyRule
+from lineage_backend.naming.rules import Rules
+from tests.support import amundsen as rows
 from tests.support.builders import (
     NAMESPACE,
     derived,
@@ -175,3 +178,49 @@ def test_a_hidden_edge_shows_in_no_answer(graph, catalog):
         "no",
     )
     assert [each["name"] for each in graph.answer("unused")["tables"]] == ["b", "wrong"]
+
+
+def test_a_hidden_edge_takes_databuilders_column_edges_out_of_impact(graph, amundsen):
+    graph.send(run("j", writes=[derived("s.b", x=["s.a.x"])]).completed(at=1))
+    graph.send(run("k", writes=[derived("s.c", y=["s.b.x"])]).completed(at=1))
+    ends = rows.key("a"), rows.key("c")
+    amundsen.load(rows.feeds(*ends), rows.feeds(f"{ends[0]}/x", f"{ends[1]}/z", "Column"))
+
+    def columns():
+        listed = graph.answer("impact", "s.a")["affected"]
+        return next(each["columns"] for each in listed if each["name"] == "s.c")
+
+    assert columns() == ["y", "z"]
+    correct(graph, edges=[edge("s.a", "s.c", "hide")])
+    assert columns() == ["y"]
+
+
+@pytest.mark.parametrize(
+    ("home", "can_be_named"),
+    [
+        ("bigquery://project.s", True),
+        ("delta://lake.catalog.s", True),
+        ("hive://gold.s", False),
+        ("snowflake://db.s", False),
+    ],
+)
+def test_a_table_that_only_databuilder_knows_takes_corrections(graph, amundsen, home, can_be_named):
+    def below_a():
+        return [each["id"] for each in graph.ask(key=a, direction="downstream").json["nodes"][1:]]
+
+    a, b, c = (f"{home}/{name}" for name in "abc")
+    amundsen.load(*map(rows.loaded_table, (a, b, c)), rows.feeds(a, b))
+    [hidden] = correct(graph, edges=[edge(a, b, "hide")])["edges"]
+    assert (hidden["source"]["key"], hidden["target"]["key"], below_a()) == (a, b, [])
+    reply = correct(graph, 200 if can_be_named else 400, edges=[edge(a, c)])
+    assert below_a() == [c] if can_be_named else "key rule" in reply["message"]
+    correct(graph, edges=[edge(a, b, "undo")], datasets=[{"name": b, "description": "Checked."}])
+    assert (b in below_a(), amundsen.table(b).description) == (True, "Checked.")
+
+
+def test_with_a_key_rule_an_edge_can_be_added_between_loaded_tables(graph, amundsen, database):
+    a, b = "hive://gold.s/a", "hive://gold.s/b"
+    amundsen.load(rows.loaded_table(a), rows.loaded_table(b))
+    finish_replay(database, Rules([KeyRule(namespace="hive://metastore:9083", cluster="gold")]))
+    correct(graph, edges=[edge(a, b)])
+    assert [each["id"] for each in graph.ask(key=a).json["nodes"]] == [a, b]

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from lineage_backend.naming.keys import table_key
+from lineage_backend.naming.names import DatasetName
+from tests.support.amundsen import feeds
 from tests.support.builders import NAMESPACE
 
 PLACE = "--namespace", NAMESPACE, "--database", "shop"
@@ -68,3 +71,22 @@ def test_the_comment_fits_and_its_names_stay_text(check):
 def test_a_query_that_reads_no_table_is_compared_too(check):
     assert check(fixed=f"-- Why\n{FILES['fixed']}").output.startswith("**Nothing breaks, and no")
     assert "| one |" in check(fixed=FILES["fixed"].replace("1", "2")).output
+
+
+def test_a_loaded_column_changes_only_with_its_own_source(check, amundsen):
+    paid, other, report = (
+        table_key(DatasetName(NAMESPACE, f"shop.s.{name}")) for name in ("paid", "other", "report")
+    )
+    for source, column in ((paid, "ours"), (other, "theirs")):
+        between_columns = feeds(f"{source}/euros", f"{report}/{column}", "Column")
+        amundsen.load(feeds(source, report), between_columns)
+    said = check(paid=FILES["paid"].replace("100", "10")).output
+    assert ("ours" in said, "theirs" in said) == (True, False), said
+
+
+@pytest.mark.parametrize("report", ["bigquery://project.s/report", "hive://gold.s/ada's report"])
+def test_a_change_reaches_a_table_that_only_databuilder_knows(check, amundsen, report):
+    paid = table_key(DatasetName(NAMESPACE, "shop.s.paid"))
+    amundsen.load(feeds(paid, report))
+    said = check(paid=FILES["paid"].replace("100", "10")).output
+    assert f"s.{report.rpartition('/')[2]}`" in said, said

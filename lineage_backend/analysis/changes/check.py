@@ -103,6 +103,9 @@ class _Check:
         }
         nodes = lookup.with_keys(view, map(view.ids.rules.key, self._roots))
         self.known = {each.full_name for each in nodes}
+        edges = (edge for own in self.writers.of.values() for each in own for edge in each.edges)
+        # Databuilder may spell a key otherwise.
+        self._keys = {e.target: e.target_key for e in edges} | {n.full_name: n.key for n in nodes}
 
     def misplaced(self) -> list[Doubt]:
         is_lost = not (self.known or self.request.unchanged)
@@ -198,7 +201,7 @@ class _Check:
         self, removed: list[SqlRemoval], failures: list[Failure], url: str
     ) -> Iterator[SqlChange]:
         paths, below = self._paths(), defaultdict[str, list[Affected]](list)
-        by_key = {self._view.ids.rules.key(t): own for t, own in self._changed.items()}
+        by_key = {self._key(t): own for t, own in self._changed.items()}
         reached = {
             t: self._columns_in(own)
             for t, own in self._changed.items()
@@ -276,7 +279,7 @@ class _Check:
                 )
                 above = None if is_cause else own.source
             for each in reversed(chain):
-                node = GraphNode(self._view.ids.rules.key(each), *each, None, None, 0, False)
+                node = GraphNode(self._key(each), *each, None, None, 0, False)
                 paths[each], above = (
                     extended(paths[above], node) if above in paths else Path(node),
                     each,
@@ -291,7 +294,10 @@ class _Check:
         return self.request.about.get(table) or (root.about if root else Proposed())
 
     def _named(self, table: DatasetName, column: str | None = None) -> NodeReference:
-        return dataset_reference(self._view.ids.rules.key(table), table, column)
+        return dataset_reference(self._key(table), table, column)
+
+    def _key(self, table: DatasetName) -> str:
+        return self._keys.get(table) or self._view.ids.rules.key(table)
 
 
 def _outermost(columns: Iterable[str]) -> set[str]:

@@ -283,9 +283,8 @@ class Outcomes:
                     own.rows |= each.indirect
                     own.values.add(each.target_column)
                 own.is_blocked |= each.source == edge.source and each.source_column in source.lost
-            own.values.update(
-                e.target_column for e in edge.loaded if e.source_column in source.values
-            )
+            loaded = (each for each in edge.loaded if each.source_key == edge.source_key)
+            own.values.update(e.target_column for e in loaded if e.source_column in source.values)
 
     def _errors(self, old: Bound, new: Bound, sources: Iterable[DatasetName]) -> list[str]:
         gone = [

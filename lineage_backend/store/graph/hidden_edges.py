@@ -1,6 +1,7 @@
 """Takes the edges that people have hidden out of what the store gives to any question."""
 
 from collections.abc import Iterable
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -14,7 +15,11 @@ from . import corrections
 class HiddenEdges:
     def __init__(self, ids: Ids, edit_names: Iterable[str] = ()) -> None:
         self._ids = ids
-        self._ends = {corrections.ids_of(ids, corrections.ends_in(n)) for n in edit_names if n}
+        self._ends = set[tuple[str, ...]]()
+        for ends in (corrections.ends_in(name) for name in edit_names if name):
+            # No naming rule respells a table that only databuilder knows.
+            either = zip(corrections.ids_of(ids, ends), map(ids.dataset, ends), strict=True)
+            self._ends.update(product(*either))
 
     def __bool__(self) -> bool:
         return bool(self._ends)

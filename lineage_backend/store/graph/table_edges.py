@@ -60,8 +60,14 @@ def table_edges(
     sql = {pair: packing.SQL_PAIR.unpack(packed).columns for pair, _, packed, _ in pairs if packed}
     faults = {pair: fault for pair, *_, fault in pairs}
     into, hidden = defaultdict(set), hidden_edges(view)
-    for source, target, *columns in loaded:
-        into[target].add(LoadedEdge(source, *(column_identity(each or "") for each in columns)))
+
+    def is_shown(source_key: str, target_key: str) -> bool:
+        return not (hidden and hidden.hides(view.ids.key(source_key), view.ids.key(target_key)))
+
+    # What a commit is adding or removing right now can read as nulls.
+    for source, target, *columns in (row for row in loaded if None not in row[:2]):
+        if is_shown(source, target):
+            into[target].add(LoadedEdge(source, *(column_identity(c or "") for c in columns)))
     return [
         TableEdge(
             row[0],
@@ -74,7 +80,6 @@ def table_edges(
             into[row[3]],
             faults.get(row[6]),
         )
-        # What a commit is adding or removing right now can read as nulls.
         for row in sorted(row for row in edges if None not in row)
-        if not (hidden and hidden.hides(view.ids.key(row[0]), view.ids.key(row[3])))
+        if is_shown(row[0], row[3])
     ]
