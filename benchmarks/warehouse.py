@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from more_itertools import ilen, tail
+
 Json = dict[str, Any]
 
 LAYERS = 10
@@ -89,8 +91,8 @@ def lines(tables: int, nights: int, namespace: str) -> list[bytes]:
 
 def failed_night(tables: int, night: int, namespace: str) -> list[bytes]:
     """The first layer's jobs fail, and the scheduler aborts all others. Nights count from 0."""
-    earlier = len(lines(tables, night, namespace))
-    found = list(events(tables, night + 1, 1, namespace))[earlier:]
+    in_a_night = ilen(events(tables, 1, 1, namespace))
+    found = list(tail(in_a_night, events(tables, night + 1, 1, namespace)))
     for event in found:
         if event["outputs"][0].pop("outputFacets", None):
             event["eventType"] = "FAIL" if ".layer1." in event["job"]["name"] else "ABORT"

@@ -6,7 +6,6 @@ from collections import Counter
 import pytest
 
 from lineage_backend.analysis.why import examining
-from lineage_backend.core.times import format_time, parse_time
 from lineage_backend.store.connection import packing
 from tests.support.builders import checking, dataset_event, drop, instant, query, run, schema, table
 
@@ -132,10 +131,6 @@ def test_only_the_job_of_a_long_fault_is_read_further_back(
     graph.lineage("a")
     unpacked.clear()
     [found] = graph.answer("why", "a")["findings"][:1]
-    assert (found["kind"], found["time"]) == ("failed_check", shown_time(first_failure * DAY + 1))
+    assert (found["kind"], found["time"]) == ("failed_check", instant(first_failure * DAY + 1))
     jobs = Counter(each.summary.job.value.name for each in unpacked)
     assert jobs == {"load": 10, "test": runs_of_the_check, "export": 10}
-
-
-def shown_time(seconds):
-    return format_time(parse_time(instant(seconds)))
