@@ -22,7 +22,7 @@ CASE WHEN jobs[0].state = 'COMPLETE' AND jobs[0].run_id = versions[0].run_id THE
 WHERE CASE size(jobs)
   WHEN 0 THEN size(versions) = 0
   WHEN 1 THEN last_write IN runs AND size(runs) < $limit - 1
-    AND jobs[0].deleted_until IS NULL AND jobs[0].has_unpassed_check IS NULL
+    AND jobs[0].deleted_until IS NULL
     AND all(version IN versions WHERE version.streaming_since IS NULL)
   ELSE false END
 RETURN collect([id, dataset.summary, [version IN versions | version.time], runs])

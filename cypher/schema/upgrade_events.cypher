@@ -1,5 +1,9 @@
 // Sets the events from the id $future on aside with the $fault. Those that format 9 marked as pending
-// each get a node in the backlog.
+// each get a node in the backlog, and all that wait are parsed anew.
+CALL () {
+  MATCH (pending:Pending)
+  REMOVE pending.parsed
+}
 CALL () {
   MATCH (event:Event)
   USING INDEX SEEK event:Event(id)

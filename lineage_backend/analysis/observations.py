@@ -83,9 +83,7 @@ def observations(
     jobs: Reporters = {name: {None, *users[name].writers} for name in datasets}
     for name, summary in today.items():
         known = summary.metadata
-        is_checked = known and (
-            known.signs.failed_at or not known.facets.keys().isdisjoint(_CHECKS)
-        )
+        is_checked = known and (known.checks or not known.facets.keys().isdisjoint(_CHECKS))
         if is_checked or not users[name].writers:
             jobs[name] |= users[name].readers
     return reported_by(past, jobs, period, limit)

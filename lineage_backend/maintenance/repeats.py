@@ -13,8 +13,10 @@ from typing import NamedTuple
 from msgspec import msgpack
 from msgspec.structs import replace
 
+from lineage_backend.model.checks import name_of
 from lineage_backend.openlineage.documents import canonical_text
 from lineage_backend.openlineage.events import Event, EventType
+from lineage_backend.openlineage.facets import CheckResult
 
 
 class Repeat(NamedTuple):
@@ -91,12 +93,21 @@ class Repeats:
 
 def _likeness(event: Event, sql: object) -> bytes:
     job = event.job and (replace(event.job, query=None), bool(event.job.query), sql)
-    run = event.run and replace(event.run, id="", parent_id=event.run.parent_id and "some")
+    if run := event.run:
+        run = replace(run, id="", parent_id=run.parent_id and "some", checks=_outcomes(run.checks))
     sides = [
-        [replace(each, facet_digests={}, rows=None) for each in side]
+        [replace(each, facet_digests={}, rows=None, checks=_outcomes(each.checks)) for each in side]
         for side in (event.inputs, event.outputs)
     ]
     return _digest(msgpack.encode([event.type, run, job, sides], order="deterministic"))
+
+
+def _outcomes(checks: tuple[CheckResult, ...]) -> tuple[CheckResult, ...]:
+    """What a check has found counts only as far as it tells dbt's skips from failures."""
+    return tuple(
+        each._replace(actual=each.actual if each.actual in ("0", None) else "some", expected=None)
+        for each in sorted(checks, key=lambda each: (name_of(each), each.outcome))
+    )
 
 
 def _digest(data: bytes) -> bytes:

@@ -18,6 +18,7 @@ from lineage_backend.openlineage.facets import (
     Labels,
 )
 from lineage_backend.openlineage.parts import SEARCHED
+from .checks import CheckLogs, logs_in, merged_logs
 from .columns import ColumnSpellings, SchemaColumns, columns_of, merged_columns, spellings_in
 from .facet_locations import (
     FacetLocation,
@@ -51,6 +52,7 @@ class DatasetMetadata(Struct, frozen=True, array_like=True):
     signs: WarningSigns = NO_SIGNS
     latest_is_view: tuple[int, bool] | None = None
     history: TableHistory = NO_HISTORY
+    checks: CheckLogs = {}
 
     @property
     def is_view(self) -> bool:
@@ -139,6 +141,7 @@ def merged_metadata(a: DatasetMetadata, b: DatasetMetadata) -> DatasetMetadata:
         a.signs if b.signs is NO_SIGNS else a.signs.plus(b.signs),
         greater(a.latest_is_view, b.latest_is_view),
         a.history.plus(b.history),
+        merged_logs(a.checks, b.checks),
     )
 
 
@@ -186,6 +189,7 @@ def _described(given: EventDataset, event: Event, io_section: str | None) -> Dat
         signs=signs_in(event, given, is_output=io_section is None),
         latest_is_view=(event.time, bool(given.is_view)) if says_its_kind else None,
         history=history_of(listed, is_written=io_section is None) if listed else NO_HISTORY,
+        checks=logs_in(event, given.checks) if given.checks else {},
     )
 
 

@@ -38,8 +38,6 @@ class JobSummary(Struct, frozen=True, array_like=True):
     latest_labels: tuple[int, Labels] | None = None
     # When its SQL was last not understood, and why. Nothing may tell which tables that wrote.
     unread_sql: tuple[int, str] | None = None
-    # Whether a run has ever reported a test that did not pass, perhaps without naming its table.
-    has_unpassed_check: bool = False
     # The file that it was last loaded from, with the time.
     file: tuple[int, SqlFile] | None = None
     # Of a query from a log. One that `only_reads` is not shown as a job.
@@ -103,8 +101,6 @@ def with_event(known: JobSummary | None, event: Event, rules: Rules) -> JobSumma
     if job.scope:
         known = replace(known, scope=greater(known.scope, (event.time, job.scope)))
     if event.run:
-        if event.run.has_unpassed_check:
-            known = replace(known, has_unpassed_check=True)
         if labels := event.run.labels:
             return replace(known, latest_labels=greater(known.latest_labels, (event.time, labels)))
         return known

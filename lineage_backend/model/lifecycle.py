@@ -36,6 +36,11 @@ class LifecycleState(Struct, frozen=True, array_like=True):
     def current(self) -> Stamp | None:
         return self.dropped if self.deleted else self.written
 
+    @property
+    def last_time(self) -> int | None:
+        """That of its latest version, which may be a DROP."""
+        return current.time if (current := self.current) else None
+
 
 def revised_lifecycle(
     dataset: DatasetName,

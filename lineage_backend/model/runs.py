@@ -21,6 +21,7 @@ from lineage_backend.naming.tables import is_of_query_engine
 from lineage_backend.openlineage.events import Event, EventType
 from lineage_backend.openlineage.facets import JobType
 from lineage_backend.sql.shapes import emptied_tables
+from .checks import CheckLogs, logs_in, merged_logs
 from .content import Aliases, Content, added_up, content_of, size_of_content
 from .dataset_metadata import MetadataByDataset, merged_metadata
 from .definitions import Definitions
@@ -88,6 +89,8 @@ class RunSummary(Struct, frozen=True, array_like=True):
     sql: RunSql | None = None
     # Each as an output, and a source and its column that the output's column lineage may mean.
     possible_sources: frozenset[tuple[DatasetName, DatasetName, str]] = frozenset()
+    # From its `test` facets, which do not say what they test.
+    tests: CheckLogs = {}
 
     @property
     def ending(self) -> Ending | None:
@@ -210,7 +213,15 @@ def summarise(event: Event, named: MetadataByDataset, rules: Rules) -> RunSummar
         possible_sources=frozenset(
             (output.dataset, *each) for output in event.outputs for each in output.possible_sources
         ),
+        tests=_tests_in(event) if run and run.checks else {},
     )
+
+
+def _tests_in(event: Event) -> CheckLogs:
+    """A run may report one check in both facets, and with its column only in the dataset's."""
+    asserted = {c.name for each in event.inputs + event.outputs for c in each.checks if c.column}
+    checks = event.run.checks if event.run else ()
+    return logs_in(event, (each for each in checks if each.name not in asserted))
 
 
 def _bids_for_plain_names(event: Event) -> Claims:
@@ -249,6 +260,7 @@ def merge(a: RunSummary, b: RunSummary, order: Order) -> RunSummary:
         query=order.latest(a.query, b.query),
         queries_of_children=a.queries_of_children | b.queries_of_children,
         possible_sources=a.possible_sources | b.possible_sources,
+        tests=merged_logs(a.tests, b.tests),
     )
 
 

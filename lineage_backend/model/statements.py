@@ -61,7 +61,7 @@ class Statement(Struct, frozen=True):
     lineage: dict[Pair, Lineage]
     # The lifecycle state of each version that the statement makes.
     versions: dict[DatasetName, str | None]
-    # What it says of a dataset only for now: through a location, or by a rename.
+    # What it says of a dataset only for now: through a location, by a rename, or as its tests.
     implied: MetadataByDataset
     sql: RunSql | None = None
     # Where it is the first success of its job under its parent run; see `siblings.py`.
@@ -180,6 +180,12 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
     versions = _versions(content, renames, is_run=state is not None)
     if sql:
         versions = _with_versions_of(sql, versions, given, is_run=state is not None)
+    reads = content.inputs.union(own_inputs, *(edges.sources for edges in lineage.values()))
+    writes = writes | sql.written if sql else writes
+    if summary.tests:
+        # They are of what the run writes, or else of what it reads.
+        tested = writes if writes - summary.audit_tables else writes | reads
+        implied += [(table, DatasetMetadata(*times, checks=summary.tests)) for table in tested]
     return Statement(
         run=run,
         stamp=stamp,
@@ -187,8 +193,8 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
         state=state,
         settled=settled,
         streaming=job_type.streaming,
-        reads=content.inputs.union(own_inputs, *(edges.sources for edges in lineage.values())),
-        writes=writes | sql.written if sql else writes,
+        reads=reads,
+        writes=writes,
         lineage=lineage,
         versions=versions if settled else {},
         implied=merged_by_key(implied, merged_metadata),

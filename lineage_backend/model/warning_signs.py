@@ -1,21 +1,19 @@
 """What a dataset's summary keeps of recent events, so that `status` can pass over the healthy."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 from msgspec import Struct
 
-from lineage_backend.core.times import DAY
 from lineage_backend.openlineage.events import Event, EventDataset, EventType
 from lineage_backend.openlineage.facets import SCHEMA
+from .checks import FAULTS_LAST
 from .order import greater
 from .row_counts import MOST_CHANCE, is_erratic, odd_counts
 
 _COUNTS_KEPT = 12
-# A fault counts for this long after others have begun to write over it.
-FAULTS_LAST = 7 * DAY
 # These counts may not be exactly those that `why` compares, so they are judged less strictly.
 _LENIENCE = 30
 
@@ -37,14 +35,13 @@ class SeenSchema(NamedTuple):
 class WarningSigns(Struct, frozen=True, array_like=True):
     """`written` and `read` have the last two different schemas. All are the latest first.
 
-    `failed_at` is of a check, and `run_failed_at` of a run that was to write it.
+    `failed_at` is of a run that was to write it.
     """
 
     failed_at: int | None = None
     counts: tuple[Count, ...] = ()
     written: tuple[SeenSchema, ...] = ()
     read: tuple[SeenSchema, ...] = ()
-    run_failed_at: int | None = None
 
     def plus(self, other: "WarningSigns") -> "WarningSigns":
         return WarningSigns(
@@ -52,20 +49,29 @@ class WarningSigns(Struct, frozen=True, array_like=True):
             _latest(self.counts, other.counts, _COUNTS_KEPT),
             _latest(self.written, other.written, 2),
             _latest(self.read, other.read, 2),
-            greater(self.run_failed_at, other.run_failed_at),
         )
 
     @property
     def is_erratic(self) -> bool:
         return any(map(is_erratic, self._counts_by_job()))
 
-    def is_suspect(self, written_at: int | None) -> bool:
-        """It may be wrong to say yes, and must not be wrong to say no."""
-        since = (written_at or 0) - 2 * FAULTS_LAST
+    def has_failed_lately(self, written_at: int | None) -> bool:
+        return self.failed_at is not None and self.failed_at >= (written_at or 0) - 2 * FAULTS_LAST
+
+    def is_suspect(self, writes: Sequence[int]) -> bool:
+        """It may be wrong to say yes. With one writer, it must not be wrong to say no.
+
+        `writes` are the times of the last versions, the latest last.
+        """
+        written_at = writes[-1] if writes else 0
         changes = (each[1].time for each in (self.written, self.read) if each[1:])
-        times = self.failed_at, self.run_failed_at, *changes
-        if any(time is not None and time >= since for time in times):
+        if any(time >= written_at - 2 * FAULTS_LAST for time in changes):
             return True
+        if self.has_failed_lately(written_at):
+            # The count of a run that did not succeed could hide an odd one.
+            counted = (each.time for each in self.counts if writes and each.time >= writes[0])
+            if not writes or (self.failed_at or 0) >= written_at or set(counted) - set(writes):
+                return True
         by_job = list(self._counts_by_job())
         if len(by_job) > 1:
             return any(
@@ -85,7 +91,6 @@ _Seen = TypeVar("_Seen", Count, SeenSchema)
 
 
 def signs_in(event: Event, given: EventDataset, *, is_output: bool) -> WarningSigns:
-    has_check_failed = given.has_unpassed_check or (event.run and event.run.has_unpassed_check)
     has_run_failed = is_output and event.type in (EventType.FAIL, EventType.ABORT)
     counts: tuple[Count, ...] = ()
     if given.rows is not None:
@@ -93,11 +98,10 @@ def signs_in(event: Event, given: EventDataset, *, is_output: bool) -> WarningSi
         counts = (Count(event.time, crc32(run.encode()), crc32(job.encode()), float(given.rows)),)
     schemas = (SeenSchema(event.time, given.facet_digests[SCHEMA.name]),) if given.schema else ()
     return WarningSigns(
-        failed_at=event.time if has_check_failed else None,
+        failed_at=event.time if has_run_failed else None,
         counts=counts,
         written=schemas if is_output else (),
         read=() if is_output else schemas,
-        run_failed_at=event.time if has_run_failed else None,
     )
 
 

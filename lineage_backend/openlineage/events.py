@@ -8,6 +8,7 @@ from lineage_backend.naming.names import DatasetName, JobName
 from .facets import (
     MODEL_KINDS,
     Catalog,
+    CheckResult,
     ColumnLineage,
     DatasetSchema,
     DataSource,
@@ -73,7 +74,7 @@ class EventDataset(Struct, frozen=True, omit_defaults=True):
     model_owners: tuple[str, ...] = ()
     labels: Labels | None = None
     rows: float | None = None
-    has_unpassed_check: bool = False
+    checks: tuple[CheckResult, ...] = ()
     # The rest is set by `under_rules`. `parts` are the partitions or the like that were named.
     parts: tuple[DatasetName, ...] = ()
     earlier_names: frozenset[DatasetName] = frozenset()
@@ -142,7 +143,7 @@ class EventRun(Struct, frozen=True, omit_defaults=True):
     parent_job: JobName | None = None
     has_extraction_error: bool = False
     labels: Labels | None = None
-    has_unpassed_check: bool = False
+    checks: tuple[CheckResult, ...] = ()
     has_failed_for_good: bool = False
 
 

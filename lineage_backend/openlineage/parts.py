@@ -13,6 +13,7 @@ from lineage_backend.naming.names import DatasetName, JobName
 from . import dbt
 from .events import EventDataset, EventJob, EventRun
 from .facets import (
+    ASSERTED,
     CATALOG,
     COLUMN_LINEAGE,
     DATA_SOURCE,
@@ -31,6 +32,7 @@ from .facets import (
     SQL_FILE,
     SYNC_SCOPE,
     TAGS,
+    TESTS,
     USES,
     WAREHOUSE,
     DatasetSchema,
@@ -40,7 +42,6 @@ from .facets import (
     dbt_kind_of,
     has_extraction_error,
     has_failed_for_good,
-    has_unpassed_check,
     identity_of,
     is_temporary,
     is_view,
@@ -78,7 +79,7 @@ def event_run(run_id: str, given: object, warnings: list[str]) -> EventRun:
         has_extraction_error=has_extraction_error(facets),
         labels=labels_of_run(facets),
         has_failed_for_good=has_failed_for_good(facets),
-        has_unpassed_check=has_unpassed_check(facets),
+        checks=tuple(facets[TESTS]),
     )
 
 
@@ -138,7 +139,7 @@ def with_io_facets(dataset: EventDataset, position: int, facets: Facets) -> Even
         position=position,
         io_facets=tuple(facets.raw),
         rows=dataset.rows if (rows := row_count_of(facets)) is None else rows,
-        has_unpassed_check=dataset.has_unpassed_check or has_unpassed_check(facets),
+        checks=tuple(facets[ASSERTED]) or dataset.checks,
     )
 
 
@@ -171,7 +172,7 @@ def _dataset(name: DatasetName, facets: Facets) -> EventDataset:
         exposures=facets[DBT_EXPOSURES],
         model_owners=tuple(names_in(model.owner)),
         rows=row_count_of(facets),
-        has_unpassed_check=has_unpassed_check(facets),
+        checks=tuple(facets[ASSERTED]),
     )
 
 

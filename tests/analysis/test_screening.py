@@ -52,7 +52,8 @@ def night(rng, day, number, sources, has_schema, outage):
     )
     tests = {"test": {"tests": [{"name": "t", "status": "fail"}]}} if fault == "test" else {}
     job = query(name, text, sources, [output], about=tests)
-    check = checking(f"{name}?", name, {"assertion": "unique", "success": False})
+    result = rng.choice([{"success": False}, {"success": True}, {"status": "skip"}])
+    check = checking(f"{name}?", name, {"assertion": "unique", **result})
     return {
         "fail": [job.failed(at)],
         "skip": [],
@@ -117,20 +118,52 @@ def test_in_an_outage_only_the_runs_since_each_last_write_are_read(
     assert len(unpacked) == runs_each * len(names)
 
 
-@pytest.mark.parametrize(("first_failure", "runs_of_the_check"), [(28, 10), (5, 30)])
-def test_only_the_job_of_a_long_fault_is_read_further_back(
-    graph, unpacked, first_failure, runs_of_the_check
-):
-    def one_night(day):
+def checked_nights(first_failure):
+    for day in range(30):
         result = {"assertion": "unique", "success": day < first_failure}
         yield run("load", writes=["a"]).completed(day * DAY)
         yield checking("test", "a", result).completed(day * DAY + 1)
         yield run("export", ["a"]).completed(day * DAY + 2)
 
-    graph.send_batch(event for day in range(30) for event in one_night(day))
+
+def runs_by_job(unpacked):
+    return Counter(each.summary.job.value.name for each in unpacked)
+
+
+def test_a_check_that_has_long_failed_costs_status_one_run(graph, unpacked):
+    graph.send_batch(checked_nights(first_failure=5))
     graph.lineage("a")
     unpacked.clear()
-    [found] = graph.answer("why", "a")["findings"][:1]
+    [found] = [each for each in graph.answer("status")["causes"] if each["dataset"]]
+    assert (found["kind"], found["time"]) == ("failed_check", instant(5 * DAY + 1))
+    assert runs_by_job(unpacked) == {"test": 1}
+
+
+@pytest.mark.parametrize(("first_failure", "runs_of_the_check"), [(27, 10), (5, 29)])
+def test_in_the_past_only_the_job_of_a_long_fault_is_read_further_back(
+    graph, unpacked, first_failure, runs_of_the_check
+):
+    graph.send_batch(checked_nights(first_failure))
+    graph.lineage("a")
+    unpacked.clear()
+    [found] = graph.answer("why", "a", as_of=instant(29 * DAY - 1))["findings"][:1]
     assert (found["kind"], found["time"]) == ("failed_check", instant(first_failure * DAY + 1))
-    jobs = Counter(each.summary.job.value.name for each in unpacked)
-    assert jobs == {"load": 10, "test": runs_of_the_check, "export": 10}
+    assert runs_by_job(unpacked) == {"load": 10, "test": runs_of_the_check, "export": 10}
+
+
+def test_a_table_whose_outage_is_over_is_not_examined(graph, monkeypatch):
+    skipped = {"assertion": "unique", "success": False, "status": "skip"}
+    graph.send(run("load", writes=["a"]).failed(1), checking("test", "a", skipped).completed(2))
+    graph.send(run("load", writes=["a"]).completed(3))
+    examined = []
+    monkeypatch.setattr(examining, "fill_calm", lambda _, found, *__: examined.extend(found) or ())
+    kinds = [each["kind"] for each in graph.answer("status")["causes"]]
+    assert (kinds, examined) == (["no_events"], [])
+
+
+def test_a_failed_run_is_not_mended_by_another_jobs_write(graph):
+    graph.send_batch(run(job, writes=["a"]).completed(n) for n in range(12) for job in "xy")
+    graph.send(run("x", writes=["a"]).failed(20), run("y", writes=["a"]).completed(21))
+    graph.send(run("x", writes=["other"]).completed(22))
+    [cause] = [each for each in graph.answer("status")["causes"] if each["dataset"]]
+    assert (cause["kind"], cause["dataset"]["name"]) == ("failed_run", "a")

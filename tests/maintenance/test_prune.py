@@ -10,7 +10,7 @@ from lineage_backend.maintenance.prune import prune
 from lineage_backend.projection import replay
 from lineage_backend.store.events import deliveries
 from tests.support.agreement import assert_agrees
-from tests.support.builders import STREAMING, drop, flow, instant, run, table
+from tests.support.builders import STREAMING, checking, drop, flow, instant, run, table
 from tests.support.graph import catch_up, finish_replay
 from tests.support.histories import again, history
 from tests.support.model import Graph
@@ -69,6 +69,19 @@ def test_the_last_word_on_anything_stays_and_the_counts_follow(graph, catalog):
     assert catalog.get("namespaces", "jobs", "jobs", "a>b", "runs")["totalCount"] == 4
     versions = catalog.get("namespaces", described["namespace"], "datasets", "b", "versions")
     assert versions["totalCount"] == len(versions["versions"]) == 4
+
+
+def test_the_last_result_of_each_check_stays(graph, database):
+    def result(at, name, success):
+        found = {"assertion": name, "success": success, "actual": str(at)}
+        return checking("test", "a", found).completed(at)
+
+    graph.send(result(1, "mended", False), result(2, "mended", True), result(3, "fine", True))
+    graph.send(result(4, "first", False), result(5, "second", False), result(6, "second", False))
+    assert pruned(graph, before=9) == 1
+    finish_replay(database)
+    checks = graph.answer("checks", "a")["checks"]
+    assert [each["name"] for each in checks if each["state"] == "failing"] == ["first", "second"]
 
 
 def test_the_drop_that_retired_an_edge_stays(graph, database):

@@ -2,102 +2,111 @@
 
 from collections import defaultdict
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from more_itertools import last
 
 from lineage_backend.catalog.lookup import DatasetReference, find_root
 from lineage_backend.core.times import END_OF_TIME, format_time
-from lineage_backend.model.statements import Statement
-from lineage_backend.model.warning_signs import FAULTS_LAST
+from lineage_backend.model import checks
+from lineage_backend.model.checks import CheckLogs, CheckName, Standing
+from lineage_backend.model.dataset_metadata import NO_METADATA
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.facets import ASSERTED, TESTS, CheckResult, dbt_kind_of
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.history.past import Past, Period
-from lineage_backend_client.replies.health import Check, CheckRun, Checks, CheckState, Outcome
+from lineage_backend_client.replies.health import Check, CheckRun, Checks, Outcome
 from ..observations import Observation, observations
 from ..references import dataset_reference, run_reference
 
 _RUNS_SHOWN = 100
+_Severity = Literal["error", "warn"]
 
 
-class Result(NamedTuple):
-    statement: Statement
+class SeenResult(NamedTuple):
+    seen: Observation
     check: CheckResult
 
     @property
-    def time(self) -> int:
-        return self.statement.stamp.time
-
-
-class CheckHistory(NamedTuple):
-    """`streak` has the results since its state began. Both are oldest first."""
-
-    results: list[Result]
-    state: CheckState
-    streak: list[Result]
+    def is_dbt(self) -> bool:
+        return dbt_kind_of(self.seen.facets) is not None
 
 
 def checks_of(view: View, reference: DatasetReference, as_of: int | None) -> Checks:
-    node, period = (
-        find_root(view, reference).dataset,
-        Period(END_OF_TIME if as_of is None else as_of),
+    node, past = find_root(view, reference).dataset, Past(view)
+    name, until = node.full_name, END_OF_TIME if as_of is None else as_of
+    seen = observations(past, [name], Period(until), _RUNS_SHOWN)[name]
+    (logs, written), results = logs_of(past, name, seen, until), results_by_check(seen)
+    is_counted = checks.has_counts(logs)
+    shown = (
+        _from_runs(standing, results[check], is_counted)
+        if check in results
+        else _from_report(past, check, standing)
+        for check, standing in sorted(checks.standings(logs, written).items())
     )
-    name = node.full_name
-    seen = observations(Past(view), [name], period, _RUNS_SHOWN)[name]
-    return Checks(dataset_reference(node.key, name), list(map(_shown, histories(name, seen))))
+    return Checks(dataset_reference(node.key, name), list(filter(None, shown)))
 
 
-def histories(dataset: DatasetName, seen: list[Observation]) -> list[CheckHistory]:
-    by_name: dict[tuple[str, str], list[Result]] = defaultdict(list)
-    has_counts = any(check.actual for each in seen for check in each.facets[ASSERTED])
-    for each in seen:
-        for check in _results_in(each, has_counts):
-            by_name[check.name, check.column or ""].append(Result(each.statement, check))
+def kept_logs(past: Past, dataset: DatasetName, until: int) -> CheckLogs:
+    """Return those of the dataset's summary that have had no result since that time."""
+    known = past.summaries([dataset]).get(dataset)
+    logs = ((known and known.metadata) or NO_METADATA).checks
+    return {name: log for name, log in logs.items() if log.time <= until}
+
+
+def logs_of(
+    past: Past, dataset: DatasetName, seen: list[Observation], until: int
+) -> tuple[CheckLogs, int | None]:
+    """Return its checks as of that time, and when it had last been written."""
+    kept = kept_logs(past, dataset, until)
+    others = checks.added_up(
+        checks.logged(each.check, by.stamp, by.job, is_dbt=each.is_dbt)
+        for name, results in results_by_check(seen).items()
+        if name not in kept
+        for each in results
+        for by in [each.seen.statement]
+    )
     written = max((each.time for each in seen if dataset in each.statement.versions), default=None)
-    return [_history(by_name[name], written) for name in sorted(by_name)]
+    return kept | others, written
 
 
-def _results_in(seen: Observation, has_counts: bool) -> list[CheckResult]:
-    """dbt reports a test that it skipped as failed, on no rows. Its old versions count none."""
+def results_by_check(seen: list[Observation]) -> dict[CheckName, list[SeenResult]]:
+    """Return them oldest first."""
+    found = defaultdict(list)
+    for each in seen:
+        # A run may report one check in both facets.
+        named = {check.name for check in each.facets[ASSERTED]}
+        tests = (check for check in each.facets[TESTS] if check.name not in named)
+        # Of like-named checks in one run, one that has not passed is what counts.
+        for check in sorted((*each.facets[ASSERTED], *tests), key=lambda c: c.outcome != "passed"):
+            found[checks.name_of(check)].append(SeenResult(each, check))
+    return dict(found)
 
-    def was_skipped(check: CheckResult) -> bool:
-        has_no_rows = check.actual == "0" or (
-            check.actual is None and (check.is_named or has_counts)
+
+def _from_runs(standing: Standing, results: list[SeenResult], is_counted: bool) -> Check:
+    history = [
+        CheckRun(
+            checks.outcome_of(each.check, is_dbt=each.is_dbt, is_counted=is_counted),
+            each.check.actual,
+            each.check.expected,
+            run_reference(each.seen.statement),
         )
-        return check.outcome == "failed" and has_no_rows and dbt_kind_of(seen.facets) is not None
-
-    # A run may report one check in both facets.
-    named = {each.name for each in seen.facets[ASSERTED]}
-    listed = [*seen.facets[ASSERTED], *(t for t in seen.facets[TESTS] if t.name not in named)]
-    return [each._replace(outcome="no_result") if was_skipped(each) else each for each in listed]
-
-
-def _history(results: list[Result], written: int | None) -> CheckHistory:
-    """A run with no result changes no failure, and counts only until the table is next written."""
-    last = results[-1]
-    decided = [each for each in results if each.check.outcome != "no_result"]
-    has_failed = bool(decided) and decided[-1].check.outcome == "failed"
-    is_pending = last.check.outcome == "no_result" and (written is None or written <= last.time)
-    counted = results if not decided or (is_pending and not has_failed) else decided
-    outcome = counted[-1].check.outcome
-    streak = list(takewhile(lambda each: each.check.outcome == outcome, reversed(counted)))[::-1]
-    is_retired = written is not None and written > last.time + FAULTS_LAST
-    if is_retired or (outcome == "no_result" and not is_pending):
-        return CheckHistory(results, "retired" if is_retired else "no_result", [])
-    states: dict[Outcome, CheckState] = {"passed": "passing", "failed": "failing"}
-    return CheckHistory(results, states.get(outcome, "no_result"), streak)
+        for each in reversed(results)
+    ]
+    since, check = format_time(standing.since), results[-1].check
+    if standing.state == "passing":
+        unfailed = takewhile(lambda each: each.outcome != "failed", history)
+        since = last((each.by.time for each in unfailed if each.outcome == "passed"), since)
+    severity: _Severity = "warn" if check.is_warning else "error"
+    return Check(check.name, check.kind, check.column, severity, standing.state, since, history)
 
 
-def _shown(history: CheckHistory) -> Check:
-    check = history.results[-1].check
-    return Check(
-        name=check.name,
-        kind=check.kind,
-        column=check.column,
-        severity="warn" if check.is_warning else "error",
-        state=history.state,
-        since=format_time((history.streak or history.results[-1:])[0].time),
-        history=[
-            CheckRun(each.outcome, each.actual, each.expected, run_reference(statement))
-            for statement, each in reversed(history.results)
-        ],
-    )
+def _from_report(past: Past, name: CheckName, standing: Standing) -> Check | None:
+    """A fault is listed however many runs of other checks have come since."""
+    if not ((report := standing.report) and (run := past.with_stamps([report.by]).get(report.by))):
+        return None
+    outcome: Outcome = "failed" if standing.state == "failing" else "no_result"
+    result = CheckRun(outcome, report.actual or None, report.expected or None, run_reference(run))
+    severity: _Severity = "error" if report.is_error else "warn"
+    kind, since = report.kind or None, format_time(standing.since)
+    return Check(name[0], kind, name[1] or None, severity, standing.state, since, [result])

@@ -7,29 +7,28 @@ from itertools import pairwise
 from lineage_backend.model.row_counts import odd_counts
 from lineage_backend.naming.names import column_identity
 from lineage_backend.store.history.past import Past
-from ..health.quality import histories
 from ..observations import ColumnChange, Observation, column_changes, with_schemas
 from .symptoms import RecentPast, ReferenceTimes, Symptom, some
 
 
-def failed_checks(dataset: RecentPast) -> Iterator[Symptom]:
-    checks = [each for each in histories(dataset.name, dataset.seen) if each.streak]
-    for streak in (each.streak for each in checks if each.state == "failing"):
-        statement, check = streak[-1]
-        column = f" on {check.column}" if check.column and check.column not in check.name else ""
-        wanted = "" if check.expected is None else f", where {check.expected} is expected"
-        found = "" if check.actual is None else f": it found {check.actual}{wanted}"
-        message = f"{check.name}{column} {'warns' if check.is_warning else 'fails'}{found}."
-        failure = Symptom(
-            "failed_check", streak[0].time, statement, message, subject=check.kind or ""
-        )
-        yield (
-            failure._replace(kind="check_warning", state="warning") if check.is_warning else failure
-        )
-    if unrun := [each.streak for each in checks if each.state == "no_result"]:
-        names = some([streak[-1].check.name for streak in unrun])
-        time, statement = min(streak[0].time for streak in unrun), unrun[0][-1].statement
-        yield Symptom("skipped", time, statement, f"Skipped, or could not run: {names}.", "unknown")
+def failed_checks(past: Past, dataset: RecentPast) -> Iterator[Symptom]:
+    reports = {name: standing.report for name, standing in dataset.checks if standing.report}
+    runs, unrun = past.with_stamps(each.by for each in reports.values()), []
+    for (name, column), (state, since, _) in dataset.checks:
+        _, is_error, by, kind, actual, expected = reports[name, column]
+        if state == "no_result":
+            unrun.append((name, since, runs.get(by)))
+            continue
+        place = f" on {column}" if column and column not in name else ""
+        wanted = f", where {expected} is expected" if expected else ""
+        found = f": it found {actual}{wanted}" if actual else ""
+        message = f"{name}{place} {'fails' if is_error else 'warns'}{found}."
+        failure = Symptom("failed_check", since, runs.get(by), message, subject=kind)
+        yield failure if is_error else failure._replace(kind="check_warning", state="warning")
+    if unrun:
+        names, times, statements = zip(*unrun, strict=True)
+        message = f"Skipped, or could not run: {some(list(names))}."
+        yield Symptom("skipped", min(times), statements[0], message, "unknown")
 
 
 def schema_changes(past: Past, dataset: RecentPast, times: ReferenceTimes) -> Iterator[Symptom]:

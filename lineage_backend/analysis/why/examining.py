@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from lineage_backend.core.times import END_OF_TIME, now
 from lineage_backend.lineage.graph import Graph
+from lineage_backend.model.checks import RUNS_OF_A_LONG_FAULT, CheckLogs, faults
 from lineage_backend.model.datasets import is_passed_through
 from lineage_backend.model.edges import Retirement
 from lineage_backend.model.row_counts import is_erratic
@@ -19,14 +20,11 @@ from lineage_backend.store.history.health import (
 )
 from lineage_backend.store.history.past import Past, Period
 from ..dormancy import views_among
-from ..health.quality import histories
+from ..health.quality import kept_logs, logs_of, results_by_check
 from ..observations import observations, reported_by
 from . import data_faults, run_faults, timing_faults
 from .screening import fill_calm
 from .symptoms import RecentPast, ReferenceTimes, Symptom, by_shared_job
-
-# A fault may have begun before the runs that are compared.
-_RUNS_OF_A_LONG_FAULT = 200
 
 
 def reference_times(view: View, until: int) -> ReferenceTimes:
@@ -60,6 +58,8 @@ def recent_pasts(
     calm = fill_calm(past.view, found, times, erratic) if times and is_today else ()
     if others := {each.name: each for key, each in found.items() if key not in calm}:
         _fill_from_runs(past, others, period)
+    # The runs that their findings will name are read together.
+    past.with_stamps(s.report.by for each in found.values() for _, s in each.checks if s.report)
     return found
 
 
@@ -75,8 +75,12 @@ def _fill_from_runs(past: Past, datasets: dict[DatasetName, RecentPast], period:
         dataset.has_writers, dataset.has_runs = bool(own), any(dataset.runs)
         if known and known.metadata:
             dataset.is_passed_through = is_passed_through(known.metadata, known.lifecycle)
-    longer = {n: jobs for n, dataset in datasets.items() if (jobs := _with_long_fault(dataset))}
-    for name, more in reported_by(past, longer, period, _RUNS_OF_A_LONG_FAULT).items():
+    longer = {
+        name: jobs
+        for name, dataset in datasets.items()
+        if (jobs := _with_long_fault(dataset, kept_logs(past, name, period.until)))
+    }
+    for name, more in reported_by(past, longer, period, RUNS_OF_A_LONG_FAULT).items():
         by_stamp = {each.statement.stamp: each for each in (*datasets[name].seen, *more)}
         datasets[name].seen = [by_stamp[stamp] for stamp in sorted(by_stamp)]
     times = {
@@ -89,6 +93,7 @@ def _fill_from_runs(past: Past, datasets: dict[DatasetName, RecentPast], period:
         dataset.schedule = schedule_of(dataset.write_times) if is_batch else None
         counts = ([each.rows or 0 for each in own] for own in data_faults.counted_runs(dataset))
         dataset.erratic = sum(map(is_erratic, counts))
+        dataset.checks = [*faults(*logs_of(past, dataset.name, dataset.seen, period.until))]
 
 
 def runs_of_jobs(
@@ -106,11 +111,11 @@ def runs_of_jobs(
 def symptoms_of(
     past: Past, dataset: RecentPast, times: ReferenceTimes, erratic: int, *, is_root: bool = False
 ) -> Iterator[Symptom]:
+    yield from data_faults.failed_checks(past, dataset)
     if not (dataset.seen or dataset.runs):
         return
     bad_runs = list(run_faults.bad_runs(dataset, times))
     yield from (*bad_runs, *run_faults.drop(dataset, is_root=is_root))
-    yield from data_faults.failed_checks(dataset)
     yield from data_faults.schema_changes(past, dataset, times)
     yield from data_faults.odd_rows(dataset, times, erratic)
     # A failure explains a delay.
@@ -118,14 +123,17 @@ def symptoms_of(
         yield delay._replace(statement=dataset.writes[-1])
 
 
-def _with_long_fault(dataset: RecentPast) -> set[JobName | None]:
-    """Return the jobs that find it empty, or whose failing check has no pass among those read."""
+def _with_long_fault(dataset: RecentPast, kept: CheckLogs) -> set[JobName | None]:
+    """Return the jobs that find it empty, or whose check has no pass among the runs that are read.
+
+    A check needs its runs only in the past, and only if the table has not `kept` it as it was then.
+    """
     if len(dataset.seen) < RUNS_COMPARED:
         return set()
     empty = (seen for seen in data_faults.counted_runs(dataset) if not seen[-1].rows)
     jobs = {each.statement.job for seen in empty for each in seen}
-    for results, state, streak in histories(dataset.name, dataset.seen):
-        if state == "failing":
-            passed = (each for each in results if each.check.outcome == "passed")
-            jobs |= {e.statement.job for e in streak} - {e.statement.job for e in passed}
+    for name, results in results_by_check(dataset.seen).items():
+        if name not in kept and results[-1].check.outcome != "passed":
+            passed = {e.seen.statement.job for e in results if e.check.outcome == "passed"}
+            jobs |= {each.seen.statement.job for each in results} - passed
     return jobs

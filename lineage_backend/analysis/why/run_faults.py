@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from lineage_backend.core.times import DAY
+from lineage_backend.model.checks import FAULTS_LAST
 from lineage_backend.model.statements import RUNNING, Statement
-from lineage_backend.model.warning_signs import FAULTS_LAST
 from lineage_backend.store.history.health import RUNS_COMPARED
 from .symptoms import RecentPast, ReferenceTimes, Symptom, duration
 

@@ -1,16 +1,17 @@
 """Fills in the recent past of calm datasets from their summaries, so that their runs stay unread.
 
-A dataset is calm if its checks, schemas and row counts show nothing. It can still be late, or have
-a job that has failed since: in an outage, thousands are. Screening may leave a calm dataset to be
+A dataset is calm if its schemas and row counts show nothing. It can still be late, or have a job or
+a check that has failed: in an outage, thousands do. Screening may leave a calm dataset to be
 examined, and must never take one for calm that is not.
 """
 
 from collections.abc import Mapping
 
 from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.model.checks import faults
+from lineage_backend.model.dataset_metadata import NO_METADATA
 from lineage_backend.model.row_counts import is_erratic, odd_counts
 from lineage_backend.model.schedules import schedule_of
-from lineage_backend.model.warning_signs import FAULTS_LAST
 from lineage_backend.openlineage.facets import Facets
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.history import health, statements
@@ -38,10 +39,11 @@ def fill_calm(
     }
     recent = {key: each.times[-RUNS_COMPARED:] for key, each in calm.items()}
     for key, written in health.with_earlier_writes(view, recent, END_OF_TIME).items():
-        dataset, metadata = datasets[key], calm[key].summary.metadata
+        dataset, metadata = datasets[key], calm[key].summary.metadata or NO_METADATA
         dataset.write_times, dataset.schedule = written, schedule_of(written) if written else None
-        dataset.erratic, dataset.is_view = int(key in varying), bool(metadata and metadata.is_view)
+        dataset.erratic, dataset.is_view = int(key in varying), metadata.is_view
         dataset.has_writers = dataset.has_runs = bool(written)
+        dataset.checks = [*faults(metadata.checks, calm[key].summary.lifecycle.last_time)]
 
     wanted = {
         k: each.runs for k, each in calm.items() if each.runs[1:] or delay(datasets[k], times)
@@ -64,8 +66,6 @@ def _calm_counts(outline: Outline) -> list[float] | None:
     if not (metadata := summary.metadata):
         return None
     signs, start = metadata.signs, times[0] if times[RUNS_COMPARED:] else -END_OF_TIME
-    if signs.failed_at is not None and not signs.failed_at < start - 2 * FAULTS_LAST:
-        return None
     # What readers say counts only while no writer gives a schema.
     is_written = signs.written and signs.written[0].time > start
     changes = [*signs.written[1:], *(() if is_written else signs.read[1:])]
@@ -73,7 +73,7 @@ def _calm_counts(outline: Outline) -> list[float] | None:
         return None
     counts, writes = [c for c in reversed(signs.counts) if c.time > start], times[-RUNS_COMPARED:]
     has_one_each = len(counts) == len(writes) and len({c.job for c in counts}) == 1
-    if outline.runs[1:] or (signs.run_failed_at is not None and signs.run_failed_at > start):
+    if outline.runs[1:] or (signs.failed_at is not None and signs.failed_at > start):
         # The count of a run that did not succeed could pass for a write's.
         has_one_each = has_one_each and [each.time for each in counts] == writes
     return [each.rows for each in counts] if has_one_each or not signs.counts else None

@@ -10,6 +10,7 @@ from more_itertools import map_reduce
 
 from lineage_backend.core.times import DAY, MINUTE, SECOND
 from lineage_backend.lineage.graph import GraphNode
+from lineage_backend.model.checks import CheckName, Standing
 from lineage_backend.model.schedules import Schedule
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName
@@ -70,6 +71,8 @@ class RecentPast:
     is_passed_through: bool = False
     has_writers: bool = False
     has_runs: bool = False
+    # Those that fail, or are still to be run.
+    checks: list[tuple[CheckName, Standing]] = field(default_factory=list)
     seen: list[Observation] = field(default_factory=list)
     runs: list[list[Statement]] = field(default_factory=list)
 

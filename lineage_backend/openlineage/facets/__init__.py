@@ -1,7 +1,7 @@
 """A module for each facet that the service reads. Importing one here puts it to use."""
 
 from .catalog import CATALOG, WAREHOUSE, Catalog
-from .checks import ASSERTED, ASSERTIONS, TESTS, Assertion, CheckResult, has_unpassed_check
+from .checks import ASSERTED, ASSERTIONS, TESTS, Assertion, CheckResult
 from .column_lineage import (
     COLUMN_LINEAGE,
     COLUMN_MASKING,

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from lineage_backend_client.replies.health import Outcome
-from .reading import ANYWHERE, Facet, Facets, Warn
+from .reading import ANYWHERE, Facet, Warn
 
 _OUTCOMES: dict[str, Outcome] = {
     "pass": "passed",
@@ -89,7 +89,3 @@ ASSERTIONS = Facet(
 )
 ASSERTED = Facet(ASSERTIONS.name, _Results, _results, absent=[])
 TESTS = Facet("test", _Results, _results, absent=[], on=["run"])
-
-
-def has_unpassed_check(facets: Facets) -> bool:
-    return any(each.outcome != "passed" for each in (*facets[ASSERTED], *facets[TESTS]))

@@ -6,10 +6,9 @@ from lineage_backend.catalog.facets import load_facets
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.model.statements import RUNNING, Statement
 from lineage_backend.openlineage.facets import (
-    ASSERTIONS,
+    ASSERTED,
     COUNTS,
     TESTS,
-    has_unpassed_check,
     row_count_of,
 )
 from lineage_backend.store.connection.generations import View
@@ -37,5 +36,6 @@ def _is_bad(view: View, run: Statement) -> bool:
         return True
     own = run.run.summary.details
     places = [own.run_facets, *own.input_facets.values(), *own.output_facets.values()]
-    found = load_facets(view, places, [ASSERTIONS, TESTS, *COUNTS])
-    return any(has_unpassed_check(each) or row_count_of(each) == 0 for each in found)
+    found = load_facets(view, places, [ASSERTED, TESTS, *COUNTS])
+    checks = (check for each in found for check in (*each[ASSERTED], *each[TESTS]))
+    return any(each.outcome != "passed" for each in checks) or 0 in map(row_count_of, found)

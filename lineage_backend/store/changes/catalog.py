@@ -5,6 +5,7 @@ from itertools import zip_longest
 from more_itertools import chunked
 
 from lineage_backend.amundsen.resources import Resource
+from lineage_backend.model.checks import faults
 from lineage_backend.model.dataset_metadata import NO_METADATA, DatasetMetadata, searchable
 from lineage_backend.model.datasets import DatasetSummary, hidden_since, updated_at
 from lineage_backend.model.definitions import SameNamed, TableFacts, as_callers_see
@@ -23,6 +24,7 @@ from .saved_work import FollowUp
 
 # It goes into four indexes.
 _NEW_DATASET_WEIGHT = 4
+_CHECKS_A_ROW = 10
 
 
 def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummary) -> None:
@@ -67,11 +69,19 @@ def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummar
         properties["catalogs"] = len(after.catalogs)
     if new.lifecycle.recent != (old.lifecycle.recent if old else ()):
         properties["written"] = list(new.lifecycle.recent) or None
-    written = new.lifecycle.written
-    is_suspect = new.lacks_columns or after.signs.is_suspect(written.time if written else None)
-    properties["suspect"] = is_suspect or None
-    properties["erratic"] = after.signs.is_erratic or None
-    changes.add("merge_datasets", [node, properties], 1 if old else _NEW_DATASET_WEIGHT)
+    properties |= _marks_for_status(new, after)
+    weight = (1 if old else _NEW_DATASET_WEIGHT) + len(after.checks) // _CHECKS_A_ROW
+    changes.add("merge_datasets", [node, properties], weight)
+
+
+def _marks_for_status(dataset: DatasetSummary, metadata: DatasetMetadata) -> dict[str, object]:
+    signs, written = metadata.signs, dataset.lifecycle.last_time
+    is_suspect = dataset.lacks_columns or signs.is_suspect(dataset.lifecycle.recent)
+    return {
+        "suspect": is_suspect or any(faults(metadata.checks, written)) or None,
+        "failed": signs.has_failed_lately(written) or None,
+        "erratic": signs.is_erratic or None,
+    }
 
 
 def _set_columns(
@@ -156,8 +166,6 @@ def set_job(changes: Changes, old: JobSummary | None, new: JobSummary) -> None:
         properties["shared_names"] = sorted(map(changes.ids.job, new.shared_names))
     if new.file:
         properties["source"] = changes.ids.source(new.name.namespace, new.file[1].source)
-    if new.has_unpassed_check:
-        properties["has_unpassed_check"] = True
     if new.unread_sql:
         properties["unread_at"], properties["unread_for"] = new.unread_sql
         properties["unread_in"] = changes.ids.prefix

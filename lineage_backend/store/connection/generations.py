@@ -14,7 +14,7 @@ from .ids import Ids
 
 Answer = TypeVar("Answer")
 # Raise it with any change to what is stored or derived; see `migrations.py`.
-FORMAT = 12
+FORMAT = 13
 
 
 class Generation(NamedTuple):

@@ -20,7 +20,7 @@ from .generations import (
 )
 
 _OLDEST_NEO4J = (5, 26)
-# From this format on, the old graph can answer while the new one is built.
+# The graph of this release can answer while the new one is built.
 _STILL_READABLE = 9
 
 
@@ -48,7 +48,7 @@ def _upgrade(future_hours: int, transaction: Runner) -> None:
         return
     if not stored:
         set_generations(transaction, state._replace(live=state.live or 1))
-    elif stored < _STILL_READABLE or state.live is None:
+    elif stored != _STILL_READABLE or state.live is None:
         set_generations(transaction, Generations(None, None, None, None, obsolete=""))
     else:
         rules = _as_object(state.live_rules)
