@@ -84,16 +84,22 @@ def platform_questions(size: Size) -> None:
     with warm_server(size.tables) as server:
         namespace = server.new_namespace()
         server.empty()
-        client.ingest_rate(server.port, warehouse.lines(size.tables, NIGHTS * 2, namespace))
+        nights = warehouse.lines(size.tables, NIGHTS * 2, namespace)
+        client.ingest_rate(server.port, nights)
         server.await_search()
         paths = [graph_path(namespace, n, 5) for n in warehouse.roots(size.tables, size.of(100))]
         columns = "Question", "Table lineage, ms", "Service, ms", "Ratio", "Target"
         table = Table("Questions about the whole platform", *columns)
         compare("`status`", "status", _FIVE_TIMES)
         compare("`unused`", "unused?since=2026-01-03", Target(10))
-        client.ingest_rate(server.port, warehouse.failed_night(size.tables, NIGHTS * 2, namespace))
-        server.await_search()
-        compare("`status` once every job has failed or been aborted", "status", None)
+        failed = warehouse.failed_night(size.tables, NIGHTS * 2, namespace)
+        for title, lines in (
+            ("once every table has tests", warehouse.tested(nights, "2026-01-03")),
+            ("once every job and test has then failed", [*failed, *warehouse.tested(failed)]),
+        ):
+            client.ingest_rate(server.port, lines)
+            server.await_search()
+            compare(f"`status` {title}", "status", None)
 
 
 def _at_rest(floor: Floor, server: Server, namespace: str, roots: list[str], size: Size) -> None:

@@ -99,6 +99,31 @@ def failed_night(tables: int, night: int, namespace: str) -> list[bytes]:
     return list(map(encoded, found))
 
 
+def tested(lines: list[bytes], skipped_night: str | None = None) -> list[bytes]:
+    """Return a run of four tests after each write. In every tenth table, one of them always warns.
+
+    All are skipped on the night with that date, and after a run that has not succeeded.
+    """
+    rng, found = random.Random(2), []
+    for event in (each for each in map(json.loads, lines) if each["eventType"] != "START"):
+        [table], time = event["outputs"], event["eventTime"]
+        is_skipped = time[:10] == skipped_night or event["eventType"] != "COMPLETE"
+        outcome = {"status": "skip"} if is_skipped else {"success": True, "actual": "0"}
+        results = [{"assertion": "not_null", "column": each, **outcome} for each in COLUMNS[:4]]
+        if table["name"].endswith("3") and not is_skipped:
+            results[0] |= {"success": False, "severity": "warn", "actual": str(rng.randint(1, 9))}
+        facets = {"dataQualityAssertions": facet(assertions=results)}
+        event |= {
+            "eventTime": (datetime.fromisoformat(time) + timedelta(seconds=5)).isoformat(),
+            "run": {"runId": str(uuid.uuid5(uuid.UUID(event["run"]["runId"]), "test"))},
+            "job": {"namespace": "nightly", "name": f"test_{table['name']}"},
+            "inputs": [{"namespace": table["namespace"], "name": table["name"], "facets": facets}],
+            "outputs": [],
+        }
+        found.append(encoded(event))
+    return found
+
+
 def encoded(event: Json) -> bytes:
     return json.dumps(event, separators=(",", ":")).encode()
 

@@ -167,3 +167,13 @@ def test_a_failed_run_is_not_mended_by_another_jobs_write(graph):
     graph.send(run("x", writes=["other"]).completed(22))
     [cause] = [each for each in graph.answer("status")["causes"] if each["dataset"]]
     assert (cause["kind"], cause["dataset"]["name"]) == ("failed_run", "a")
+
+
+@pytest.mark.parametrize("other_writers", [[], ["backfill"]])
+def test_a_failed_run_is_not_mended_by_its_jobs_runs_for_other_tables(graph, other_writers):
+    graph.send_batch(run(job, writes=["a"]).completed(1) for job in ["load", *other_writers])
+    graph.send(run("load", writes=["a"]).failed(2))
+    graph.send_batch(run("load", writes=[f"t{n}"]).completed(n) for n in range(3, 20))
+    found = [*graph.answer("status")["causes"], *graph.answer("why", "a")["findings"]]
+    failed = [(e["dataset"]["name"], e["time"]) for e in found if e["kind"] == "failed_run"]
+    assert failed == [("a", instant(2))] * 2

@@ -178,8 +178,10 @@ def _of_jobs(
     past: Past, jobs: Collection[JobName], period: Period, times: ReferenceTimes
 ) -> Iterator[Symptom]:
     """These write nothing. A test's fault is its table's, and a parent's is that of its child."""
-    view = past.view
-    faults = {job: bad_run(runs, times) for job, runs in runs_of_jobs(past, jobs, period).items()}
+    view, latest = past.view, past.of_jobs(jobs, period, 1)
+    # An outage stops thousands of tests, and their last runs are enough to tell them.
+    others = [job for job in jobs if not (latest[job] and _has_tested(latest[job][-1]))]
+    faults = {job: bad_run(runs, times) for job, runs in runs_of_jobs(past, others, period).items()}
     known = brief_jobs(view, (job for job in faults if faults[job]), only=[JOB_TYPE])
     left: dict[str, Symptom] = {}
     for job in sorted(known):
@@ -193,6 +195,10 @@ def _of_jobs(
     for run_id, symptom in left.items():
         if all(child.state == "COMPLETE" for child in children[run_id]):
             yield symptom
+
+
+def _has_tested(run: Statement) -> bool:
+    return run.state not in (None, RUNNING) and bool(run.reads) and is_test(run)
 
 
 def _has_ended_parent(view: View, run: Statement) -> bool:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from lineage_backend.model.order import Stamp
 from lineage_backend.model.row_counts import odd_counts
 from lineage_backend.naming.names import column_identity
 from lineage_backend.store.history.past import Past
@@ -11,11 +12,18 @@ from ..observations import ColumnChange, Observation, column_changes, with_schem
 from .symptoms import RecentPast, ReferenceTimes, Symptom, some
 
 
+def runs_named(dataset: RecentPast) -> list[Stamp]:
+    """Return those of its failing checks, and that of the first which is still to be run."""
+    failing = [each for _, each in dataset.checks if each.state == "failing"]
+    unrun = [each for _, each in dataset.checks if each.state == "no_result"]
+    return [each.report.by for each in (*failing, *unrun[:1]) if each.report]
+
+
 def failed_checks(past: Past, dataset: RecentPast) -> Iterator[Symptom]:
-    reports = {name: standing.report for name, standing in dataset.checks if standing.report}
-    runs, unrun = past.with_stamps(each.by for each in reports.values()), []
-    for (name, column), (state, since, _) in dataset.checks:
-        _, is_error, by, kind, actual, expected = reports[name, column]
+    runs, unrun = past.with_stamps(runs_named(dataset)), []
+    for (name, column), (state, since, report) in dataset.checks:
+        assert report, "a fault has one"
+        _, is_error, by, kind, actual, expected = report
         if state == "no_result":
             unrun.append((name, since, runs.get(by)))
             continue

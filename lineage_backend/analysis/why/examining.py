@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from lineage_backend.core.times import END_OF_TIME, now
 from lineage_backend.lineage.graph import Graph
 from lineage_backend.model.checks import RUNS_OF_A_LONG_FAULT, CheckLogs, faults
-from lineage_backend.model.datasets import is_passed_through
+from lineage_backend.model.datasets import DatasetSummary, is_passed_through
 from lineage_backend.model.edges import Retirement
 from lineage_backend.model.row_counts import is_erratic
 from lineage_backend.model.schedules import schedule_of
@@ -59,7 +59,7 @@ def recent_pasts(
     if others := {each.name: each for key, each in found.items() if key not in calm}:
         _fill_from_runs(past, others, period)
     # The runs that their findings will name are read together.
-    past.with_stamps(s.report.by for each in found.values() for _, s in each.checks if s.report)
+    past.with_stamps(run for each in found.values() for run in data_faults.runs_named(each))
     return found
 
 
@@ -71,7 +71,8 @@ def _fill_from_runs(past: Past, datasets: dict[DatasetName, RecentPast], period:
     for name, dataset in datasets.items():
         own, known = sorted(users[name].writers), today.get(name)
         dataset.seen, dataset.is_view = seen[name], name in views
-        dataset.runs = by_shared_job(run for job in own for run in recent.get(job, ()))
+        runs = [run for job in own for run in recent.get(job, ())]
+        dataset.runs = by_shared_job([*_up_to_failure(past, known, own, runs, period), *runs])
         dataset.has_writers, dataset.has_runs = bool(own), any(dataset.runs)
         if known and known.metadata:
             dataset.is_passed_through = is_passed_through(known.metadata, known.lifecycle)
@@ -94,6 +95,24 @@ def _fill_from_runs(past: Past, datasets: dict[DatasetName, RecentPast], period:
         counts = ([each.rows or 0 for each in own] for own in data_faults.counted_runs(dataset))
         dataset.erratic = sum(map(is_erratic, counts))
         dataset.checks = [*faults(*logs_of(past, dataset.name, dataset.seen, period.until))]
+
+
+def _up_to_failure(
+    past: Past,
+    known: DatasetSummary | None,
+    writers: list[JobName],
+    recent: list[Statement],
+    period: Period,
+) -> list[Statement]:
+    """A job may have run for many other tables since it failed to write this one."""
+    time = known.metadata.signs.failed_at if known and known.metadata else None
+    if not known or time is None or not (known.lifecycle.last_time or 0) < time <= period.until:
+        return []
+    stamps = {each.stamp for each in recent}
+    if any(each.time == time for each in stamps):
+        return []
+    earlier = runs_of_jobs(past, writers, Period(time)).values()
+    return [run for runs in earlier for run in runs if run.stamp not in stamps]
 
 
 def runs_of_jobs(
