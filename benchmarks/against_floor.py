@@ -94,8 +94,11 @@ def platform_questions(size: Size) -> None:
         compare("`unused`", "unused?since=2026-01-03", Target(10))
         failed = warehouse.failed_night(size.tables, NIGHTS * 2, namespace)
         for title, lines in (
-            ("once every table has tests", warehouse.tested(nights, "2026-01-03")),
-            ("once every job and test has then failed", [*failed, *warehouse.tested(failed)]),
+            ("once every table has tests", warehouse.runs_of_tests(nights, "2026-01-03")),
+            (
+                "once every job and test has then failed",
+                [*failed, *warehouse.runs_of_tests(failed)],
+            ),
         ):
             client.ingest_rate(server.port, lines)
             server.await_search()

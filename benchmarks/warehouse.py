@@ -99,7 +99,7 @@ def failed_night(tables: int, night: int, namespace: str) -> list[bytes]:
     return list(map(encoded, found))
 
 
-def tested(lines: list[bytes], skipped_night: str | None = None) -> list[bytes]:
+def runs_of_tests(lines: list[bytes], skipped_night: str | None = None) -> list[bytes]:
     """Return a run of four tests after each write. In every tenth table, one of them always warns.
 
     All are skipped on the night with that date, and after a run that has not succeeded.
