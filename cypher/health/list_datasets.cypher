@@ -1,7 +1,8 @@
 // Returns each dataset of the generation $prefix that events name, as [id, the times of its last
 // $limit versions up to $until, whether it is suspect, whether its row counts are erratic]. One that
 // is dropped has no times, and is suspect while it still has an edge to one that is not.
-// A failed run is mended by a later write only if that is the same job's.
+// A failed run is mended by a later write only if that is the same job's. New SQL may have changed
+// the columns of a table that it defines.
 MATCH (dataset:Dataset)
 USING INDEX SEEK dataset:Dataset(id)
 WHERE dataset.id STARTS WITH $prefix AND dataset.updated IS NOT NULL
@@ -12,6 +13,10 @@ CASE WHEN dataset.written[-1] <= $until THEN dataset.written ELSE COLLECT {
   USING INDEX SEEK version:Version(dataset, time)
   WHERE version.dataset = id AND version.time <= $until
   RETURN version.time ORDER BY version.dataset DESC, version.time DESC LIMIT $limit
-} END, dataset.suspect OR (dataset.failed IS NOT NULL AND COUNT { (dataset)<-[:WRITES]-() } > 1),
+} END, dataset.suspect OR (dataset.failed IS NOT NULL AND COUNT { (dataset)<-[:WRITES]-() } > 1)
+  OR CASE WHEN dataset.defined_by_sql THEN EXISTS {
+    MATCH (dataset)<-[:WRITES]-(job)
+    WHERE job.earlier_sql_at >= CASE WHEN size(dataset.written) < $limit THEN job.earlier_sql_at ELSE dataset.written[0] END
+  } END,
 dataset.erratic]
 ELSE [id, [], EXISTS { (dataset)-[:FEEDS]->(next) WHERE next.dropped IS NULL }, null] END)

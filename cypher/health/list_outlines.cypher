@@ -1,10 +1,10 @@
 // Returns those of the datasets $ids that are plain, each as [id, summary, the times of its last
-// $limit versions, the ids of its job's runs from its last write on].
-// It is plain if nothing writes it, or if one batch job does, with fewer than $limit - 1 such runs.
+// $limit versions, the ids of its job's runs from its last write on, whether anything else defines it].
+// It is plain if no run writes it, or if one batch job does, with fewer than $limit - 1 such runs.
 UNWIND $ids AS id
 MATCH (dataset:Dataset {id: id})
-WHERE dataset.summary IS NOT NULL AND NOT EXISTS { (dataset)<-[:DESCRIBES]-() }
-WITH id, dataset, [(dataset)<-[:WRITES]-(job) | job][..2] AS jobs, COLLECT {
+WHERE dataset.summary IS NOT NULL
+WITH id, dataset, [(dataset)<-[:WRITES]-(job) WHERE job.runs > 0 | job][..2] AS jobs, COLLECT {
   MATCH (version:Version)
   USING INDEX SEEK version:Version(dataset, time)
   WHERE version.dataset = id AND version.time IS NOT NULL
@@ -25,4 +25,5 @@ WHERE CASE size(jobs)
     AND jobs[0].deleted_until IS NULL
     AND all(version IN versions WHERE version.streaming_since IS NULL)
   ELSE false END
-RETURN collect([id, dataset.summary, [version IN versions | version.time], runs])
+RETURN collect([id, dataset.summary, [version IN versions | version.time], runs,
+  COUNT { (dataset)<-[:DESCRIBES|WRITES]-() } > size(jobs)])

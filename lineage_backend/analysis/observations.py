@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from lineage_backend.catalog.facets import FacetLoader
 from lineage_backend.model.facet_locations import latest_locations
+from lineage_backend.model.run_sql import PairQuery
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName, JobName, column_identity
 from lineage_backend.openlineage.facets import (
     ASSERTIONS,
     COLUMN_METRICS,
     COUNTS,
+    DBT_MODEL,
     JOB_TYPE,
     SCHEMA,
     SCHEMA_FIELDS,
@@ -23,7 +25,7 @@ from lineage_backend.openlineage.facets import (
 )
 from lineage_backend.store.history.past import Past, Period
 
-_FACETS: SomeFacets = [SCHEMA, ASSERTIONS, TESTS, JOB_TYPE, *COUNTS]
+_FACETS: SomeFacets = [SCHEMA, ASSERTIONS, TESTS, JOB_TYPE, DBT_MODEL, *COUNTS]
 # A job may report these only on what it reads, as tests do.
 _CHECKS = (ASSERTIONS.name, COLUMN_METRICS.name)
 
@@ -55,8 +57,8 @@ class Observation(NamedTuple):
     def lists_all_columns(self) -> bool:
         """Without its catalog, dbt lists only the columns that are documented."""
         given = self.facets[SCHEMA]
-        is_partial = given and not given.is_typed and dbt_kind_of(self.facets)
-        return bool(self.fields) and not is_partial
+        is_dbt = dbt_kind_of(self.facets) or self.facets[DBT_MODEL].materialized
+        return bool(self.fields) and not (given and not given.is_typed and is_dbt)
 
     @property
     def schema(self) -> SchemaFields:
@@ -121,19 +123,26 @@ def with_schemas(past: Past, name: DatasetName, seen: list[Observation]) -> list
 
 def _defined_by_sql(past: Past, name: DatasetName, written: list[Observation]) -> list[Observation]:
     """dbt lists only the documented columns, so changed SQL tells more than its schemas."""
-    lineages = [
-        each.statement.lineage.get(Pair(each.statement.shared_job, name)) for each in written
-    ]
-    queries = [lineage.queries if lineage else frozenset() for lineage in lineages]
-    known = past.summaries([name]).get(name) if len(set(filter(None, queries))) > 1 else None
+    queries = {_queries(each.statement, name) for each in written} - {frozenset()}
+    known = past.summaries([name]).get(name) if len(queries) > 1 else None
     if not known or known.declared_columns.is_firm:
         return []
-    bound = (past.sql.bound(dict.fromkeys(each), name) for each in queries)
-    return [
-        each._replace(defined=columns.filtered)
-        for each, columns in zip(written, bound, strict=True)
-        if columns.is_complete and (sql := each.statement.sql) and sql.outputs[name].is_defined
-    ]
+    defined = ((each, columns_by_sql(past, each.statement, name)) for each in written)
+    return [each._replace(defined=columns) for each, columns in defined if columns]
+
+
+def columns_by_sql(past: Past, statement: Statement, table: DatasetName) -> tuple[str, ...]:
+    """Return none unless its SQL defines the table, and all the columns are known."""
+    own = statement.sql.outputs.get(table) if statement.sql else None
+    if not (own and own.is_defined):
+        return ()
+    columns = past.sql.bound(dict.fromkeys(_queries(statement, table)), table)
+    return columns.filtered if columns.is_complete else ()
+
+
+def _queries(statement: Statement, table: DatasetName) -> frozenset[PairQuery]:
+    lineage = statement.lineage.get(Pair(statement.shared_job, table))
+    return lineage.queries if lineage else frozenset()
 
 
 def column_changes(before: Observation | None, after: Observation) -> Iterator[ColumnChange]:

@@ -170,6 +170,7 @@ def _described(given: EventDataset, event: Event, io_section: str | None) -> Dat
         facets |= locations_in(given.io_facets, event, io_section, given.position)
     is_dbt = bool(given.materialized or (event.job and event.job.dbt_kind))
     listed = given.schema and _listed(given.schema, event.time, is_dbt, io_section is None)
+    is_whole = bool(listed and listed.is_complete)
     # Some readers call whatever they read a table.
     says_its_kind = given.is_view or (given.is_view is not None and io_section is None)
     return DatasetMetadata(
@@ -186,7 +187,7 @@ def _described(given: EventDataset, event: Event, io_section: str | None) -> Dat
         latest_exposures=None if given.exposures is None else (event.time, given.exposures),
         written_columns=None if io_section else listed,
         read_columns=listed if io_section else None,
-        signs=signs_in(event, given, is_output=io_section is None),
+        signs=signs_in(event, given, is_output=io_section is None, is_whole=is_whole),
         latest_is_view=(event.time, bool(given.is_view)) if says_its_kind else None,
         history=history_of(listed, is_written=io_section is None) if listed else NO_HISTORY,
         checks=logs_in(event, given.checks) if given.checks else {},

@@ -21,8 +21,10 @@ from .order import Order, Stamp, merged_by_key
 from .run_sql import PairQuery, RunSql
 from .runs import ResolvedRun, RunSummary
 from .table_history import TableHistory, history_of
+from .warning_signs import WarningSigns
 
 RUNNING = EventType.RUNNING.name
+BAD_ENDINGS = (EventType.FAIL.name, EventType.ABORT.name)
 _NO_EDGES = frozenset[ColumnEdge]()
 
 
@@ -61,7 +63,7 @@ class Statement(Struct, frozen=True):
     lineage: dict[Pair, Lineage]
     # The lifecycle state of each version that the statement makes.
     versions: dict[DatasetName, str | None]
-    # What it says of a dataset only for now: through a location, by a rename, or as its tests.
+    # What it says of a dataset only for now: through a location or a rename, or how it went.
     implied: MetadataByDataset
     sql: RunSql | None = None
     # Where it is the first success of its job under its parent run; see `siblings.py`.
@@ -186,6 +188,10 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
         # They are of what the run writes, or else of what it reads.
         tested = writes if writes - summary.audit_tables else writes | reads
         implied += [(table, DatasetMetadata(*times, checks=summary.tests)) for table in tested]
+    if state in BAD_ENDINGS:
+        # The event that ends it may name no dataset.
+        failed = DatasetMetadata(stamp.time, stamp.time, signs=WarningSigns(failed_at=stamp.time))
+        implied += [(table, failed) for table in writes]
     return Statement(
         run=run,
         stamp=stamp,

@@ -11,6 +11,7 @@ from lineage_backend.catalog.jobs import brief_jobs
 from lineage_backend.core.pages import Page
 from lineage_backend.core.times import DAY, END_OF_TIME, format_optional_time, now
 from lineage_backend.lineage.graph import Graph, graph_around
+from lineage_backend.model.checks import FAULTS_LAST
 from lineage_backend.model.statements import RUNNING, Statement
 from lineage_backend.naming.dashboards import is_dashboard
 from lineage_backend.naming.names import JobName
@@ -154,8 +155,10 @@ def troubles(view: View, found: Iterable[DatasetSymptom]) -> dict[int, Trouble]:
 
 
 def _shows_a_sign(dataset: health.DatasetHealth, times: ReferenceTimes) -> bool:
-    schedule = dataset.schedule
-    return dataset.is_suspect or bool(schedule and schedule.gap and schedule.due < times.latest)
+    """A table can fall due after the last event. Once that is old, `no_events` says all."""
+    schedule, is_live = dataset.schedule, times.now - times.latest < FAULTS_LAST
+    due_by = times.now if is_live else times.latest
+    return dataset.is_suspect or bool(schedule and schedule.gap and schedule.due < due_by)
 
 
 def _of_datasets(

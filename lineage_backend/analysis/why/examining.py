@@ -55,7 +55,7 @@ def recent_pasts(
         if edge.target in found:
             found[edge.target].inputs[nodes[edge.source]] = written.get(edge.source)
     is_today = period.until == END_OF_TIME
-    calm = fill_calm(past.view, found, times, erratic) if times and is_today else ()
+    calm = fill_calm(past, found, times, erratic) if times and is_today else ()
     if others := {each.name: each for key, each in found.items() if key not in calm}:
         _fill_from_runs(past, others, period)
     # The runs that their findings will name are read together.

@@ -6,11 +6,9 @@ from itertools import takewhile
 
 from lineage_backend.core.times import DAY
 from lineage_backend.model.checks import FAULTS_LAST
-from lineage_backend.model.statements import RUNNING, Statement
+from lineage_backend.model.statements import BAD_ENDINGS, RUNNING, Statement
 from lineage_backend.store.history.health import RUNS_COMPARED
 from .symptoms import RecentPast, ReferenceTimes, Symptom, duration
-
-_BAD_ENDINGS = ("FAIL", "ABORT")
 
 
 def bad_runs(dataset: RecentPast, times: ReferenceTimes) -> Iterator[Symptom]:
@@ -38,7 +36,7 @@ def bad_run(runs: list[Statement], times: ReferenceTimes) -> Symptom | None:
         return run.state == RUNNING and run.stamp.time < times.silent_before
 
     def is_bad(run: Statement) -> bool:
-        return run.state in _BAD_ENDINGS or is_silent(run)
+        return run.state in BAD_ENDINGS or is_silent(run)
 
     streak = list(takewhile(is_bad, (run for run in reversed(runs) if run.settled or is_bad(run))))
     if not streak:

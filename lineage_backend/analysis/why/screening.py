@@ -12,23 +12,24 @@ from lineage_backend.model.checks import faults
 from lineage_backend.model.dataset_metadata import NO_METADATA
 from lineage_backend.model.row_counts import is_erratic, odd_counts
 from lineage_backend.model.schedules import schedule_of
+from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.facets import Facets
-from lineage_backend.store.connection.generations import View
 from lineage_backend.store.history import health, statements
 from lineage_backend.store.history.health import RUNS_COMPARED, Outline
-from ..observations import Observation
+from lineage_backend.store.history.past import Past
+from ..observations import Observation, columns_by_sql
 from .symptoms import RecentPast, ReferenceTimes, by_shared_job
 from .timing_faults import delay
 
 
 def fill_calm(
-    view: View, datasets: Mapping[str, RecentPast], times: ReferenceTimes, erratic: int
+    past: Past, datasets: Mapping[str, RecentPast], times: ReferenceTimes, erratic: int
 ) -> set[str]:
     """Return the keys of those that it has filled. At least `erratic` tables are known to be so."""
-    outlines = health.outlines(view, datasets)
+    outlines = health.outlines(view := past.view, datasets)
     counts = {key: c for key, each in outlines.items() if (c := _calm_counts(each)) is not None}
     by_sql = (key for key in counts if not outlines[key].summary.declared_columns.is_firm)
-    for key in health.restated(view, by_sql):
+    for key in _with_other_columns(past, {key: datasets[key].name for key in by_sql}):
         del counts[key]
     varying = {key for key in counts if is_erratic(counts[key])}
     erratic = max(erratic, len(varying))
@@ -60,16 +61,31 @@ def fill_calm(
     return set(calm)
 
 
+def _with_other_columns(past: Past, tables: Mapping[str, DatasetName]) -> set[str]:
+    """Return the keys of those whose SQL has lately changed the columns that it gives them."""
+    restated = health.restated(past.view, tables)
+    stored = statements.with_ids(past.view, (each for _, ids in restated for each in ids))
+    past.sql.read(name for each in stored.values() for name in each.reads | each.writes)
+    return {
+        key
+        for key, ids in restated
+        for bound in [[columns_by_sql(past, stored[e], tables[key]) for e in ids if e in stored]]
+        if len(set(filter(None, bound))) > 1
+    }
+
+
 def _calm_counts(outline: Outline) -> list[float] | None:
     """Return the row count of each run that is compared, or None if something may have happened."""
     summary, times = outline.summary, outline.times
     if not (metadata := summary.metadata):
         return None
     signs, start = metadata.signs, times[0] if times[RUNS_COMPARED:] else -END_OF_TIME
-    # What readers say counts only while no writer gives a schema.
-    is_written = signs.written and signs.written[0].time > start
-    changes = [*signs.written[1:], *(() if is_written else signs.read[1:])]
-    if summary.lifecycle.dropped or any(not is_written or each.time > start for each in changes):
+    # The schemas of readers and of other definitions than its job's count however old they are.
+    is_own = signs.has_written_schema(start)
+    if summary.lifecycle.dropped or any(
+        old.time > start or not is_own or (old.group < 0 and outline.is_defined_elsewhere)
+        for old, _ in signs.schema_changes(start)
+    ):
         return None
     counts, writes = [c for c in reversed(signs.counts) if c.time > start], times[-RUNS_COMPARED:]
     has_one_each = len(counts) == len(writes) and len({c.job for c in counts}) == 1

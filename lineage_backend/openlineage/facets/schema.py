@@ -1,10 +1,11 @@
 """`schema`: a dataset's columns. A nested one is named `parent.child`."""
 
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from lineage_backend.naming.names import by_identity, unquoted
+from lineage_backend.naming.names import by_identity, column_identity, unquoted
 from .reading import Facet, Warn
 
 
@@ -16,11 +17,15 @@ class SchemaField(Struct):
 
 
 class DatasetSchema(NamedTuple):
-    """`columns` maps each lower-case name to its spelling. It includes the nested columns."""
+    """`columns` maps each lower-case name to its spelling. It includes the nested columns.
+
+    `digest` is of their names and types.
+    """
 
     top_level: tuple[str, ...]
     columns: dict[str, str]
     is_typed: bool = False
+    digest: int = 0
 
 
 class _Shape(Struct):
@@ -29,8 +34,10 @@ class _Shape(Struct):
 
 def _schema(facet: _Shape, _: Warn) -> DatasetSchema:
     top_level = tuple(name for field in facet.fields or [] if (name := unquoted(field.name)))
-    columns = by_identity(field.name for field in _flattened(facet.fields))
-    return DatasetSchema(top_level, columns, all(field.type for field in facet.fields or []))
+    every, is_typed = _flattened(facet.fields), all(field.type for field in facet.fields or [])
+    types = repr(sorted({column_identity(field.name): field.type for field in every}.items()))
+    digest = int.from_bytes(blake2b(types.encode(), digest_size=7).digest())
+    return DatasetSchema(top_level, by_identity(field.name for field in every), is_typed, digest)
 
 
 def _flattened(fields: list[SchemaField] | None, prefix: str = "") -> list[SchemaField]:

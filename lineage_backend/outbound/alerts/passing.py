@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from lineage_backend.catalog.facets import load_facets
 from lineage_backend.core.times import END_OF_TIME
-from lineage_backend.model.statements import RUNNING, Statement
+from lineage_backend.model.statements import BAD_ENDINGS, RUNNING, Statement
 from lineage_backend.openlineage.facets import (
     ASSERTED,
     COUNTS,
@@ -32,7 +32,7 @@ def passed_since(
 
 
 def _is_bad(view: View, run: Statement) -> bool:
-    if run.state in ("FAIL", "ABORT"):
+    if run.state in BAD_ENDINGS:
         return True
     own = run.run.summary.details
     places = [own.run_facets, *own.input_facets.values(), *own.output_facets.values()]

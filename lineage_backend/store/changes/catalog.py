@@ -76,10 +76,12 @@ def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummar
 
 def _marks_for_status(dataset: DatasetSummary, metadata: DatasetMetadata) -> dict[str, object]:
     signs, written = metadata.signs, dataset.lifecycle.last_time
-    is_suspect = dataset.lacks_columns or signs.is_suspect(dataset.lifecycle.recent)
+    is_suspect = signs.is_suspect(dataset.lifecycle.recent, len(metadata.columns))
+    has_fault = dataset.lacks_columns or any(faults(metadata.checks, written))
     return {
-        "suspect": is_suspect or any(faults(metadata.checks, written)) or None,
+        "suspect": is_suspect or has_fault or None,
         "failed": signs.has_failed_lately(written) or None,
+        "defined_by_sql": (written is not None and not metadata.declared_columns.is_firm) or None,
         "erratic": signs.is_erratic or None,
     }
 

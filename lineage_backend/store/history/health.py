@@ -41,6 +41,8 @@ class Outline(NamedTuple):
     summary: DatasetSummary
     times: list[int]
     runs: list[str]
+    # By a dataset event, or by a job that has never run.
+    is_defined_elsewhere: bool
 
 
 class Unseen(NamedTuple):
@@ -70,8 +72,8 @@ def outlines(view: View, keys: Iterable[str]) -> dict[str, Outline]:
     ids = {view.ids.key(key): key for key in keys}
     rows = view.collected("health/list_outlines", ids=list(ids), limit=RUNS_COMPARED + 1)
     return {
-        ids[node]: Outline(packing.DATASET.unpack(packed), times[::-1], runs)
-        for node, packed, times, runs in rows
+        ids[node]: Outline(packing.DATASET.unpack(packed), times[::-1], *more)
+        for node, packed, times, *more in rows
         if packed
     }
 
@@ -82,12 +84,15 @@ def last_batch_writes(view: View, keys: Iterable[str], until: int) -> dict[str, 
     return {ids[node]: time for node, time in view.collected("health/list_last_writes", **wanted)}
 
 
-def restated(view: View, keys: Iterable[str]) -> set[str]:
-    """Return the keys of those whose sources or SQL have changed in the last few runs."""
+def restated(view: View, keys: Iterable[str]) -> list[tuple[str, list[str]]]:
+    """Return the keys of those whose sources or SQL a job has changed in its last few runs.
+
+    Each comes with the ids of statements that have the different versions.
+    """
     # Some of a job's statements may be runs that failed.
     ids, limit = {view.ids.key(key): key for key in keys}, 3 * RUNS_COMPARED
     rows = view.collected("health/list_restated", ids=list(ids), limit=limit)
-    return {ids[node] for (node,) in rows}
+    return [(ids[node], statements) for node, statements in rows]
 
 
 def with_earlier_writes(
