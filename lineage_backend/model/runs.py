@@ -26,7 +26,7 @@ from .content import Aliases, Content, added_up, content_of, size_of_content
 from .dataset_metadata import MetadataByDataset, merged_metadata
 from .definitions import Definitions
 from .facet_locations import latest_locations
-from .order import Order, Stamp, Stamped, merged_by_key
+from .order import Order, Stamp, Stamped, greater, merged_by_key
 from .run_details import (
     FacetsByDataset,
     PartsByDataset,
@@ -91,6 +91,8 @@ class RunSummary(Struct, frozen=True, array_like=True):
     possible_sources: frozenset[tuple[DatasetName, DatasetName, str]] = frozenset()
     # From its `test` facets, which do not say what they test.
     tests: CheckLogs = {}
+    # That of its last FAIL or ABORT, even if a COMPLETE has followed.
+    failed_at: int | None = None
 
     @property
     def ending(self) -> Ending | None:
@@ -214,6 +216,7 @@ def summarise(event: Event, named: MetadataByDataset, rules: Rules) -> RunSummar
             (output.dataset, *each) for output in event.outputs for each in output.possible_sources
         ),
         tests=_tests_in(event) if run and run.checks else {},
+        failed_at=event.time if run and event.type in (EventType.FAIL, EventType.ABORT) else None,
     )
 
 
@@ -261,6 +264,7 @@ def merge(a: RunSummary, b: RunSummary, order: Order) -> RunSummary:
         queries_of_children=a.queries_of_children | b.queries_of_children,
         possible_sources=a.possible_sources | b.possible_sources,
         tests=merged_logs(a.tests, b.tests),
+        failed_at=greater(a.failed_at, b.failed_at),
     )
 
 

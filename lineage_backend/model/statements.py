@@ -184,14 +184,7 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
         versions = _with_versions_of(sql, versions, given, is_run=state is not None)
     reads = content.inputs.union(own_inputs, *(edges.sources for edges in lineage.values()))
     writes = writes | sql.written if sql else writes
-    if summary.tests:
-        # They are of what the run writes, or else of what it reads.
-        tested = writes if writes - summary.audit_tables else writes | reads
-        implied += [(table, DatasetMetadata(*times, checks=summary.tests)) for table in tested]
-    if state in BAD_ENDINGS:
-        # The event that ends it may name no dataset.
-        failed = DatasetMetadata(stamp.time, stamp.time, signs=WarningSigns(failed_at=stamp.time))
-        implied += [(table, failed) for table in writes]
+    implied += _how_it_went(summary, reads, writes)
     return Statement(
         run=run,
         stamp=stamp,
@@ -206,6 +199,23 @@ def statement_of(run: ResolvedRun, order: Order) -> Statement:
         implied=merged_by_key(implied, merged_metadata),
         sql=sql,
     )
+
+
+def _how_it_went(
+    run: RunSummary, reads: frozenset[DatasetName], writes: frozenset[DatasetName]
+) -> Iterator[tuple[DatasetName, DatasetMetadata]]:
+    """The event that reports a failure or tests may name no dataset.
+
+    Both only grow with the run's events, since to take something back costs a dataset's history.
+    """
+    times = run.details.first_time, run.latest_time
+    if run.failed_at is not None:
+        failed = DatasetMetadata(*times, signs=WarningSigns(run.failed_at))
+        yield from ((table, failed) for table in writes)
+    if run.tests:
+        # They are of what it writes, or else of what it reads.
+        tested = writes if writes - run.audit_tables else writes | reads
+        yield from ((table, DatasetMetadata(*times, checks=run.tests)) for table in tested)
 
 
 def _stamp_and_state(run: RunSummary) -> tuple[Stamp, str | None]:

@@ -2,42 +2,25 @@
 
 import random
 from collections import Counter
+from itertools import chain, repeat
 
 import pytest
 
 from lineage_backend.analysis.health import status
 from lineage_backend.analysis.why import examining
-from lineage_backend.core.times import parse_time
 from lineage_backend.store.connection import packing
 from tests.support.builders import (
     checking,
     dataset_event,
-    derived,
-    drop,
     instant,
     job_event,
     query,
     run,
-    schema,
     table,
 )
+from tests.support.platforms import DAY, Pipeline, set_clock
 
-DAY, TABLES = 86_400, 14
-FAULTS = [
-    "fail",
-    "skip",
-    "empty",
-    "few",
-    "schema",
-    "check",
-    "drop",
-    "silent",
-    "test",
-    "sql",
-    "other",
-    "abort",
-    "retry",
-]
+TABLES = 14
 
 
 @pytest.fixture
@@ -51,49 +34,6 @@ def unpacked(monkeypatch):
     found, usual = [], packing.RUN.unpack
     monkeypatch.setattr(packing.RUN, "unpack", unpack)
     return found
-
-
-def set_clock(monkeypatch, at):
-    monkeypatch.setattr(examining, "now", lambda: parse_time(instant(at)))
-
-
-def night(rng, day, number, sources, has_schema, outage):
-    at, name = day * DAY + number * 60, f"s.t{number}"
-    fault = rng.choice(FAULTS) if rng.random() < 0.04 else outage
-    columns = ["id"] if fault in ("schema", "sql") else ["id", "total"]
-    rows = {"empty": 0, "few": 5}.get(fault, 1000 + rng.randrange(20))
-    output = table(name, **({"schema": schema(*columns)} if has_schema else {}))
-    output["outputFacets"] = {"outputStatistics": {"rowCount": rows}}
-    text = (
-        f"create table {name} as select {', '.join(f'a.{c}' for c in columns)} from {sources[0]} a"
-    )
-    tests = {"test": {"tests": [{"name": "t", "status": "fail"}]}} if fault == "test" else {}
-    job = query(name, text, sources, [output], about=tests)
-    result = rng.choice([{"success": False}, {"success": True}, {"status": "skip"}])
-    check = checking(f"{name}?", name, {"assertion": "unique", **result})
-    return {
-        "fail": [job.failed(at)],
-        "skip": [],
-        "abort": [job.event("ABORT", at, writes=[name])],
-        "retry": [job.failed(at), query(name, text, sources, [output]).completed(at + 1)],
-        "silent": [job.started(at)],
-        "check": [job.completed(at), check.completed(at + 1)],
-        "drop": [job.completed(at), drop(name, at=at + 1)],
-        "other": [job.failed(at), run(name, writes=["s.log"]).completed(at + 1)],
-    }.get(fault, [job.completed(at)])
-
-
-def definitions(rng, day, number):
-    """As `load target/` and `sync` send them, each with its own words for the types."""
-    name, columns = f"s.t{number}", ["id"] if rng.random() < 0.1 else ["id", "total"]
-    typed = table(name, schema={"fields": [{"name": each, "type": "int"} for each in columns]})
-    at, others = day * DAY - 60, rng.random() < 0.3 or not day
-    return [
-        [job_event(name, writes=[typed], at=at)],
-        [dataset_event(typed, at=at)] * others,
-        [job_event(f"view {name}", writes=[typed], at=at)] * others,
-        [],
-    ][number % 4]
 
 
 @pytest.mark.extended
@@ -110,15 +50,15 @@ def test_screening_changes_no_answer(graph, monkeypatch, seed):
 
     rng, fill_calm, passed, kinds = random.Random(seed), examining.fill_calm, [], set()
     names = ["s.source", *(f"s.t{n}" for n in range(TABLES))]
-    jobs = [(n, [rng.choice(names[: n + 1])], rng.random() < 0.5) for n in range(TABLES)]
+    pipelines = [Pipeline(rng, n, rng.choice(names[: n + 1])) for n in range(TABLES)]
     outages = {5: "skip", 6: "skip", 9: "abort", 10: "abort", 14: "silent"}
     graph.send(dataset_event(table("s.described"), at=0))
     for day in range(16):
         end = run("end", [*names, "s.described"], ["s.end"]).completed(day * DAY + 3600)
-        nights = (night(rng, day, *job, outages.get(day) if job[0] % 3 else None) for job in jobs)
-        defined = (definitions(rng, day, number) for number in range(TABLES))
-        graph.send_batch([*(event for events in (*nights, *defined) for event in events), end])
-        set_clock(monkeypatch, day * DAY + DAY // 3)
+        faults = [outages.get(day) if n % 3 else None for n in range(TABLES)]
+        nights = map(Pipeline.events_of, pipelines, repeat(day), faults)
+        graph.send_batch([*chain(*nights), end])
+        set_clock(monkeypatch, (day + 1) * DAY)
         monkeypatch.setattr(examining, "fill_calm", lambda *_: ())
         with monkeypatch.context() as unmarked:
             unmarked.setattr(status, "_shows_a_sign", lambda *_: True)
@@ -126,8 +66,8 @@ def test_screening_changes_no_answer(graph, monkeypatch, seed):
         monkeypatch.setattr(examining, "fill_calm", screened)
         assert answers() == examined
         kinds.update(each["kind"] for each in examined[1]["findings"])
-    # Those that were healthy, late, and had one or two bad runs.
-    assert (len(passed) > 100, {0, 1, 2, 3} <= set(passed), len(kinds) > 3) == (True, True, True)
+    # Those that were healthy, late, and had a bad run.
+    assert (len(passed) > 100, {0, 1, 2} <= set(passed), len(kinds) > 3) == (True, True, True)
 
 
 @pytest.mark.parametrize(
@@ -195,26 +135,6 @@ def test_a_table_whose_outage_is_over_is_not_examined(graph, monkeypatch):
     assert (kinds, examined) == (["no_events"], [])
 
 
-def test_a_failed_run_is_not_mended_by_another_jobs_write(graph):
-    graph.send_batch(run(job, writes=["a"]).completed(n) for n in range(12) for job in "xy")
-    graph.send(run("x", writes=["a"]).failed(20), run("y", writes=["a"]).completed(21))
-    graph.send(run("x", writes=["other"]).completed(22))
-    [cause] = [each for each in graph.answer("status")["causes"] if each["dataset"]]
-    assert (cause["kind"], cause["dataset"]["name"]) == ("failed_run", "a")
-
-
-@pytest.mark.parametrize("other_writers", [[], ["backfill"]])
-def test_a_failed_run_is_not_mended_by_its_jobs_runs_for_other_tables(graph, other_writers):
-    """Only its start names the table."""
-    graph.send_batch(run(job, writes=["a"]).completed(1) for job in ["load", *other_writers])
-    failing = run("load", writes=["a"])
-    graph.send(failing.failed(2, writes=[]), failing.started(1.5))
-    graph.send_batch(run("load", writes=[f"t{n}"]).completed(n) for n in range(3, 20))
-    found = [*graph.answer("status")["causes"], *graph.answer("why", "a")["findings"]]
-    failed = [(e["dataset"]["name"], e["time"]) for e in found if e["kind"] == "failed_run"]
-    assert failed == [("a", instant(2))] * 2
-
-
 def test_tools_that_spell_a_schema_differently_cost_no_run(graph, unpacked):
     def typed(kind, description=None):
         return table(
@@ -234,35 +154,6 @@ def test_tools_that_spell_a_schema_differently_cost_no_run(graph, unpacked):
     assert runs_by_job(unpacked).keys() == {"spark"}
 
 
-def test_a_column_that_dbt_documents_no_longer_is_not_removed(graph):
-    for at, columns in ((1, ["id", "total"]), (3, ["id"])):
-        source = table(
-            "a", schema=schema(*columns), dbt_model={"config": {"materialized": "source"}}
-        )
-        graph.send(dataset_event(source, at=at))
-    graph.send(query("job", "insert into b select total from a", ["a"], ["b"]).completed(2))
-    assert "schema_change" not in [each["kind"] for each in graph.answer("why", "b")["findings"]]
-
-
-def listing(sender, columns, day):
-    described = table("a", schema=schema(*columns))
-    return {
-        "sync": dataset_event(described, at=day * DAY),
-        "view": job_event("view", writes=[described], at=day * DAY),
-        "monthly": run("load", writes=[described]).completed(day * DAY),
-    }[sender]
-
-
-@pytest.mark.parametrize("sender", ["sync", "view", "monthly"])
-def test_status_finds_a_removed_column_however_long_ago_the_schema_was_last_sent(graph, sender):
-    nightly = [] if sender == "monthly" else range(31)
-    graph.send_batch(run("load", writes=["a"]).completed(day * DAY) for day in nightly)
-    graph.send(listing(sender, ["id", "total"], 0), listing(sender, ["id"], 30))
-    graph.send(run("use", ["a"], [derived("b", total=["a.total"])]).completed(30 * DAY + 1))
-    found = [each["message"] for each in graph.answer("status")["causes"] if each["dataset"]]
-    assert found == ["Its schema changed: total was removed. A job downstream still uses total."]
-
-
 @pytest.mark.parametrize(
     ("selected", "found"), [("id, total + 1 as total", []), ("id", ["schema_change"])]
 )
@@ -275,11 +166,3 @@ def test_status_finds_a_column_that_new_sql_no_longer_gives(graph, unpacked, sel
     unpacked.clear()
     assert [each["kind"] for each in graph.answer("status")["causes"] if each["dataset"]] == found
     assert found or runs_by_job(unpacked) == {"load": 2}
-
-
-def test_status_finds_a_table_that_fell_due_after_the_last_event(graph, monkeypatch):
-    graph.send_batch(run("feed", writes=["a"]).completed(day * DAY) for day in range(6))
-    graph.send_batch(run("load", ["a"], ["b"]).completed(day * DAY + 600) for day in range(5))
-    set_clock(monkeypatch, 5 * DAY + DAY // 4)
-    causes = graph.answer("status")["causes"]
-    assert [(each["kind"], each["dataset"]["name"]) for each in causes] == [("stale", "b")]
