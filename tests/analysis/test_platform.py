@@ -95,3 +95,13 @@ def test_no_answer_about_the_workload_has_a_doubt(graph):
         answers += [graph.answer("path", **{"from": name, "to": min(tables - {name})})]
     assert [doubt for each in answers for doubt in each["doubts"]] == []
     assert {each["verdict"] for each in answers} == {"yes", "no"}
+
+
+def test_a_job_that_writes_a_used_table_only_now_and_then_cannot_be_switched_off(graph):
+    graph.send_batch(run("load", writes=["unread"]).completed(day * DAY) for day in range(41))
+    graph.send(run("load", writes=["monthly"]).completed(20 * DAY + 1))
+    graph.send(run("export", ["monthly"]).completed(39 * DAY))
+    tables = graph.answer("unused")["tables"]
+    assert [(each["name"], each["jobs"]) for each in tables] == [("unread", [])]
+    [table] = graph.answer("unused", since=instant(25 * DAY))["tables"]
+    assert [job["name"] for job in table["jobs"]] == ["load"]

@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import chain, repeat
 
 import pytest
+from more_itertools import chunked
 
 from lineage_backend.analysis.health import status
 from lineage_backend.analysis.why import examining
@@ -18,7 +19,10 @@ from tests.support.builders import (
     run,
     table,
 )
+from tests.support.graph import catch_up
+from tests.support.histories import redelivered
 from tests.support.platforms import DAY, Pipeline, set_clock
+from tests.support.stored import stored_graph
 
 TABLES = 14
 
@@ -66,8 +70,8 @@ def test_screening_changes_no_answer(graph, monkeypatch, seed):
         monkeypatch.setattr(examining, "fill_calm", screened)
         assert answers() == examined
         kinds.update(each["kind"] for each in examined[1]["findings"])
-    # Those that were healthy, late, and had a bad run.
-    assert (len(passed) > 100, {0, 1, 2} <= set(passed), len(kinds) > 3) == (True, True, True)
+    # Those that were healthy, late, and whose job had run since.
+    assert (len(passed) > 100, {0, 1} < set(passed), len(kinds) > 3) == (True, True, True)
 
 
 @pytest.mark.parametrize(
@@ -166,3 +170,40 @@ def test_status_finds_a_column_that_new_sql_no_longer_gives(graph, unpacked, sel
     unpacked.clear()
     assert [each["kind"] for each in graph.answer("status")["causes"] if each["dataset"]] == found
     assert found or runs_by_job(unpacked) == {"load": 2}
+
+
+def test_a_job_with_a_run_for_each_table_costs_one_run_for_each(graph, unpacked):
+    names = [f"t{n}" for n in range(20)]
+    graph.send_batch(
+        run("mapped", writes=[name]).completed(day * DAY + n)
+        for day in range(12)
+        for n, name in enumerate(names)
+    )
+    graph.send(run("mapped", writes=["t3"]).failed(12 * DAY))
+    graph.lineage("t3")
+    unpacked.clear()
+    causes = [each for each in graph.answer("status")["causes"] if each["kind"] == "failed_run"]
+    assert ([each["dataset"]["name"] for each in causes], len(unpacked)) == (["t3"], len(names) + 1)
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize("seed", range(2))
+def test_what_is_kept_for_screening_does_not_depend_on_the_order(graph, waits, empty_store, seed):
+    def kept():
+        checks = [graph.answer("checks", each.name) for each in pipelines]
+        causes = graph.answer("status")
+        # This only says where to look, and stays if a run's later event makes its SQL understood.
+        waits.database.run("MATCH (job:Job) REMOVE job.unread_in")
+        return stored_graph(waits), causes, checks
+
+    rng = random.Random(seed)
+    pipelines = [Pipeline(rng, n, "s.source") for n in range(TABLES // 2)]
+    faults = [rng.choice([None, "check", "test", "columns", "retry"]) for _ in range(12)]
+    events = [e for each in pipelines for day in enumerate(faults) for e in each.events_of(*day)]
+    graph.send_batch(events)
+    at_once = kept()
+    empty_store()
+    for some in chunked(redelivered(events, rng), 20):
+        graph.send_batch(some)
+        catch_up(waits)
+    assert kept() == at_once

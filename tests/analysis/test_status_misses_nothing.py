@@ -70,3 +70,9 @@ def test_status_finds_a_table_that_fell_due_after_the_last_event(graph, monkeypa
     set_clock(monkeypatch, 5 * DAY + DAY // 4)
     causes = graph.answer("status")["causes"]
     assert [(each["kind"], each["dataset"]["name"]) for each in causes] == [("stale", "b")]
+
+
+def test_a_silent_run_is_not_mended_by_its_jobs_run_for_another_table(graph):
+    graph.send(run("mapped", writes=["a"]).started(1), run("mapped", writes=["b"]).completed(2))
+    causes = [each for each in graph.answer("status")["causes"] if each["dataset"]]
+    assert [(each["kind"], each["dataset"]["name"]) for each in causes] == [("silent_run", "a")]

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from lineage_backend.core.times import DAY as WHOLE_DAY
 from lineage_backend.core.times import format_time, now
 from lineage_backend.store.catalog import alerts
-from tests.support.builders import checking, flow, instant, run
+from tests.support.builders import checking, drop, flow, instant, run
 from .test_alerts import DAY, TONIGHT, loading
 
 
@@ -100,6 +100,14 @@ def test_a_deadline_warns_of_a_failure_upstream_and_is_missed_in_its_own_zone(gr
     ]
     graph.send(flow("raw", "mart", monday + 13 * hour))
     assert sent(monday + 14 * hour) == [("cleared", "missed_deadline")]
+
+
+def test_a_drop_does_not_meet_a_deadline(graph):
+    hour, rule = 3600, {"name": "r", "names": ["mart"], "written_by": "07:00", "within_hours": 2}
+    graph.send(flow("raw", "mart", 0), drop("mart", at=6 * hour), flow("raw", "mart", 9 * hour))
+    asked = {"rules": [rule], "as_of": instant(8 * hour), "open": []}
+    sent = graph.client.post("/api/v1/alerts/dry-run", json=asked).json["sent"]
+    assert ("opened", "missed_deadline") in events(sent)
 
 
 def test_the_first_look_knows_the_tables_of_a_deadline(graph, look, slow_search):

@@ -31,6 +31,8 @@ class Pipeline:
         self._every = rng.choice([DAY, DAY, DAY, DAY // 4, 3 * DAY])
         self._schema = rng.choice([None, "typed", "typed", "dbt"])
         self._has_sql, self._is_dated = rng.random() < 0.6, rng.random() < 0.1
+        # As a mapped task is, its job may be that of other tables too.
+        self._job_name = rng.choice([self.name, self.name, "mapped"])
         self._named_by = rng.choice(["both", "both", "start", "end"])
         self._counted_by = rng.choice([None, "end", "end", "heartbeat"])
         self._beside = rng.choice([None, None, "definition", "sync", "view", "writer", "reader"])
@@ -59,7 +61,7 @@ class Pipeline:
         if fault == "drop":
             yield drop(self.name, at=at + 1)
         if fault == "other":
-            yield run(self.name, writes=["s.log"]).completed(at + 1)
+            yield run(self._job_name, writes=["s.log"]).completed(at + 1)
 
     def _job(self, at, ending, rows, has_failed_test=False):
         sources = {each: [f"{self._source}.{each}"] for each in self._columns}
@@ -67,7 +69,7 @@ class Pipeline:
         if self._schema:
             output["facets"] |= self._listed(self._type if self._schema == "typed" else None)
         counted = output | {"outputFacets": {"outputStatistics": {"rowCount": rows}}}
-        name = f"{self.name}_2026_03_{1 + at // DAY:02}" if self._is_dated else self.name
+        name = f"{self.name}_2026_03_{1 + at // DAY:02}" if self._is_dated else self._job_name
         text = f"create table {self.name} as select {', '.join(self._columns)} from {self._source}"
         facets = {"sql": {"query": text}} if self._has_sql else {}
         facets |= DBT if self._schema == "dbt" else {}
@@ -87,7 +89,7 @@ class Pipeline:
         described = table(self.name, **self._listed(self._type.upper()))
         is_new, self._defined = described != self._defined, described
         if self._beside == "definition":
-            yield job_event(self.name, writes=[described], at=at - 20)
+            yield job_event(self._job_name, writes=[described], at=at - 20)
         elif self._beside == "sync" and is_new:
             yield dataset_event(described, at=at + 20)
         elif self._beside == "view" and is_new:

@@ -96,6 +96,9 @@ def examine_platform(view: View, as_of: int | None, around: Sequence[Statement] 
         listed = health.jobs_with_outputs(view, only_troubled=False)
         jobs |= {job: outputs for job, outputs in listed.items() if job in passed}
     suspects = {node for outputs in jobs.values() for node in outputs}
+    # Its job may have completed other runs since.
+    since = times.latest - FAULTS_LAST
+    suspects.update(health.left_by_silent_runs(view, since, times.silent_before))
     suspects.update(view.ids.dataset(name) for each in around for name in each.reads)
     suspects.update(each.id for each in every if is_of_all or _shows_a_sign(each, times))
     erratic = sum(each.is_erratic for each in every)

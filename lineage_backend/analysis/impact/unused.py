@@ -11,7 +11,7 @@ from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.openlineage.dbt import AUDIT_SCHEMA
 from lineage_backend.openlineage.facets import JOB_TYPE, OWNERSHIP, dbt_kind_of
-from lineage_backend.store.catalog import listings
+from lineage_backend.store.catalog import listings, lookup
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.graph.table_edges import table_edges
 from lineage_backend.store.history import health
@@ -48,7 +48,7 @@ def unused_of(view: View, since: int | None, days: int) -> Unused:
     doubts = unseen.doubts_of_readers(unused)
     doubts += unseen.doubts_of_events([DatasetName(e.namespace, e.name) for e in columns])
     unused -= {(each.dataset.namespace, each.dataset.name) for each in doubts if each.dataset}
-    jobs = _only_writing(past, unused)
+    jobs = _only_writing(past, unused, since)
     tables = [
         UnusedTable(
             *(table.key, *name, None),
@@ -97,18 +97,22 @@ def _read_without_runs(past: Past, tables: set[DatasetName]) -> Iterator[Dataset
             yield edge.source
 
 
-def _only_writing(past: Past, unused: set[DatasetName]) -> dict[DatasetName, set[JobName]]:
-    """Return each table's last writers, if their recent runs have written only unused tables."""
+def _only_writing(
+    past: Past, unused: set[DatasetName], since: int
+) -> dict[DatasetName, set[JobName]]:
+    """Return each table's last writers, if they have written only unused tables since then."""
     # Most have one writer, which has written only unused tables, and need no look at its runs.
     sole = health.sole_writers(past.view, unused)
     found, others = defaultdict(set, {name: {sole[name]} for name in sole}), unused - sole.keys()
     writers = {job for users in past.users(others).values() for job in users.writers}
     recent = past.of_jobs(writers, Period(), health.RUNS_COMPARED)
-    last_writes = past.of_datasets(others, Period(), health.RUNS_COMPARED)
-    for name, writes in last_writes.items():
-        for job in {each.shared_job: each.job for each in writes}.values():
-            if job and all(run.writes <= unused for run in recent[job]):
-                found[name].add(job)
+    idle = {job for job in writers if all(run.writes <= unused for run in recent[job])}
+    # A job may write each of its tables in a run of its own, and some of them seldom.
+    outputs = {node.full_name for node in lookup.datasets_of_jobs(past.view, idle)[1]}
+    of_used = past.of_datasets(outputs - unused, Period(since=since), health.RUNS_COMPARED)
+    idle -= {each.job for writes in of_used.values() for each in writes}
+    for name, writes in past.of_datasets(others, Period(), health.RUNS_COMPARED).items():
+        found[name] |= idle.intersection({each.shared_job: each.job for each in writes}.values())
     return found
 
 

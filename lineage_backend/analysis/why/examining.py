@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from lineage_backend.core.times import END_OF_TIME, now
 from lineage_backend.lineage.graph import Graph
 from lineage_backend.model.checks import RUNS_OF_A_LONG_FAULT, CheckLogs, faults
-from lineage_backend.model.datasets import DatasetSummary, is_passed_through
+from lineage_backend.model.datasets import is_passed_through
 from lineage_backend.model.edges import Retirement
 from lineage_backend.model.row_counts import is_erratic
 from lineage_backend.model.schedules import schedule_of
@@ -23,7 +23,7 @@ from ..dormancy import views_among
 from ..health.quality import kept_logs, logs_of, results_by_check
 from ..observations import observations, reported_by
 from . import data_faults, run_faults, timing_faults
-from .screening import fill_calm
+from .screening import fill_calm, unread_failure
 from .symptoms import RecentPast, ReferenceTimes, Symptom, by_shared_job
 
 
@@ -71,8 +71,12 @@ def _fill_from_runs(past: Past, datasets: dict[DatasetName, RecentPast], period:
     for name, dataset in datasets.items():
         own, known = sorted(users[name].writers), today.get(name)
         dataset.seen, dataset.is_view = seen[name], name in views
-        runs = [run for job in own for run in recent.get(job, ())]
-        dataset.runs = by_shared_job([*_up_to_failure(past, known, own, runs, period), *runs])
+        runs = {run.stamp: run for job in own for run in recent.get(job, ())}
+        failed_at = unread_failure(known, runs.values()) if known else None
+        if failed_at is not None and failed_at <= period.until:
+            earlier = runs_of_jobs(past, own, Period(failed_at)).values()
+            runs |= {run.stamp: run for listed in earlier for run in listed}
+        dataset.runs = by_shared_job(runs.values())
         dataset.has_writers, dataset.has_runs = bool(own), any(dataset.runs)
         if known and known.metadata:
             dataset.is_passed_through = is_passed_through(known.metadata, known.lifecycle)
@@ -95,24 +99,6 @@ def _fill_from_runs(past: Past, datasets: dict[DatasetName, RecentPast], period:
         counts = ([each.rows or 0 for each in own] for own in data_faults.counted_runs(dataset))
         dataset.erratic = sum(map(is_erratic, counts))
         dataset.checks = [*faults(*logs_of(past, dataset.name, dataset.seen, period.until))]
-
-
-def _up_to_failure(
-    past: Past,
-    known: DatasetSummary | None,
-    writers: list[JobName],
-    recent: list[Statement],
-    period: Period,
-) -> list[Statement]:
-    """A job may have run for many other tables since it failed to write this one."""
-    time = known.metadata.signs.failed_at if known and known.metadata else None
-    if not known or time is None or not (known.lifecycle.last_time or 0) < time <= period.until:
-        return []
-    stamps = {each.stamp for each in recent}
-    if any(each.time == time for each in stamps):
-        return []
-    earlier = runs_of_jobs(past, writers, Period(time)).values()
-    return [run for runs in earlier for run in runs if run.stamp not in stamps]
 
 
 def runs_of_jobs(

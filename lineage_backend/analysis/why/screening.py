@@ -5,13 +5,15 @@ a check that has failed: in an outage, thousands do. Screening may leave a calm 
 examined, and must never take one for calm that is not.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.model.checks import faults
 from lineage_backend.model.dataset_metadata import NO_METADATA
+from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.model.row_counts import is_erratic, odd_counts
 from lineage_backend.model.schedules import schedule_of
+from lineage_backend.model.statements import Statement
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.facets import Facets
 from lineage_backend.store.history import health, statements
@@ -55,10 +57,21 @@ def fill_calm(
         dataset.runs = by_shared_job(runs)
         writes = (each for each in runs if each.stamp == calm[key].summary.lifecycle.written)
         dataset.seen = [Observation(each, True, Facets()) for each in writes]
-        if not dataset.writes:
-            # An event has been applied meanwhile.
+        # It has no write if an event has been applied meanwhile.
+        if not dataset.writes or unread_failure(calm[key].summary, runs) is not None:
             del calm[key]
     return set(calm)
+
+
+def unread_failure(dataset: DatasetSummary, runs: Iterable[Statement]) -> int | None:
+    """Return when a run failed to write it, if that was since its last write and is none of these.
+
+    A job may have run for many other tables since.
+    """
+    time = dataset.metadata.signs.failed_at if dataset.metadata else None
+    if time is None or time <= (dataset.lifecycle.last_time or -END_OF_TIME):
+        return None
+    return None if any(each.stamp.time == time for each in runs) else time
 
 
 def _with_other_columns(past: Past, tables: Mapping[str, DatasetName]) -> set[str]:

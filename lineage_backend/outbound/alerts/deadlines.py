@@ -10,6 +10,7 @@ from lineage_backend.analysis.references import dataset_reference, page_link
 from lineage_backend.analysis.why.symptoms import some
 from lineage_backend.catalog.dataset import Dataset
 from lineage_backend.core.times import HOUR, SECOND, format_time
+from lineage_backend.openlineage.facets import DROP
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.connection.ids import digest
 from lineage_backend.store.history.past import Past, Period
@@ -76,7 +77,8 @@ class Deadline:
         period = Period(until, since=self._start(deadline))
         seen = self._past.of_datasets([each.name for each in self._tables], period, _WRITES_READ)
         known = (each for each in self._tables if each.metadata.first_time <= deadline)
-        return [e for e in known if not any(e.name in run.versions for run in seen.get(e.name, ()))]
+        written = {n for n in seen if any(run.versions.get(n, DROP) != DROP for run in seen[n])}
+        return [each for each in known if each.name not in written]
 
     def _spelled(self, deadline: int) -> str:
         local = datetime.fromtimestamp(deadline // SECOND, zone_of(self._rule))

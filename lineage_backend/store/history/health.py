@@ -35,7 +35,7 @@ class DatasetHealth(NamedTuple):
 class Outline(NamedTuple):
     """A dataset that one batch job writes, or none. `times` are those of its last versions.
 
-    `runs` are the ids of the job's statements from its last write on. All have the latest last.
+    The latest is last. `runs` are the ids of its last write and of the job's last few runs since.
     """
 
     summary: DatasetSummary
@@ -109,6 +109,12 @@ def jobs_with_outputs(view: View, *, only_troubled: bool) -> dict[JobName, list[
     wanted = {"prefix": view.ids.prefix, "all": not only_troubled}
     rows = view.collected("health/list_troubled_jobs", **wanted)
     return {JobName(namespace, name): outputs for namespace, name, outputs in rows if name}
+
+
+def left_by_silent_runs(view: View, since: int, before: int) -> list[str]:
+    """Return the ids of the datasets whose runs fell silent between those times."""
+    wanted = {"prefix": view.ids.prefix, "since": since, "before": before}
+    return list(view.run("health/list_silent_writes", **wanted)[0][0])
 
 
 def jobs_heard_since(view: View, since: int) -> list[JobName]:
