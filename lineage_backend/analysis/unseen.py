@@ -1,10 +1,10 @@
-"""What the service has been sent and has not read, as far as it bears on some tables."""
+"""What the service has been sent and the graph does not show, where it bears on some tables."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from lineage_backend.core.times import now
+from lineage_backend.core.times import format_time, now
 from lineage_backend.model.run_sql import RunSql, not_understood
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.dashboards import dashboard_of
@@ -28,7 +28,7 @@ _MOST_SET_ASIDE = 2000
 
 
 class UnreadUse(NamedTuple):
-    """A job whose SQL is not understood, and may use the table."""
+    """A job that may use the table, by SQL that is not understood or in another of its turns."""
 
     job: JobName
     table: DatasetName
@@ -43,6 +43,7 @@ class Unseen:
         self._past, self._view = past, past.view
         unseen = health.unseen(past.view, _MOST_SET_ASIDE + 1)
         self._is_restoring, self._is_outdated, self._set_aside, self._unread_jobs, _ = unseen
+        self._turns: dict[DatasetName, list[UnreadUse]] = {}
         self.sources = synced_sources(unseen.sync_jobs, past.view.ids.rules)
 
     def doubts_of_readers(self, tables: Collection[DatasetName]) -> list[Doubt]:
@@ -65,7 +66,7 @@ class Unseen:
             for table in sorted(set(tables) - listed):
                 if table in inputs or self._is_named(table, sql.mentions.read, sql.namespace):
                     found.append(self._use(job, table, statement, sql, f"names {table.name}"))
-        return found
+        return [*found, *self._in_turns(tables)]
 
     def doubts_of_writers(self, tables: Collection[DatasetName]) -> list[Doubt]:
         """Return why something may feed these tables that the graph does not show."""
@@ -134,6 +135,24 @@ class Unseen:
                 for each in listed
                 if each.sql and not self._has_left_its_dashboard(job, each)
             )
+
+    def _in_turns(self, tables: Collection[DatasetName]) -> list[UnreadUse]:
+        """A job may read another table at weekends, or have a run for each table."""
+        turns = self._past.turns(new := [table for table in tables if table not in self._turns])
+        current = self._past.current(s.job for own in turns.values() for s in own if s.job)
+        for table in new:
+            own = (s for s in turns.get(table, ()) if table in s.reads and not is_test(s))
+            self._turns[table] = [
+                self._turn(job, table, last)
+                for job, last in {each.job: each for each in own}.items()
+                if job and not any(table in e.reads for e in current.get(job, ()))
+            ]
+        return [each for table in sorted(tables) for each in self._turns[table]]
+
+    def _turn(self, job: JobName, table: DatasetName, last: Statement) -> UnreadUse:
+        time = format_time(last.stamp.time)
+        reason = f"{job.name}: only some of its runs read {table.name}, the last on {time}"
+        return UnreadUse(job, table, last, doubt("some_runs", reason, self._reference(table), job))
 
     def _has_left_its_dashboard(self, job: JobName, statement: Statement) -> bool:
         name = dashboard_of(job)

@@ -47,5 +47,10 @@ def may_be_resting(times: Sequence[int], now: int) -> bool:
     return len(times) > 1 and times[-1] - times[0] < DAY and now - times[-1] > _longest_gap(times)
 
 
+def is_to_come_again(times: Sequence[int], now: int) -> bool:
+    """Tell it of something that has come at least twice."""
+    return not Schedule(times[-1], _longest_gap(times)).is_overdue(now)
+
+
 def _longest_gap(times: Sequence[int]) -> int:
     return int(max(map(sub, times[1:], times)))

@@ -19,6 +19,9 @@ from .outcomes import Outcomes
 from .proposals import Request
 from .writers import Writers
 
+# The change says what such a job will read.
+_OF_A_JOB = ("unread_sql", "some_runs")
+
 
 class Removals:
     def __init__(self, past: Past, request: Request, writers: Writers, outcomes: Outcomes) -> None:
@@ -89,7 +92,7 @@ class Removals:
         self.doubts += (
             each
             for each in self.unseen.doubts_of_readers(found.tables)
-            if not (each.kind == "unread_sql" and each.job and astuple(each.job) in self._jobs)
+            if not (each.kind in _OF_A_JOB and each.job and astuple(each.job) in self._jobs)
         )
         return [
             *filter(self.is_left, found.affected),

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.core.times import DAY, END_OF_TIME
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.model.edges import Retirement
 from lineage_backend.model.lifecycle import LifecycleState, lifecycle_before
 from lineage_backend.model.order import Stamp
+from lineage_backend.model.schedules import is_to_come_again
 from lineage_backend.model.siblings import as_first
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName, JobName
@@ -25,6 +26,9 @@ from ..graph.summaries import read_summaries
 from . import earlier_statements, statements
 
 _Name = TypeVar("_Name")
+# Enough to see a monthly turn three times.
+_TURNS_WITHIN = 100 * DAY
+_RUNS_WITH_TURNS = 400
 
 
 class Period(NamedTuple):
@@ -108,6 +112,17 @@ class Past:
             for job, listed in sorted(self._grouped(names, rows).items())
             for deletion in [Retirement(job_deleted=known[job].deleted_until)]
         }
+
+    def turns(self, datasets: Iterable[DatasetName]) -> dict[DatasetName, list[Statement]]:
+        """Return the runs that read them now and then, whose turn is to come again.
+
+        A job's last success replaces what it reads, so the graph does not show these.
+        """
+        names = {self.view.ids.dataset(name): name for name in datasets}
+        wanted = {"ids": list(names), "span": _TURNS_WITHIN, "limit": _RUNS_WITH_TURNS}
+        rows = self.view.collected("past/list_turns", wanted=wanted) if names else []
+        due = [row[:2] for row in rows if is_to_come_again(sorted(row[2]), row[3])]
+        return self._grouped(names, due)
 
     def of_datasets(
         self, datasets: Iterable[DatasetName], period: Period, limit: int

@@ -18,6 +18,7 @@ DoubtKind = Literal[
     "truncated",
     "stale_source",
     "may_not_run",
+    "some_runs",
 ]
 
 
