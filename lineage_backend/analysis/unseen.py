@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
-from lineage_backend.core.times import format_time, now
+from lineage_backend.core.times import now
 from lineage_backend.model.run_sql import RunSql, not_understood
 from lineage_backend.model.statements import Statement
 from lineage_backend.naming.dashboards import dashboard_of
@@ -22,18 +21,10 @@ from .observations import is_test
 from .references import dataset_reference
 from .set_aside import Contents, contents_of, described
 from .synced_sources import synced_sources
+from .turns import PossibleUse, turns_with_tables
 from .verdict import doubt
 
 _MOST_SET_ASIDE = 2000
-
-
-class UnreadUse(NamedTuple):
-    """A job that may use the table, by SQL that is not understood or in another of its turns."""
-
-    job: JobName
-    table: DatasetName
-    statement: Statement
-    doubt: Doubt
 
 
 class Unseen:
@@ -43,14 +34,14 @@ class Unseen:
         self._past, self._view = past, past.view
         unseen = health.unseen(past.view, _MOST_SET_ASIDE + 1)
         self._is_restoring, self._is_outdated, self._set_aside, self._unread_jobs, _ = unseen
-        self._turns: dict[DatasetName, list[UnreadUse]] = {}
+        self._turns: dict[DatasetName, list[PossibleUse]] = {}
         self.sources = synced_sources(unseen.sync_jobs, past.view.ids.rules)
 
     def doubts_of_readers(self, tables: Collection[DatasetName]) -> list[Doubt]:
         """Return why something may depend on these tables that the graph does not show."""
         return [*(each.doubt for each in self.readers(tables)), *self.doubts_of_events(tables)]
 
-    def readers(self, tables: Collection[DatasetName]) -> list[UnreadUse]:
+    def readers(self, tables: Collection[DatasetName]) -> list[PossibleUse]:
         """A job whose producer has named its input and its outputs has the doubt on those edges."""
         found = []
         for job, statement, sql in self._unread(tables):
@@ -65,7 +56,7 @@ class Unseen:
             listed |= statement.reads if is_test(statement) else frozenset()
             for table in sorted(set(tables) - listed):
                 if table in inputs or self._is_named(table, sql.mentions.read, sql.namespace):
-                    found.append(self._use(job, table, statement, sql, f"names {table.name}"))
+                    found.append(self._use(job, table, sql, f"names {table.name}"))
         return [*found, *self._in_turns(tables)]
 
     def doubts_of_writers(self, tables: Collection[DatasetName]) -> list[Doubt]:
@@ -75,13 +66,11 @@ class Unseen:
             written = own & (statement.writes - (sql.outputs.keys() - sql.in_doubt))
             for table in sorted(own - written):
                 if self._is_named(table, sql.mentions.written, sql.namespace):
-                    found.append(self._use(job, table, statement, sql, f"may write {table.name}"))
+                    found.append(self._use(job, table, sql, f"may write {table.name}"))
             others = lookup.by_last_part(self._view, sql.mentions.read).datasets if written else ()
             for other in (each.full_name for each in others if each.full_name not in own):
                 if self._is_named(other, sql.mentions.read, sql.namespace):
-                    found.append(
-                        self._use(job, min(written), statement, sql, f"names {other.name}")
-                    )
+                    found.append(self._use(job, min(written), sql, f"names {other.name}"))
         return [*(each.doubt for each in found), *self.doubts_of_events(tables)]
 
     def doubts_of_events(
@@ -136,23 +125,12 @@ class Unseen:
                 if each.sql and not self._has_left_its_dashboard(job, each)
             )
 
-    def _in_turns(self, tables: Collection[DatasetName]) -> list[UnreadUse]:
-        """A job may read another table at weekends, or have a run for each table."""
-        turns = self._past.turns(new := [table for table in tables if table not in self._turns])
-        current = self._past.current(s.job for own in turns.values() for s in own if s.job)
-        for table in new:
-            own = (s for s in turns.get(table, ()) if table in s.reads and not is_test(s))
-            self._turns[table] = [
-                self._turn(job, table, last)
-                for job, last in {each.job: each for each in own}.items()
-                if job and not any(table in e.reads for e in current.get(job, ()))
-            ]
+    def _in_turns(self, tables: Collection[DatasetName]) -> list[PossibleUse]:
+        new = set(tables) - self._turns.keys()
+        self._turns |= {table: [] for table in new}
+        for use in turns_with_tables(self._past, new):
+            self._turns[use.table].append(use)
         return [each for table in sorted(tables) for each in self._turns[table]]
-
-    def _turn(self, job: JobName, table: DatasetName, last: Statement) -> UnreadUse:
-        time = format_time(last.stamp.time)
-        reason = f"{job.name}: only some of its runs read {table.name}, the last on {time}"
-        return UnreadUse(job, table, last, doubt("some_runs", reason, self._reference(table), job))
 
     def _has_left_its_dashboard(self, job: JobName, statement: Statement) -> bool:
         name = dashboard_of(job)
@@ -174,13 +152,9 @@ class Unseen:
 
         return any(map(is_meant, self._names([table])[table]))
 
-    def _use(
-        self, job: JobName, table: DatasetName, statement: Statement, sql: RunSql, sign: str
-    ) -> UnreadUse:
+    def _use(self, job: JobName, table: DatasetName, sql: RunSql, sign: str) -> PossibleUse:
         reason = f"{job.name}: {not_understood(sql.fault or '')}, and {sign}"
-        return UnreadUse(
-            job, table, statement, doubt("unread_sql", reason, self._reference(table), job)
-        )
+        return PossibleUse(job, table, doubt("unread_sql", reason, self._reference(table), job))
 
     def _reference(self, table: DatasetName) -> NodeReference:
         return dataset_reference(self._view.ids.rules.key(table), table)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.builders import flow, instant, query, run
+from tests.support.builders import NAMESPACE, flow, having, instant, query, run
 
 DAY = 86_400
 
@@ -55,3 +55,19 @@ def test_a_job_whose_edges_all_stand_casts_no_doubt(graph):
 def test_a_table_that_a_job_has_given_up_casts_no_doubt(graph):
     graph.send_batch(run("load", [n], ["out"]).completed(at) for at, n in enumerate("aaabbb"))
     assert impact(graph, "a") == ("no", [])
+
+
+@pytest.mark.parametrize("prefix", ["create table report as ", ""])
+def test_a_column_that_a_full_refresh_leaves_out_may_still_be_needed(graph, cli, tmp_path, prefix):
+    orders = having("orders", "id changed_at spare")
+    graph.send(run("make", writes=[orders]).completed(0))
+    for day, is_full in enumerate([False, True, False, False, True]):
+        text = f"{prefix}select id from orders{'' if is_full else ' where changed_at > now()'}"
+        graph.send(query("load", text, [orders], ["report"] * bool(prefix)).completed(day * DAY))
+    assert impact(graph, "orders", column="changed_at") == ("cannot_tell", [("load", False)])
+    assert impact(graph, "orders", column="spare") == ("no", [])
+    reply = graph.answer("impact", "orders", column="id")
+    assert (reply["verdict"], reply["doubts"]) == ("yes", [])
+    (change := tmp_path / "change.sql").write_text("alter table orders drop column changed_at")
+    result = cli("check", str(change), "--namespace", NAMESPACE, "--fail-if-any")
+    assert (result.exit_code, "only some of its runs read changed_at" in result.output) == (3, True)

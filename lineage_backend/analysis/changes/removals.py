@@ -89,9 +89,10 @@ class Removals:
     def _broken(self, node: DatasetNode, column: str | None) -> list[Affected]:
         found = affected_by(self._past, self.unseen, node, column, self._walking)
         self.truncated |= found.truncated
+        doubts = *self.unseen.doubts_of_readers(found.tables), *(e.doubt for e in found.turns)
         self.doubts += (
             each
-            for each in self.unseen.doubts_of_readers(found.tables)
+            for each in doubts
             if not (each.kind in _OF_A_JOB and each.job and astuple(each.job) in self._jobs)
         )
         return [

@@ -27,6 +27,7 @@ from lineage_backend_client.replies.changes import Affected
 from lineage_backend_client.replies.common import NodeReference
 from lineage_backend_client.replies.verdicts import Doubt
 from ..references import node_reference
+from ..turns import PossibleUse, turns_with_columns
 from ..unseen import Unseen
 from ..verdict import doubt
 from . import reach
@@ -37,13 +38,17 @@ from .rows import Hit, Reach, past_the_table, row_of
 
 
 class Affects(NamedTuple):
-    """`tables` are all that are reached, dropped ones too, each with its distance."""
+    """`tables` are all that are reached, dropped ones too, each with its distance.
+
+    `turns` are the uses of a column in only some runs. `Unseen` has those of a table.
+    """
 
     root: NodeReference
     affected: list[Affected]
     truncated: bool
     tables: dict[DatasetName, int]
     last_written: dict[DatasetName, int]
+    turns: list[PossibleUse]
 
 
 def affected_by(
@@ -60,8 +65,11 @@ def affected_by(
     distances = {hit.path.node.dataset: hit.path.distance for hit in found.tables.values()}
     tables = _existing(past.view, found)
     written = {t.name: t.lifecycle.current.time for t in tables.values() if t.lifecycle.current}
-    rows = _rows(past, unseen, found, tables)
-    return Affects(node_reference(start), rows, found.truncated, distances, written)
+    columns = {h.path.node.dataset: c for k, h in found.tables.items() if (c := found.used.get(k))}
+    rows = _rows(past, unseen, found, tables, turns := [*turns_with_columns(past, columns)])
+    certain = {(row.namespace, row.name) for row in rows if row.kind == "job" and row.certain}
+    turns = [each for each in turns if each.job not in certain]
+    return Affects(node_reference(start), rows, found.truncated, distances, written, turns)
 
 
 def rows_below(
@@ -80,7 +88,13 @@ def _existing(view: View, found: Reach) -> dict[str, Dataset]:
     return {table.key: table for table in tables}
 
 
-def _rows(past: Past, unseen: Unseen, found: Reach, tables: dict[str, Dataset]) -> list[Affected]:
+def _rows(
+    past: Past,
+    unseen: Unseen,
+    found: Reach,
+    tables: dict[str, Dataset],
+    turns: Iterable[PossibleUse] = (),
+) -> list[Affected]:
     view, alive = past.view, found.alive
     hits = {hit.path.node.dataset: hit for hit in found.tables.values()}
     read = alive | {
@@ -88,7 +102,8 @@ def _rows(past: Past, unseen: Unseen, found: Reach, tables: dict[str, Dataset]) 
     }
     readers = Readers(past, [hit.path.node.dataset for hit in read.values()], with_charts=False)
     used = readers.last_uses(tables.values())
-    unread = ((u.job, hits[u.table]._replace(doubt=u.doubt.reason)) for u in unseen.readers(hits))
+    possible = *unseen.readers(hits), *turns
+    unread = ((u.job, hits[u.table]._replace(doubt=u.doubt.reason)) for u in possible)
     jobs = [*found.jobs, *_last_readers(found, read, readers), *unread]
     affected = [
         *_data(found, alive, tables, used),

@@ -21,7 +21,8 @@ from ..dashboards import Dashboards
 from ..impact import reach
 from ..impact.readers import Readers
 from ..observations import is_test
-from ..unseen import UnreadUse, Unseen
+from ..turns import PossibleUse
+from ..unseen import Unseen
 from ..verdict import doubt, judgement
 from .values import EARLIER_RUN, Spread, spread_of
 
@@ -149,7 +150,7 @@ def _exports(
 
 
 def _blind_spots(
-    view: View, origins: _Origins, unread: list[UnreadUse]
+    view: View, origins: _Origins, unread: list[PossibleUse]
 ) -> tuple[list[BlindSpot], int]:
     tagged = sorted({split_key(node.key)[0] for node in origins.nodes})
     count, sources = health.without_writers(view, tagged, _BLIND_SPOTS)

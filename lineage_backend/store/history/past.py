@@ -27,8 +27,7 @@ from . import earlier_statements, statements
 
 _Name = TypeVar("_Name")
 # Enough to see a monthly turn three times.
-_TURNS_WITHIN = 100 * DAY
-_RUNS_WITH_TURNS = 400
+_OF_TURNS = {"span": 100 * DAY, "limit": 400}
 
 
 class Period(NamedTuple):
@@ -113,13 +112,15 @@ class Past:
             for deletion in [Retirement(job_deleted=known[job].deleted_until)]
         }
 
-    def turns(self, datasets: Iterable[DatasetName]) -> dict[DatasetName, list[Statement]]:
-        """Return the runs that read them now and then, whose turn is to come again.
+    def turns(
+        self, datasets: Iterable[DatasetName], *, of_sql: bool = False
+    ) -> dict[DatasetName, list[Statement]]:
+        """Return the runs that read them now and then, or do so with other SQL, and will again.
 
         A job's last success replaces what it reads, so the graph does not show these.
         """
         names = {self.view.ids.dataset(name): name for name in datasets}
-        wanted = {"ids": list(names), "span": _TURNS_WITHIN, "limit": _RUNS_WITH_TURNS}
+        wanted = {"ids": list(names), "of_sql": of_sql, **_OF_TURNS}
         rows = self.view.collected("past/list_turns", wanted=wanted) if names else []
         due = [row[:2] for row in rows if is_to_come_again(sorted(row[2]), row[3])]
         return self._grouped(names, due)
