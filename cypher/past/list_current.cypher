@@ -1,7 +1,7 @@
 // $wanted: {jobs, words, adds_up}. Returns each job with the statements that still say what it reads:
 // from the last one on that named all its reads, or from the first run under that one's parent. Of
 // like ones, only the latest. With `words`, a set, they are those from the last settled one on whose
-// SQL is not understood, and has one of the words.
+// SQL is not understood, and has one of the words. A deletion ends all up to its time.
 UNWIND $wanted.jobs AS id
 WITH id, COLLECT {
   MATCH (found:Statement)
@@ -18,6 +18,8 @@ WITH id, coalesce(COLLECT {
   WHERE run.parent = parent AND run.time IS NOT NULL
   RETURN run.time ORDER BY run.parent, run.time LIMIT 1
 }[0], last[0], $since) AS since
+MATCH (job:Job {id: id})
+WITH id, CASE WHEN job.deleted_until >= since THEN job.deleted_until + 1 ELSE since END AS since
 CALL (id, since) {
   MATCH (found:Statement)
   USING INDEX SEEK found:Statement(reader, time)

@@ -47,6 +47,7 @@ class Report(NamedTuple):
     kind: str
     actual: str
     expected: str
+    job: JobName | None
 
 
 class _Streak(NamedTuple):
@@ -57,10 +58,9 @@ class _Streak(NamedTuple):
 
 
 class CheckLog(NamedTuple):
-    """`time` and `job`, a short digest, are of its latest result."""
+    """`time` is that of its latest result."""
 
     time: int
-    job: int
     passed: Result | None
     unpassed: dict[_Outcome, _Streak]
 
@@ -73,6 +73,7 @@ class Standing(NamedTuple):
 
     state: CheckState
     since: int
+    last_time: int
     report: Report | None = None
 
 
@@ -89,15 +90,15 @@ def logs_in(event: Event, checks: Iterable[CheckResult]) -> CheckLogs:
 def logged(
     check: CheckResult, by: Stamp, job: JobName | None, *, is_dbt: bool
 ) -> tuple[CheckName, CheckLog]:
-    of_job, outcome = crc32(job.name.encode()) if job else 0, _outcome(check, is_dbt)
+    outcome = _outcome(check, is_dbt)
     result = Result(by.time, by.rank, is_counted=bool(check.actual))
     if outcome == "passed":
         # With no run, it comes before a like-named check that fails in the same event.
-        return name_of(check), CheckLog(by.time, of_job, result, {})
+        return name_of(check), CheckLog(by.time, result, {})
     result = result._replace(run=crc32((by.run_id or by.event_id).encode()))
-    words = check.kind or "", check.actual or "", check.expected or ""
+    words = check.kind or "", check.actual or "", check.expected or "", job
     report = Report(result, not check.is_warning, Stamp(0, by.run_id, 0, by.event_id), *words)
-    return name_of(check), CheckLog(by.time, of_job, None, {outcome: _Streak((result,), report)})
+    return name_of(check), CheckLog(by.time, None, {outcome: _Streak((result,), report)})
 
 
 def merged_logs(a: CheckLogs, b: CheckLogs) -> CheckLogs:
@@ -121,7 +122,7 @@ def _as_one(logs: list[CheckLog], oldest: Result) -> CheckLog:
     streaks = (each for log in logs for each in log.unpassed.items() if each[1].results[0] >= start)
     by_outcome = map_reduce(streaks, lambda each: each[0], lambda each: each[1])
     unpassed = {outcome: _joined(own, start) for outcome, own in by_outcome.items()}
-    return CheckLog(*max((each.time, each.job) for each in logs), passed, unpassed)
+    return CheckLog(max(each.time for each in logs), passed, unpassed)
 
 
 def _joined(streaks: list[_Streak], start: Result) -> _Streak:
@@ -132,19 +133,18 @@ def _joined(streaks: list[_Streak], start: Result) -> _Streak:
 
 def standings(logs: CheckLogs, written: int | None) -> dict[CheckName, Standing]:
     """A skip changes no failure, and counts only until the table is next `written`."""
-    last_of_job = {job: time for time, job, *_ in sorted(logs.values(), key=lambda e: e.time)}
     is_counted, found = has_counts(logs), {}
     for name, log in logs.items():
-        streaks = map_reduce(log.unpassed, lambda e: _decided(e, is_counted), log.unpassed.get)
-        is_rewritten = written is not None and written > log.time
-        if max(written or -END_OF_TIME, last_of_job[log.job]) > log.time + FAULTS_LAST:
-            found[name] = Standing("retired", log.time)
-        elif "failed" in streaks:
-            found[name] = _standing("failing", filter(None, streaks["failed"]))
-        elif streaks and not is_rewritten:
-            found[name] = _standing("no_result", filter(None, streaks["no_result"]))
+        outcomes = map_reduce(log.unpassed, lambda outcome: _decided(outcome, is_counted))
+        written_after = (log.time if written is None else written) - log.time
+        if written_after > FAULTS_LAST:
+            found[name] = Standing("retired", log.time, log.time)
+        elif "failed" in outcomes:
+            found[name] = _standing("failing", log, outcomes["failed"])
+        elif outcomes and written_after <= 0:
+            found[name] = _standing("no_result", log, outcomes["no_result"])
         else:
-            found[name] = Standing("passing" if log.passed else "no_result", log.time)
+            found[name] = Standing("passing" if log.passed else "no_result", log.time, log.time)
     return found
 
 
@@ -153,9 +153,9 @@ def faults(logs: CheckLogs, written: int | None) -> Iterator[tuple[CheckName, St
         yield from (each for each in sorted(standings(logs, written).items()) if each[1].report)
 
 
-def _standing(state: CheckState, streaks: Iterable[_Streak]) -> Standing:
-    results, report = _joined(list(streaks), Result(-END_OF_TIME))
-    return Standing(state, results[-1].time, report)
+def _standing(state: CheckState, log: CheckLog, outcomes: list[_Outcome]) -> Standing:
+    results, report = _joined([log.unpassed[each] for each in outcomes], Result(-END_OF_TIME))
+    return Standing(state, results[-1].time, log.time, report)
 
 
 def has_counts(logs: CheckLogs) -> bool:

@@ -53,3 +53,18 @@ def test_a_long_failure_has_its_start_also_after_it_is_mended(graph, as_of):
     graph.send_batch(checking("test", "b", r).completed(n * HOUR) for n, r in enumerate(results))
     query = {"as_of": instant(as_of)} if as_of else {}
     assert failures(graph, "b", **query) == [("unique_id fails: it found 3.", instant(3 * HOUR))]
+
+
+@pytest.mark.parametrize("ending", ["runs on", "is deleted"])
+def test_a_failing_check_of_a_source_goes_when_its_job_gives_it_up(graph, ending):
+    graph.send(checking("test", "b", FAILS).completed(0), checking("two", "b", FRESH).completed(9))
+    graph.send(checking("test", "c", FRESH).completed(7 * 24 * HOUR))
+    found = [("unique_id fails: it found 3.", instant(0))]
+    assert failures(graph, "b") == found
+    if ending == "runs on":
+        graph.send(checking("test", "c", FRESH).completed(8 * 24 * HOUR))
+    else:
+        assert graph.client.delete("/api/v1/namespaces/jobs/jobs/test").status_code == 200
+    assert (failures(graph, "b"), failures(graph, "b", as_of=instant(HOUR))) == ([], found)
+    states = [each["state"] for each in graph.answer("checks", "b")["checks"]]
+    assert states == ["passing", "retired"]

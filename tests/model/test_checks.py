@@ -22,8 +22,8 @@ def logs_of(value):
     return checks.logs_in(event, event.inputs[0].checks)
 
 
-def report(at, *results, job="test", facets=None):
-    event = checking(job, "a", *results).completed(at)
+def report(at, *results, facets=None):
+    event = checking("test", "a", *results).completed(at)
     event["job"]["facets"] = facets or {}
     return event
 
@@ -64,14 +64,9 @@ def test_dbts_failure_with_no_count_is_a_skip_if_its_other_runs_count(counts, st
     assert states(earlier, later) == {"unique": (state, instant(2))}
 
 
-def test_a_check_retires_once_its_table_is_written_or_its_job_runs_for_a_week_without_it():
-    def state(*later, **written):
-        return states(report(0, result("gone", False)), *later, **written)["gone"][0]
-
-    other = result("kept", True)
-    assert [state(written=days * DAY) for days in (7, 8)] == ["failing", "retired"]
-    assert [state(report(days * DAY, other)) for days in (7, 8)] == ["failing", "retired"]
-    assert state(report(30 * DAY, other, job="another")) == "failing"
+def test_a_check_retires_once_its_table_is_written_for_a_week_without_it():
+    found = [states(report(0, result("gone", False)), written=days * DAY) for days in (7, 8)]
+    assert [each["gone"][0] for each in found] == ["failing", "retired"]
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -1,6 +1,7 @@
 """The state and the history of each check on a dataset, whichever job ran it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -14,7 +15,7 @@ from lineage_backend.model.dataset_metadata import NO_METADATA
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.facets import ASSERTED, TESTS, CheckResult, dbt_kind_of
 from lineage_backend.store.connection.generations import View
-from lineage_backend.store.history.past import Past, Period
+from lineage_backend.store.history.past import Past, PastJob, Period
 from lineage_backend_client.replies.health import Check, CheckRun, Checks, Outcome
 from ..observations import Observation, observations
 from ..references import dataset_reference, run_reference
@@ -37,14 +38,30 @@ def checks_of(view: View, reference: DatasetReference, as_of: int | None) -> Che
     name, until = node.full_name, END_OF_TIME if as_of is None else as_of
     seen = observations(past, [name], Period(until), _RUNS_SHOWN)[name]
     (logs, written), results = logs_of(past, name, seen, until), results_by_check(seen)
-    is_counted = checks.has_counts(logs)
+    standings, is_counted = checks.standings(logs, written), checks.has_counts(logs)
+    given_up = given_up_among(past, standings.values(), until)
+    for check, each in standings.items():
+        if each in given_up:
+            standings[check] = Standing("retired", each.last_time, each.last_time)
     shown = (
         _from_runs(standing, results[check], is_counted)
         if check in results
         else _from_report(past, check, standing)
-        for check, standing in sorted(checks.standings(logs, written).items())
+        for check, standing in sorted(standings.items())
     )
     return Checks(dataset_reference(node.key, name), list(filter(None, shown)))
+
+
+def given_up_among(past: Past, standings: Iterable[Standing], until: int) -> set[Standing]:
+    """Return the faults whose job has been deleted since, or has long run without that check."""
+    faults = {each: job for each in standings if each.report and (job := each.report.job)}
+    jobs = past.jobs(set(faults.values()), until)
+
+    def is_given_up(time: int, job: PastJob) -> bool:
+        is_deleted = job.deleted_until is not None and job.deleted_until >= time
+        return is_deleted or (job.status.time or time) > time + checks.FAULTS_LAST
+
+    return {e for e, job in faults.items() if job in jobs and is_given_up(e.last_time, jobs[job])}
 
 
 def kept_logs(past: Past, dataset: DatasetName, until: int) -> CheckLogs:

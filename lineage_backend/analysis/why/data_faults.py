@@ -21,9 +21,9 @@ def runs_named(dataset: RecentPast) -> list[Stamp]:
 
 def failed_checks(past: Past, dataset: RecentPast) -> Iterator[Symptom]:
     runs, unrun = past.with_stamps(runs_named(dataset)), []
-    for (name, column), (state, since, report) in dataset.checks:
+    for (name, column), (state, since, _, report) in dataset.checks:
         assert report, "a fault has one"
-        _, is_error, by, kind, actual, expected = report
+        _, is_error, by, kind, actual, expected, _ = report
         if state == "no_result":
             unrun.append((name, since, runs.get(by)))
             continue

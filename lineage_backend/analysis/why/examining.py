@@ -20,7 +20,7 @@ from lineage_backend.store.history.health import (
 )
 from lineage_backend.store.history.past import Past, Period
 from ..dormancy import views_among
-from ..health.quality import kept_logs, logs_of, results_by_check
+from ..health.quality import given_up_among, kept_logs, logs_of, results_by_check
 from ..observations import observations, reported_by
 from . import data_faults, run_faults, timing_faults
 from .screening import fill_calm, unread_failure
@@ -58,6 +58,9 @@ def recent_pasts(
     calm = fill_calm(past, found, times, erratic) if times and is_today else ()
     if others := {each.name: each for key, each in found.items() if key not in calm}:
         _fill_from_runs(past, others, period)
+    given_up = given_up_among(past, (s for d in found.values() for _, s in d.checks), period.until)
+    for dataset in found.values():
+        dataset.checks = [each for each in dataset.checks if each[1] not in given_up]
     # The runs that their findings will name are read together.
     past.with_stamps(run for each in found.values() for run in data_faults.runs_named(each))
     return found

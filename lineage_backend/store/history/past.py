@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from lineage_backend.core.times import DAY, END_OF_TIME
 from lineage_backend.model.datasets import DatasetSummary
-from lineage_backend.model.edges import Retirement
 from lineage_backend.model.lifecycle import LifecycleState, lifecycle_before
 from lineage_backend.model.order import Stamp
 from lineage_backend.model.schedules import is_to_come_again
@@ -97,8 +96,7 @@ class Past:
 
         With `words`, return those whose SQL is not understood, and has one of the words.
         """
-        known = read_summaries(self.view, jobs=jobs).jobs
-        names = {self.view.ids.job(job): job for job in known if not known[job].deleted}
+        names = {self.view.ids.job(job): job for job in jobs}
         wanted = {
             "jobs": list(names),
             "adds_up": self.view.ids.rules.has("parent_runs"),
@@ -106,11 +104,7 @@ class Past:
         }
         asked = {"wanted": wanted, "since": -END_OF_TIME}
         rows = self.view.collected("past/list_current", **asked) if names else []
-        return {
-            job: [each for each in listed if not deletion.covers(each.stamp)]
-            for job, listed in sorted(self._grouped(names, rows).items())
-            for deletion in [Retirement(job_deleted=known[job].deleted_until)]
-        }
+        return dict(sorted(self._grouped(names, rows).items()))
 
     def turns(
         self, datasets: Iterable[DatasetName], *, of_sql: bool = False
