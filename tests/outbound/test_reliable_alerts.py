@@ -102,6 +102,19 @@ def test_a_deadline_warns_of_a_failure_upstream_and_is_missed_in_its_own_zone(gr
     assert sent(monday + 14 * hour) == [("cleared", "missed_deadline")]
 
 
+def test_the_old_graph_of_an_upgrade_clears_no_alert(graph, database):
+    def step(**asked):
+        return graph.client.post("/api/v1/alerts/dry-run", json={"rules": [{"name": "r"}], **asked})
+
+    graph.send(loading().failed(1))
+    still_open = step(as_of=instant(2)).json["open"]
+    graph.send(loading().completed(3))
+    sent = step(as_of=instant(4), open=still_open).json["sent"]
+    assert events(sent) == [("cleared", "failed_run")]
+    database.run("MATCH (store:LineageStore) SET store.outdated = true")
+    assert step(as_of=instant(4), open=still_open).json == {"sent": [], "open": still_open}
+
+
 def test_a_drop_does_not_meet_a_deadline(graph):
     hour, rule = 3600, {"name": "r", "names": ["mart"], "written_by": "07:00", "within_hours": 2}
     graph.send(flow("raw", "mart", 0), drop("mart", at=6 * hour), flow("raw", "mart", 9 * hour))

@@ -50,8 +50,9 @@ def next_step(
     ]
     found = [each for cause in platform.causes for each in cause.with_effects]
     standing = {_id(rule, each) for rule in rules for each in found} | {e.id for e in missed}
-    # A walk that was cut short may have missed a cause that is still there.
-    kept = [e for e in open_alerts if e.id in standing or platform.truncated or look.around]
+    # A walk that was cut short, or an upgrade's old graph, may lack a cause that is still there.
+    is_partial = platform.truncated or any(e.kind == "unfinished_graph" for e in platform.doubts)
+    kept = [e for e in open_alerts if e.id in standing or is_partial or look.around]
     known = {each.id for each in kept}
     cleared = [
         replace(e, event="cleared", time=format_time(time))
