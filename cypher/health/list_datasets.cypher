@@ -16,7 +16,8 @@ CASE WHEN dataset.written[-1] <= $until THEN dataset.written ELSE COLLECT {
 } END, dataset.suspect OR (dataset.failed IS NOT NULL AND COUNT { (dataset)<-[:WRITES]-() } > 1)
   OR CASE WHEN dataset.defined_by_sql THEN EXISTS {
     MATCH (dataset)<-[:WRITES]-(job)
-    WHERE job.earlier_sql_at >= CASE WHEN size(dataset.written) < $limit THEN job.earlier_sql_at ELSE dataset.written[0] END
+    WHERE job.earlier_sql_at >= dataset.written[0]
+      OR (job.earlier_sql_at IS NOT NULL AND size(dataset.written) < $limit)
   } END,
 dataset.erratic]
 ELSE [id, [], EXISTS { (dataset)-[:FEEDS]->(next) WHERE next.dropped IS NULL }, null] END)
