@@ -27,17 +27,24 @@ from tests.support.stored import stored_graph
 TABLES = 14
 
 
-@pytest.fixture
-def unpacked(monkeypatch):
-    """Lists the stored runs that are read."""
+class RunsRead(list):
+    """The stored runs that are unpacked, once the projector and search have read theirs."""
 
-    def unpack(packed):
-        found.append(stored := usual(packed))
+    def __init__(self, monkeypatch, waits):
+        self._monkeypatch, self._waits, self._usual = monkeypatch, waits, packing.RUN.unpack
+
+    def start(self):
+        catch_up(self._waits)
+        self._monkeypatch.setattr(packing.RUN, "unpack", self._unpack)
+
+    def _unpack(self, packed):
+        self.append(stored := self._usual(packed))
         return stored
 
-    found, usual = [], packing.RUN.unpack
-    monkeypatch.setattr(packing.RUN, "unpack", unpack)
-    return found
+
+@pytest.fixture
+def unpacked(monkeypatch, waits):
+    return RunsRead(monkeypatch, waits)
 
 
 @pytest.mark.extended
@@ -88,8 +95,7 @@ def test_in_an_outage_only_the_runs_since_each_last_write_are_read(
             *(run(n, ["source"], [n]).event(ending, 12 * DAY + 9) for n in names if ending),
         ]
     )
-    graph.lineage("source")
-    unpacked.clear()
+    unpacked.start()
     causes = graph.answer("status")["causes"]
     shown = [each for cause in causes for each in (cause, *cause["effects"]) if each["dataset"]]
     assert sorted((e["dataset"]["name"], e["kind"]) for e in shown) == [(n, kind) for n in names]
@@ -110,8 +116,7 @@ def runs_by_job(unpacked):
 
 def test_a_check_that_has_long_failed_costs_status_one_run(graph, unpacked):
     graph.send_batch(checked_nights(first_failure=5))
-    graph.lineage("a")
-    unpacked.clear()
+    unpacked.start()
     [found] = [each for each in graph.answer("status")["causes"] if each["dataset"]]
     assert (found["kind"], found["time"]) == ("failed_check", instant(5 * DAY + 1))
     assert runs_by_job(unpacked) == {"test": 1}
@@ -122,8 +127,7 @@ def test_in_the_past_only_the_job_of_a_long_fault_is_read_further_back(
     graph, unpacked, first_failure, runs_of_the_check
 ):
     graph.send_batch(checked_nights(first_failure))
-    graph.lineage("a")
-    unpacked.clear()
+    unpacked.start()
     [found] = graph.answer("why", "a", as_of=instant(29 * DAY - 1))["findings"][:1]
     assert (found["kind"], found["time"]) == ("failed_check", instant(first_failure * DAY + 1))
     assert runs_by_job(unpacked) == {"load": 10, "test": runs_of_the_check, "export": 10}
@@ -150,8 +154,7 @@ def test_tools_that_spell_a_schema_differently_cost_no_run(graph, unpacked):
         defined = job_event("load", writes=[typed("INT8")], at=at)
         graph.send(defined, run("load", writes=[typed("bigint", f"v{day}")]).completed(at + 1))
         graph.send(dataset_event(typed("BIGINT"), at=at + 2), read.completed(at + 3))
-    graph.lineage("a")
-    unpacked.clear()
+    unpacked.start()
     assert [each["dataset"] for each in graph.answer("status")["causes"]] == [None]
     assert not unpacked
     graph.answer("why", "b")
@@ -166,8 +169,7 @@ def test_status_finds_a_column_that_new_sql_no_longer_gives(graph, unpacked, sel
         text = f"create table a as select {selected if day == 14 else 'id, total'} from source"
         graph.send(query("load", text, ["source"], ["a"]).completed(day * DAY))
     graph.send(run("spark", ["a"], ["b"]).completed(14 * DAY + 1))
-    graph.lineage("a")
-    unpacked.clear()
+    unpacked.start()
     assert [each["kind"] for each in graph.answer("status")["causes"] if each["dataset"]] == found
     assert found or runs_by_job(unpacked) == {"load": 2}
 
@@ -180,8 +182,7 @@ def test_a_job_with_a_run_for_each_table_costs_one_run_for_each(graph, unpacked)
         for n, name in enumerate(names)
     )
     graph.send(run("mapped", writes=["t3"]).failed(12 * DAY))
-    graph.lineage("t3")
-    unpacked.clear()
+    unpacked.start()
     causes = [each for each in graph.answer("status")["causes"] if each["kind"] == "failed_run"]
     assert ([each["dataset"]["name"] for each in causes], len(unpacked)) == (["t3"], len(names) + 1)
 
