@@ -65,10 +65,14 @@ def test_screening_changes_no_answer(graph, monkeypatch, seed):
     outages = {5: "skip", 6: "skip", 9: "abort", 10: "abort", 14: "silent"}
     graph.send(dataset_event(table("s.described"), at=0))
     for day in range(16):
-        end = run("end", [*names, "s.described"], ["s.end"]).completed(day * DAY + 3600)
+        read = [*names, "s.described", "s.plain"]
+        end = run("end", read, ["s.end"]).completed(day * DAY + 3600)
+        # Whatever habits the others draw, this one is calm in each kind of outage.
+        ending = {None: "COMPLETE", "abort": "ABORT"}.get(outages.get(day))
+        plain = [run("plain", ["s.source"], ["s.plain"]).event(ending, day * DAY)] if ending else []
         faults = [outages.get(day) if n % 3 else None for n in range(TABLES)]
         nights = map(Pipeline.events_of, pipelines, repeat(day), faults)
-        graph.send_batch([*chain(*nights), end])
+        graph.send_batch([*chain(*nights), *plain, end])
         set_clock(monkeypatch, (day + 1) * DAY)
         monkeypatch.setattr(examining, "fill_calm", lambda *_: ())
         with monkeypatch.context() as unmarked:
@@ -77,8 +81,8 @@ def test_screening_changes_no_answer(graph, monkeypatch, seed):
         monkeypatch.setattr(examining, "fill_calm", screened)
         assert answers() == examined
         kinds.update(each["kind"] for each in examined[1]["findings"])
-    # Those that were healthy, late, and whose job had run since.
-    assert (len(passed) > 100, {0, 1} < set(passed), len(kinds) > 3) == (True, True, True)
+    # Those that were healthy, late, and had one or two bad runs.
+    assert (len(passed) > 100, {0, 1, 2, 3} <= set(passed), len(kinds) > 3) == (True, True, True)
 
 
 @pytest.mark.parametrize(
