@@ -5,6 +5,7 @@ That tells which fail and since when, however many runs have come since, with no
 
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
+from operator import attrgetter
 from typing import Literal, NamedTuple
 from zlib import crc32
 
@@ -15,7 +16,7 @@ from lineage_backend.naming.names import JobName
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.facets import CheckResult
 from lineage_backend_client.replies.health import CheckState, Outcome
-from .order import Stamp
+from .order import Stamp, latest_of_each
 
 # A fault counts for this long after others have begun to write over it.
 FAULTS_LAST = 7 * DAY
@@ -126,9 +127,9 @@ def _as_one(logs: list[CheckLog], oldest: Result) -> CheckLog:
 
 
 def _joined(streaks: list[_Streak], start: Result) -> _Streak:
-    results = sorted(each for streak in streaks for each in streak.results if each >= start)
-    latest = sorted({each.run: each for each in results}.values(), reverse=True)
-    return _Streak(tuple(latest[:RUNS_OF_A_LONG_FAULT]), max(each.last for each in streaks))
+    results = (each for streak in streaks for each in streak.results if each >= start)
+    latest = latest_of_each(results, attrgetter("run"), RUNS_OF_A_LONG_FAULT)
+    return _Streak(latest, max(each.last for each in streaks))
 
 
 def standings(logs: CheckLogs, written: int | None) -> dict[CheckName, Standing]:

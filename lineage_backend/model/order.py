@@ -74,6 +74,14 @@ def greater(a: Value | None, b: Value | None) -> Value | None:
     return b if a is None else a if b is None else max(a, b)  # type: ignore[call-overload]
 
 
+def latest_of_each(
+    seen: Iterable[Value], key: Callable[[Value], Hashable], most: int
+) -> tuple[Value, ...]:
+    """Keep the greatest under each key, and of those the `most` greatest, in falling order."""
+    each_once = {key(each): each for each in sorted(seen)}  # type: ignore[type-var]
+    return tuple(sorted(each_once.values(), reverse=True)[:most])  # type: ignore[type-var]
+
+
 def merged_by_key(
     pairs: Iterable[tuple[Key, Value]], merge: Callable[[Value, Value], Value]
 ) -> dict[Key, Value]:

@@ -1,8 +1,8 @@
 """What a dataset's summary keeps of recent events, so that `status` can pass over the healthy."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from zlib import crc32
 
 from more_itertools import map_reduce
@@ -11,7 +11,7 @@ from msgspec import Struct
 from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.openlineage.events import Event, EventDataset
 from .checks import FAULTS_LAST
-from .order import greater
+from .order import greater, latest_of_each
 from .row_counts import MOST_CHANCE, is_erratic, odd_counts
 
 _COUNTS_KEPT = 12
@@ -55,9 +55,10 @@ class WarningSigns(Struct, frozen=True, array_like=True):
     read: tuple[SeenSchema, ...] = ()
 
     def plus(self, other: "WarningSigns") -> "WarningSigns":
+        counts = self.counts + other.counts
         return WarningSigns(
             greater(self.failed_at, other.failed_at),
-            _latest(self.counts + other.counts, _COUNTS_KEPT) if other.counts else self.counts,
+            latest_of_each(counts, attrgetter("run"), _COUNTS_KEPT) if other.counts else counts,
             _latest_schemas(self.written, other.written),
             _latest_schemas(self.read, other.read),
         )
@@ -108,7 +109,6 @@ class WarningSigns(Struct, frozen=True, array_like=True):
 
 
 NO_SIGNS = WarningSigns()
-_Seen = TypeVar("_Seen", Count, SeenSchema)
 
 
 def signs_in(event: Event, given: EventDataset, *, is_output: bool, is_whole: bool) -> WarningSigns:
@@ -136,15 +136,11 @@ def _latest_schemas(a: tuple[SeenSchema, ...], b: tuple[SeenSchema, ...]) -> tup
         return a or b
     if len(a) == len(b) == 1 and a[0][1:] == b[0][1:]:
         return max(a, b)
-    kept = (each for own in _by_group(a + b) for each in _latest(own, 2))
+    kept = (
+        each for own in _by_group(a + b) for each in latest_of_each(own, attrgetter("digest"), 2)
+    )
     return tuple(sorted(kept, reverse=True))
 
 
 def _by_group(schemas: Iterable[SeenSchema]) -> Iterable[list[SeenSchema]]:
     return map_reduce(schemas, attrgetter("group")).values()
-
-
-def _latest(seen: Iterable[_Seen], most: int) -> tuple[_Seen, ...]:
-    """Keep one of each run or schema, which is the second field."""
-    each_once: dict[Hashable, _Seen] = {each[1]: each for each in sorted(seen)}
-    return tuple(sorted(each_once.values(), reverse=True)[:most])

@@ -4,7 +4,6 @@ import threading
 from hashlib import blake2b
 from itertools import chain
 
-import msgspec
 from cachetools import LRUCache
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -52,6 +51,7 @@ from .facets import (
     parent_of,
     read_facets,
     row_count_of,
+    short_digest,
 )
 from .own_events import JOB_DELETED
 
@@ -162,7 +162,9 @@ def _dataset(name: DatasetName, facets: Facets) -> EventDataset:
         tags=tuple(chain(*facets[TAGS].values())),
         facets=tuple(facets.raw),
         io_facets=(),
-        facet_digests={each: _digest(facets.raw[each]) for each in SEARCHED if each in facets.raw},
+        facet_digests={
+            each: short_digest(facets.raw[each]) for each in SEARCHED if each in facets.raw
+        },
         table_links=tables,
         catalog=facets[CATALOG],
         warehouse=facets[WAREHOUSE],
@@ -174,8 +176,3 @@ def _dataset(name: DatasetName, facets: Facets) -> EventDataset:
         rows=row_count_of(facets),
         checks=tuple(facets[ASSERTED]),
     )
-
-
-def _digest(facet: object) -> int:
-    spelled = msgspec.json.encode(facet, order="sorted")
-    return int.from_bytes(blake2b(spelled, digest_size=7).digest())

@@ -186,14 +186,15 @@ def _of_jobs(
     """These write nothing. A test's fault is its table's, and a parent's is that of its child."""
     view, latest = past.view, past.of_jobs(jobs, period, 1)
     # An outage stops thousands of tests, and their last runs are enough to tell them.
-    others = [job for job in jobs if not (latest[job] and _has_tested(latest[job][-1]))]
+    ended = {job: runs[-1] for job, runs in latest.items() if runs[-1].state not in (None, RUNNING)}
+    others = [job for job in jobs if not (job in ended and _tests_a_table(ended[job]))]
     faults = {job: bad_run(runs, times) for job, runs in runs_of_jobs(past, others, period).items()}
     known = brief_jobs(view, (job for job in faults if faults[job]), only=[JOB_TYPE])
     left: dict[str, Symptom] = {}
     for job in sorted(known):
         if not ((symptom := faults[job]) and (run := symptom.statement)):
             continue
-        if (is_test(run) and run.reads) or dbt_kind_of(known[job].facets) == "SQL":
+        if _tests_a_table(run) or dbt_kind_of(known[job].facets) == "SQL":
             continue
         if not (symptom.kind == "silent_run" and _has_ended_parent(view, run)):
             left[run.stamp.run_id] = symptom
@@ -203,8 +204,8 @@ def _of_jobs(
             yield symptom
 
 
-def _has_tested(run: Statement) -> bool:
-    return run.state not in (None, RUNNING) and bool(run.reads) and is_test(run)
+def _tests_a_table(run: Statement) -> bool:
+    return bool(run.reads) and is_test(run)
 
 
 def _has_ended_parent(view: View, run: Statement) -> bool:

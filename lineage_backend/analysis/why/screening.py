@@ -68,7 +68,7 @@ def unread_failure(dataset: DatasetSummary, runs: Iterable[Statement]) -> int | 
 
     A job may have run for many other tables since.
     """
-    time = dataset.metadata.signs.failed_at if dataset.metadata else None
+    time = (dataset.metadata or NO_METADATA).signs.failed_at
     if time is None or time <= (dataset.lifecycle.last_time or -END_OF_TIME):
         return None
     return None if any(each.stamp.time == time for each in runs) else time

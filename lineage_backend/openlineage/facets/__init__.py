@@ -45,7 +45,7 @@ from .nominal_time import NOMINAL_TIME
 from .ownership import OWNERSHIP, Owner, owner_names, owners_of
 from .parent import RunLink, parent_of
 from .proposal import PROPOSAL, Need, Proposed
-from .reading import Facet, Facets, Malformed, SomeFacets, read_facets
+from .reading import Facet, Facets, Malformed, SomeFacets, read_facets, short_digest
 from .run_facts import DATASET_VERSION, RUN_FACTS, SOURCE_CODE, facts_of
 from .schema import SCHEMA, SCHEMA_FIELDS, DatasetSchema, SchemaField
 from .source_code_location import SOURCE_CODE_LOCATION

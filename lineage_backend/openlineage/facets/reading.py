@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from hashlib import blake2b
 from typing import Any, Generic, Literal, Protocol, TypeVar, cast, get_args
 
 import msgspec
@@ -102,6 +103,12 @@ def read_facets(given: object, path: str, holder: Holder, warnings: list[str]) -
         elif value is not None:
             warnings.append(f"{path}.{name}: skipped: a facet must be an object")
     return facets
+
+
+def short_digest(value: object) -> int:
+    """Tell JSON values apart, whatever the order of their keys."""
+    spelled = msgspec.json.encode(value, order="sorted")
+    return int.from_bytes(blake2b(spelled, digest_size=7).digest())
 
 
 class Identifier(Struct):

@@ -1,12 +1,11 @@
 """`schema`: a dataset's columns. A nested one is named `parent.child`."""
 
-from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from lineage_backend.naming.names import by_identity, column_identity, unquoted
-from .reading import Facet, Warn
+from .reading import Facet, Warn, short_digest
 
 
 class SchemaField(Struct):
@@ -35,8 +34,7 @@ class _Shape(Struct):
 def _schema(facet: _Shape, _: Warn) -> DatasetSchema:
     top_level = tuple(name for field in facet.fields or [] if (name := unquoted(field.name)))
     every, is_typed = _flattened(facet.fields), all(field.type for field in facet.fields or [])
-    types = repr(sorted({column_identity(field.name): field.type for field in every}.items()))
-    digest = int.from_bytes(blake2b(types.encode(), digest_size=7).digest())
+    digest = short_digest({column_identity(field.name): field.type for field in every})
     return DatasetSchema(top_level, by_identity(field.name for field in every), is_typed, digest)
 
 
