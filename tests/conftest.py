@@ -106,7 +106,8 @@ def empty_store(database, waits):
         catch_up(waits)
         database.run(
             "MATCH (store:LineageStore) SET store.writes = store.writes + 1 "
-            "REMOVE store.live_rules, store.arrived, store.backups, store.restoring "
+            "REMOVE store.live_rules, store.arrived, store.backups, store.restoring, "
+            "store.outdated "
             "WITH store MATCH (n) WHERE NOT n:LineageStore AND NOT n:LineageLease DETACH DELETE n"
         )
 
