@@ -309,3 +309,10 @@ def test_literals_are_taken_out(text, plain):
 )
 def test_what_keeps_some_rows_empties_no_table(text):
     assert emptied_tables(text, "spark") == ()
+
+
+def test_a_column_that_a_job_reads_once_a_week_is_not_unused(read, graph):
+    for day in range(28, 38):
+        text = f"select {'note' if day % 7 == 0 else 'id'} from s.orders"
+        graph.send(query("export", text, ["s.orders"]).completed(day * DAY))
+    assert graph.answer("unused")["columns"] == []

@@ -66,7 +66,7 @@ def affected_by(
     tables = _existing(past.view, found)
     written = {t.name: t.lifecycle.current.time for t in tables.values() if t.lifecycle.current}
     columns = {h.path.node.dataset: c for k, h in found.tables.items() if (c := found.used.get(k))}
-    rows = _rows(past, unseen, found, tables, turns := [*turns_with_columns(past, columns)])
+    rows = _rows(past, unseen, found, tables, turns := turns_with_columns(past, columns))
     certain = {(row.namespace, row.name) for row in rows if row.kind == "job" and row.certain}
     turns = [each for each in turns if each.job not in certain]
     return Affects(node_reference(start), rows, found.truncated, distances, written, turns)

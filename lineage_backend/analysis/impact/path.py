@@ -18,6 +18,7 @@ from lineage_backend.store.graph.subgraph import SIDES, Side
 from lineage_backend.store.history.past import Past
 from lineage_backend_client.replies.verdicts import Doubt
 from ..references import node_reference
+from ..turns import turns_with_columns
 from ..unseen import Unseen
 from ..verdict import Judgement, doubt, judgement
 from . import reach
@@ -72,6 +73,7 @@ def _along(graph: Graph, nodes: list[GraphNode], side: Side) -> Way:
 def _past_gaps(view: View, query: LineageQuery, ends: list[GraphNode], empty: Graph) -> Way:
     """Ask of each end what `impact` asks, and see whether the other end is or may be reached."""
     options, doubts, below = reach.WalkOptions(query.limit), list[Doubt](), set[DatasetName]()
+    past = Past(view)
     truncated, is_of_today = empty.truncated, query.as_of is None and query.since is None
     for (start, end), side in zip((ends, ends[::-1]), SIDES[::-1], strict=True):
         key, other = split_key(start.key)[0], split_key(end.key)[0]
@@ -82,12 +84,14 @@ def _past_gaps(view: View, query: LineageQuery, ends: list[GraphNode], empty: Gr
                 return _along(graph, columns[end.key].nodes[:: 1 if start is ends[0] else -1], side)
             if reason := beyond.reasons().get(other) or (not is_of_today and _NOT_OF_TODAY):
                 doubts.append(doubt("column_lineage", reason, node_reference(end)))
+            turns = turns_with_columns(past, reach.columns_by_name(columns.values()))
+            doubts += (each.doubt for each in turns)
             below.update(path.node.dataset for path in (*tables.values(), *beyond.paths.values()))
             truncated = truncated or graph.truncated or beyond.graph.truncated
         else:
             graph = reach.downstream(view, [view.ids.key(key)], options, columns=False)
             below.update(node.dataset for node in graph.nodes)
-    doubts += Unseen(Past(view)).doubts_of_readers(below)
+    doubts += Unseen(past).doubts_of_readers(below)
     return Way(empty._replace(truncated=truncated), judgement(False, doubts, truncated))
 
 

@@ -1,7 +1,7 @@
 """What lies downstream of some columns, for certain or past a gap in column lineage."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from lineage_backend.lineage.graph import Graph, GraphNode, graph_around
 from lineage_backend.lineage.paths import NodePath, extended, paths_from_roots, shortest_paths
 from lineage_backend.naming.keys import column_key, split_key
-from lineage_backend.naming.names import column_identity
+from lineage_backend.naming.names import DatasetName, column_identity
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.graph.subgraph import EdgeFilter
 from lineage_backend.store.graph.table_edges import table_edges
@@ -96,6 +96,12 @@ def columns_by_table(paths: Iterable[NodePath]) -> dict[str, set[str] | None]:
         else:
             found[split_key(node.key)[0]].add(column_identity(node.column))
     return {**found, **dict.fromkeys(whole)}
+
+
+def columns_by_name(paths: Collection[NodePath]) -> dict[DatasetName, set[str]]:
+    """As `columns_by_table`, without the tables that are reached as a whole."""
+    columns = columns_by_table(paths)
+    return {p.node.dataset: own for key, p in by_table(paths).items() if (own := columns[key])}
 
 
 def possibly_affected(

@@ -44,7 +44,7 @@ def unused_of(view: View, since: int | None, days: int) -> Unused:
     read = {
         n for n, use in logged.items() if not use.is_dropped and periods[n.namespace][0] <= since
     }
-    columns = list(unused_columns(past, unseen := Unseen(past), read - unused, since))
+    columns = unused_columns(past, unseen := Unseen(past), read - unused, since)
     doubts = unseen.doubts_of_readers(unused)
     doubts += unseen.doubts_of_events([DatasetName(e.namespace, e.name) for e in columns])
     unused -= {(each.dataset.namespace, each.dataset.name) for each in doubts if each.dataset}

@@ -1,18 +1,19 @@
 """The columns that nothing reads, of the tables whose readers' queries are in a log."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from more_itertools import map_reduce
 
 from lineage_backend.catalog.datasets import datasets_with_keys
 from lineage_backend.core.times import format_time
-from lineage_backend.naming.names import DatasetName, column_identity
+from lineage_backend.naming.names import DatasetName, by_identity, column_identity
 from lineage_backend.openlineage.facets import OWNERSHIP
 from lineage_backend.store.catalog.listings import LoggedUse
 from lineage_backend.store.graph.summaries import read_summaries
 from lineage_backend.store.graph.table_edges import table_edges
 from lineage_backend.store.history.past import Past
 from lineage_backend_client.replies.health import QueryHistory, UnusedColumns
+from ..turns import turns_with_columns
 from ..unseen import Unseen
 from .column_reads import column_reads
 from .readers import Readers, is_own_test
@@ -32,10 +33,10 @@ def histories(periods: Mapping[str, tuple[int, int]]) -> list[QueryHistory]:
 
 def unused_columns(
     past: Past, unseen: Unseen, tables: set[DatasetName], since: int
-) -> Iterator[UnusedColumns]:
+) -> list[UnusedColumns]:
     """A table is passed over if any reader of it may use more than is known."""
     if not tables:
-        return
+        return []
     view = past.view
     tables = tables - {each.table for each in unseen.readers(tables)}
     edges = table_edges(view, map(view.ids.dataset, tables), "downstream")
@@ -44,6 +45,7 @@ def unused_columns(
     statements = [each for table in tables for each in readers.of[table]]
     jobs = read_summaries(view, jobs={each.job for each in statements if each.job}).jobs
     ended = {name for name, job in jobs.items() if job.only_reads and job.latest_time < since}
+    found: dict[DatasetName, UnusedColumns] = {}
     for table in datasets_with_keys(view, sorted(map(view.ids.rules.key, tables)), [OWNERSHIP]):
         own = (s for s in readers.of[table.name] if s.job not in ended and not is_own_test(s))
         reads = column_reads(past, [(each, table.name) for each in own])
@@ -53,4 +55,7 @@ def unused_columns(
         names = past.sql.known(table.name).columns.names
         if idle := [name for name in names if column_identity(name) not in used]:
             owners = sorted(table.annotations.owners)
-            yield UnusedColumns(table.key, *table.name, None, owners, idle)
+            found[table.name] = UnusedColumns(table.key, *table.name, None, owners, idle)
+    turns = turns_with_columns(past, {t: by_identity(each.columns) for t, each in found.items()})
+    in_doubt = {each.table for each in turns}
+    return [each for name, each in found.items() if name not in in_doubt]

@@ -21,7 +21,7 @@ from ..dashboards import Dashboards
 from ..impact import reach
 from ..impact.readers import Readers
 from ..observations import is_test
-from ..turns import PossibleUse
+from ..turns import PossibleUse, turns_with_columns
 from ..unseen import Unseen
 from ..verdict import doubt, judgement
 from .values import EARLIER_RUN, Spread, spread_of
@@ -58,6 +58,7 @@ def trace_tag(view: View, tag: str, limit: int) -> Tagged:
     tables = spread.unknown | reach.by_table(spread.carriers.values())
     unseen, names = Unseen(past), {path.node.dataset for path in tables.values()}
     unread, unknown = unseen.readers(names), listed(spread.unknown.values())
+    unread += turns_with_columns(past, reach.columns_by_name(spread.carriers.values()))
     exports = _exports(past, spread, tables, origins)
     blind_spots, count = _blind_spots(view, origins, unread)
     doubts = [

@@ -5,11 +5,10 @@ from collections.abc import Collection, Iterable
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from lineage_backend.core.times import DAY, END_OF_TIME
+from lineage_backend.core.times import END_OF_TIME
 from lineage_backend.model.datasets import DatasetSummary
 from lineage_backend.model.lifecycle import LifecycleState, lifecycle_before
 from lineage_backend.model.order import Stamp
-from lineage_backend.model.schedules import is_to_come_again
 from lineage_backend.model.siblings import as_first
 from lineage_backend.model.statements import Pair, Statement
 from lineage_backend.naming.names import DatasetName, JobName
@@ -25,8 +24,6 @@ from ..graph.summaries import read_summaries
 from . import earlier_statements, statements
 
 _Name = TypeVar("_Name")
-# Enough to see a monthly turn three times.
-_OF_TURNS = {"span": 100 * DAY, "limit": 400}
 
 
 class Period(NamedTuple):
@@ -105,19 +102,6 @@ class Past:
         asked = {"wanted": wanted, "since": -END_OF_TIME}
         rows = self.view.collected("past/list_current", **asked) if names else []
         return dict(sorted(self._grouped(names, rows).items()))
-
-    def turns(
-        self, datasets: Iterable[DatasetName], *, of_sql: bool = False
-    ) -> dict[DatasetName, list[Statement]]:
-        """Return the runs that read them now and then, or do so with other SQL, and will again.
-
-        A job's last success replaces what it reads, so the graph does not show these.
-        """
-        names = {self.view.ids.dataset(name): name for name in datasets}
-        wanted = {"ids": list(names), "of_sql": of_sql, **_OF_TURNS}
-        rows = self.view.collected("past/list_turns", wanted=wanted) if names else []
-        due = [row[:2] for row in rows if is_to_come_again(sorted(row[2]), row[3])]
-        return self._grouped(names, due)
 
     def of_datasets(
         self, datasets: Iterable[DatasetName], period: Period, limit: int
