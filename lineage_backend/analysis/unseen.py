@@ -1,7 +1,8 @@
 """What the service has been sent and the graph does not show, where it bears on some tables."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import Generic, TypeVar
 
 from lineage_backend.core.times import now
 from lineage_backend.model.run_sql import RunSql, not_understood
@@ -17,6 +18,7 @@ from lineage_backend.store.history import health
 from lineage_backend.store.history.past import Past
 from lineage_backend_client.replies.common import NodeReference
 from lineage_backend_client.replies.verdicts import Doubt
+from .dropped_outputs import InterruptedUse, due_again, interrupted_uses
 from .observations import is_test
 from .references import dataset_reference
 from .set_aside import Contents, contents_of, described
@@ -25,6 +27,22 @@ from .turns import PossibleUse, turns_with_tables
 from .verdict import doubt
 
 _MOST_SET_ASIDE = 2000
+_Found = TypeVar("_Found", PossibleUse, InterruptedUse)
+
+
+class _ByTable(Generic[_Found]):
+    """Looks at each table once, however many questions it is part of."""
+
+    def __init__(self, find: Callable[[set[DatasetName]], Iterable[_Found]]) -> None:
+        self._find: Callable[[set[DatasetName]], Iterable[_Found]] = find
+        self._known: dict[DatasetName, list[_Found]] = {}
+
+    def of(self, tables: Collection[DatasetName]) -> list[_Found]:
+        new = set(tables) - self._known.keys()
+        self._known |= {table: [] for table in new}
+        for each in self._find(new):
+            self._known[each.table].append(each)
+        return [each for table in sorted(tables) for each in self._known[table]]
 
 
 class Unseen:
@@ -34,7 +52,8 @@ class Unseen:
         self._past, self._view = past, past.view
         unseen = health.unseen(past.view, _MOST_SET_ASIDE + 1)
         self._is_restoring, self._is_outdated, self._set_aside, self._unread_jobs, _ = unseen
-        self._turns: dict[DatasetName, list[PossibleUse]] = {}
+        self._turns = _ByTable(partial(turns_with_tables, past))
+        self._interrupted = _ByTable(partial(interrupted_uses, past))
         self.sources = synced_sources(unseen.sync_jobs, past.view.ids.rules)
 
     def doubts_of_readers(self, tables: Collection[DatasetName]) -> list[Doubt]:
@@ -57,7 +76,15 @@ class Unseen:
             for table in sorted(set(tables) - listed):
                 if table in inputs or self._is_named(table, sql.mentions.read, sql.namespace):
                     found.append(self._use(job, table, sql, f"names {table.name}"))
-        return [*found, *self._in_turns(tables)]
+        retired = (each for each in self._interrupted.of(tables) if not each.has_edge)
+        return [*found, *self._turns.of(tables), *due_again(self._past, retired)]
+
+    def writers_due_again(
+        self, tables: Collection[DatasetName], dropped: Collection[DatasetName]
+    ) -> list[PossibleUse]:
+        """Return the jobs that may write these dropped tables again, from any of the `tables`."""
+        uses = (each for each in self._interrupted.of(tables) if each.pair.output in dropped)
+        return list(due_again(self._past, uses))
 
     def doubts_of_writers(self, tables: Collection[DatasetName]) -> list[Doubt]:
         """Return why something may feed these tables that the graph does not show."""
@@ -124,13 +151,6 @@ class Unseen:
                 for each in listed
                 if each.sql and not self._has_left_its_dashboard(job, each)
             )
-
-    def _in_turns(self, tables: Collection[DatasetName]) -> list[PossibleUse]:
-        new = set(tables) - self._turns.keys()
-        self._turns |= {table: [] for table in new}
-        for use in turns_with_tables(self._past, new):
-            self._turns[use.table].append(use)
-        return [each for table in sorted(tables) for each in self._turns[table]]
 
     def _has_left_its_dashboard(self, job: JobName, statement: Statement) -> bool:
         name = dashboard_of(job)

@@ -9,6 +9,7 @@ from lineage_backend_client.replies.verdicts import Doubt, DoubtKind, Verdict
 _REMEDIES: dict[DoubtKind, str] = {
     "unread_sql": "Send its SQL rendered and with its dialect, or name its inputs and outputs.",
     "some_runs": "Give those runs a job of their own, or a parent run together with the others.",
+    "dropped_output": "Delete the job if it has ended, or wait until it is dormant.",
     "set_aside": "Mend the cause and run `set-aside --retry`, or `purge` the event.",
     "column_lineage": "Send its SQL or its whole column lineage, and its tables' schemas.",
     "earlier_rows": "Rebuild the table, or report an OVERWRITE or a TRUNCATE of it.",

@@ -47,5 +47,10 @@ def may_be_resting(times: Sequence[int], now: int) -> bool:
     return len(times) > 1 and times[-1] - times[0] < DAY and now - times[-1] > longest_gap(times)
 
 
+def is_to_go_on(times: Sequence[int], now: int) -> bool:
+    """Tell whether something has come more than once, and has not stopped since."""
+    return len(set(times)) > 1 and not Schedule(times[-1], longest_gap(times)).has_stopped(now)
+
+
 def longest_gap(times: Sequence[int]) -> int:
     return int(max(map(sub, times[1:], times)))

@@ -316,3 +316,11 @@ def test_a_column_that_a_job_reads_once_a_week_is_not_unused(read, graph):
         text = f"select {'note' if day % 7 == 0 else 'id'} from s.orders"
         graph.send(query("export", text, ["s.orders"]).completed(day * DAY))
     assert graph.answer("unused")["columns"] == []
+
+
+def test_a_weekly_insert_may_be_affected_although_its_table_is_filled_anew_each_night(load, graph):
+    nightly, weekly = "create table s.t as select id from s.a", "insert into s.t select id from s.b"
+    for day in range(10):
+        load(nightly, *[weekly] * (day % 7 == 0), at=day * DAY)
+    reply = graph.answer("impact", "s.b")
+    assert (reply["verdict"], reply["doubts"][0]["kind"]) == ("cannot_tell", "dropped_output")

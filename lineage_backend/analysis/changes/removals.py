@@ -20,7 +20,7 @@ from .proposals import Request
 from .writers import Writers
 
 # The change says what such a job will read.
-_OF_A_JOB = ("unread_sql", "some_runs")
+_OF_A_JOB = ("unread_sql", "some_runs", "dropped_output")
 
 
 class Removals:
@@ -89,7 +89,7 @@ class Removals:
     def _broken(self, node: DatasetNode, column: str | None) -> list[Affected]:
         found = affected_by(self._past, self.unseen, node, column, self._walking)
         self.truncated |= found.truncated
-        doubts = *self.unseen.doubts_of_readers(found.tables), *(e.doubt for e in found.turns)
+        doubts = *self.unseen.doubts_of_readers(found.tables), *(e.doubt for e in found.possible)
         self.doubts += (
             each
             for each in doubts

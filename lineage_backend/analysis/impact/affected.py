@@ -12,7 +12,6 @@ from lineage_backend.catalog.jobs import brief_jobs
 from lineage_backend.core.errors import UnknownName
 from lineage_backend.lineage.graph import Graph, GraphNode
 from lineage_backend.lineage.paths import NodePath, paths_from_roots
-from lineage_backend.model.datasets import is_passed_through
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.order import greater
 from lineage_backend.model.uses import UNNAMED_USER, UseCount, counts_by_user
@@ -26,6 +25,7 @@ from lineage_backend.store.history.past import Past
 from lineage_backend_client.replies.changes import Affected
 from lineage_backend_client.replies.common import NodeReference
 from lineage_backend_client.replies.verdicts import Doubt
+from ..dropped_outputs import only_dropped_for_now
 from ..references import node_reference
 from ..turns import PossibleUse, turns_with_columns
 from ..unseen import Unseen
@@ -40,7 +40,7 @@ from .rows import Hit, Reach, past_the_table, row_of
 class Affects(NamedTuple):
     """`tables` are all that are reached, dropped ones too, each with its distance.
 
-    `turns` are the uses of a column in only some runs. `Unseen` has those of a table.
+    `possible` are the uses that matter only to this change. `Unseen` has those of any change.
     """
 
     root: NodeReference
@@ -48,7 +48,7 @@ class Affects(NamedTuple):
     truncated: bool
     tables: dict[DatasetName, int]
     last_written: dict[DatasetName, int]
-    turns: list[PossibleUse]
+    possible: list[PossibleUse]
 
 
 def affected_by(
@@ -66,10 +66,12 @@ def affected_by(
     tables = _existing(past.view, found)
     written = {t.name: t.lifecycle.current.time for t in tables.values() if t.lifecycle.current}
     columns = {h.path.node.dataset: c for k, h in found.tables.items() if (c := found.used.get(k))}
-    rows = _rows(past, unseen, found, tables, turns := turns_with_columns(past, columns))
+    possible = turns_with_columns(past, columns)
+    possible += unseen.writers_due_again(distances, found.dropped)
+    rows = _rows(past, unseen, found, tables, possible)
     certain = {(row.namespace, row.name) for row in rows if row.kind == "job" and row.certain}
-    turns = [each for each in turns if each.job not in certain]
-    return Affects(node_reference(start), rows, found.truncated, distances, written, turns)
+    possible = [each for each in possible if each.job not in certain]
+    return Affects(node_reference(start), rows, found.truncated, distances, written, possible)
 
 
 def rows_below(
@@ -93,16 +95,17 @@ def _rows(
     unseen: Unseen,
     found: Reach,
     tables: dict[str, Dataset],
-    turns: Iterable[PossibleUse] = (),
+    possible: Iterable[PossibleUse] = (),
 ) -> list[Affected]:
     view, alive = past.view, found.alive
     hits = {hit.path.node.dataset: hit for hit in found.tables.values()}
+    in_use = only_dropped_for_now(past, found.dropped)
     read = alive | {
-        k: h for k, h in found.tables.items() if k not in alive and _is_temporary(past, h.path.node)
+        key: hit for key, hit in found.tables.items() if hit.path.node.dataset in in_use
     }
     readers = Readers(past, [hit.path.node.dataset for hit in read.values()], with_charts=False)
     used = readers.last_uses(tables.values())
-    possible = *unseen.readers(hits), *turns
+    possible = *unseen.readers(hits), *possible
     unread = ((u.job, hits[u.table]._replace(doubt=u.doubt.reason)) for u in possible)
     jobs = [*found.jobs, *_last_readers(found, read, readers), *unread]
     affected = [
@@ -132,12 +135,6 @@ def doubts_in(rows: Iterable[Affected]) -> Iterator[Doubt]:
 
 def breaks_any(rows: Iterable[Affected]) -> bool:
     return any(row.certain and not row.test for row in rows)
-
-
-def _is_temporary(past: Past, node: GraphNode) -> bool:
-    """Such a table counts as dropped, but the jobs that use it go on running."""
-    known = past.summaries([node.dataset]).get(node.dataset)
-    return bool(known and known.metadata and is_passed_through(known.metadata, known.lifecycle))
 
 
 def _uses_of_views(
@@ -178,9 +175,9 @@ def _of_column(past: Past, root: DatasetNode, column: str, options: reach.WalkOp
 
 
 def _on_edges(past: Past, graph: Graph, hits: dict[str, Hit]) -> Iterator[tuple[JobName, Hit]]:
-    """A job whose output is gone, and leads nowhere, has nothing left to break."""
-    past.summaries({node.dataset for node in graph.nodes if node.deleted})
-    leading = {node.key for node in graph.nodes if not node.deleted or _is_temporary(past, node)}
+    """A job whose output is gone, and leads nowhere, may have ended with it."""
+    in_use = only_dropped_for_now(past, {node.dataset for node in graph.nodes if node.deleted})
+    leading = {node.key for node in graph.nodes if not node.deleted or node.dataset in in_use}
     leading.update(edge.source for edge in graph.edges)
     for edge in graph.edges:
         if edge.source in hits and edge.target in leading:

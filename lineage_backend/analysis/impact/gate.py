@@ -78,8 +78,8 @@ def impact_of(
     truncated = any(each.truncated for each in found)
     # No filter but the depth can clear a reader of which it is not known what it writes.
     near = {t for each in found for t, hops in each.tables.items() if hops < (filters.depth or inf)}
-    of_columns = (use.doubt for each in found for use in each.turns if use.table in near)
-    doubts = [*unseen.doubts_of_readers(near), *of_columns, *doubts_in(kept)]
+    possible = (use.doubt for each in found for use in each.possible if use.table in near)
+    doubts = [*unseen.doubts_of_readers(near), *possible, *doubts_in(kept)]
     judged = judgement(breaks_any(kept), doubts, truncated)
     left_out, tell = len(rows) - len(kept), whom_to_tell(kept)
     return Impact(found[0].root, roots, kept, left_out, truncated, tell, **judged)

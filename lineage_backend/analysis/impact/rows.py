@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from lineage_backend.core.times import format_optional_time
 from lineage_backend.lineage.paths import NodePath, titles
-from lineage_backend.naming.names import JobName
+from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend_client.replies.changes import Affected, AffectedKind
 
 
@@ -46,6 +46,10 @@ class Reach(NamedTuple):
         return {
             k: h for k, h in self.tables.items() if not (h.path.previous and h.path.node.deleted)
         }
+
+    @property
+    def dropped(self) -> set[DatasetName]:
+        return {hit.path.node.dataset for hit in self.tables.values() if hit.path.node.deleted}
 
 
 def row_of(

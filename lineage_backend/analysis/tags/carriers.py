@@ -1,6 +1,6 @@
 """Where the values of tagged tables and columns go."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from lineage_backend.core.walk import Path
 from lineage_backend.lineage.graph import GraphNode
 from lineage_backend.lineage.paths import NodePath, titles
 from lineage_backend.naming.keys import split_key
+from lineage_backend.naming.names import DatasetName
 from lineage_backend.store.catalog import lookup, search_index
 from lineage_backend.store.connection.generations import View
 from lineage_backend.store.history import health
@@ -59,6 +60,7 @@ def trace_tag(view: View, tag: str, limit: int) -> Tagged:
     unseen, names = Unseen(past), {path.node.dataset for path in tables.values()}
     unread, unknown = unseen.readers(names), listed(spread.unknown.values())
     unread += turns_with_columns(past, reach.columns_by_name(spread.carriers.values()))
+    unread += unseen.writers_due_again(names, _dead_ends(tables.values()))
     exports = _exports(past, spread, tables, origins)
     blind_spots, count = _blind_spots(view, origins, unread)
     doubts = [
@@ -87,6 +89,12 @@ def trace_tag(view: View, tag: str, limit: int) -> Tagged:
         truncated=spread.truncated,
         **judgement(has_spread, doubts, spread.truncated),
     )
+
+
+def _dead_ends(paths: Collection[NodePath]) -> set[DatasetName]:
+    """Return the dropped tables that lead to no other."""
+    leading = {node.dataset for path in paths if not path.node.deleted for node in path.nodes}
+    return {path.node.dataset for path in paths} - leading
 
 
 def _doubt_of(table: TaggedNode) -> Doubt:
@@ -141,9 +149,7 @@ def _exports(
         for reader in readers.without_edges(path.node.dataset):
             own = columns.get(key, set())
             use = own is None or (own and readers.use_of(reader, own)) or spread.reasons.get(key)
-            if use and not (
-                path.node.deleted or reader.statement.writes or is_test(reader.statement)
-            ):
+            if use and not (reader.statement.writes or is_test(reader.statement)):
                 way, reason = [*titles(path), reader.job.name], None if use is True else use
                 found.append(Export(*reader.job, way, origins.tags_of(path), reason))
     found.sort(key=lambda each: (each.reason is not None, len(each.path), each.name, each.path))

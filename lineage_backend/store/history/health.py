@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 from lineage_backend.core.passwords import without_passwords
 from lineage_backend.core.times import END_OF_TIME, now
 from lineage_backend.model.datasets import DatasetSummary
+from lineage_backend.model.edges import PairSummary
 from lineage_backend.model.jobs import JobSummary
 from lineage_backend.model.lifecycle import RECENT_VERSIONS
 from lineage_backend.model.schedules import Schedule, may_be_resting, schedule_of
@@ -131,6 +132,15 @@ def schedules_of_resting_jobs(
     rows = view.collected("health/list_resting_jobs", **wanted)
     resting = (JobName(namespace, name) for namespace, name in rows if name)
     return _schedules(view, "list_run_times", {view.ids.job(job): job for job in resting})
+
+
+def interrupted_pairs(
+    view: View, sources: Iterable[DatasetName]
+) -> list[tuple[PairSummary, list[int]]]:
+    """Return each with the times of its last statements."""
+    ids = list(map(view.ids.dataset, sources))
+    rows = view.collected("past/list_interrupted_pairs", ids=ids, limit=RUNS_COMPARED)
+    return [(packing.PAIR.unpack(packed), times[::-1]) for packed, times in rows if packed]
 
 
 def sole_writers(view: View, datasets: Iterable[DatasetName]) -> dict[DatasetName, JobName]:

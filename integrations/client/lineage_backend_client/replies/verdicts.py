@@ -19,6 +19,7 @@ DoubtKind = Literal[
     "stale_source",
     "may_not_run",
     "some_runs",
+    "dropped_output",
 ]
 
 
