@@ -5,6 +5,6 @@ MATCH (node:Dataset|Column|Alias|Version|Exposure {id: row[1]})
 WHERE row[0] IN labels(node)
 SET node.namespace = node.loaded[1], node.name = node.loaded[2], node.loose_name = node.loaded[3]
 REMOVE node.summary, node.updated, node.dropped, node.listing, node.sort_name, node.catalogs,
-  node.written
+  node.written, node.last_word
 WITH node WHERE node.loaded IS NULL AND node.loaded_name IS NULL
 DETACH DELETE node

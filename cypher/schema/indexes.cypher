@@ -26,6 +26,7 @@ CREATE INDEX lineage_alias_name IF NOT EXISTS FOR (n:Alias) ON (n.loose_name);
 CREATE INDEX lineage_alias_key IF NOT EXISTS FOR (n:Alias) ON (n.loose_key);
 CREATE INDEX lineage_dataset_name IF NOT EXISTS FOR (n:Dataset) ON (n.loose_name);
 CREATE INDEX lineage_dataset_key IF NOT EXISTS FOR (n:Dataset) ON (n.loose_key);
+CREATE INDEX lineage_dataset_word IF NOT EXISTS FOR (n:Dataset) ON (n.last_word);
 CREATE INDEX lineage_datasets IF NOT EXISTS FOR (n:Dataset) ON (n.listing, n.sort_name);
 CREATE INDEX lineage_edits_of_resource IF NOT EXISTS FOR (n:Edit) ON (n.resource);
 CREATE INDEX lineage_edits_of_user IF NOT EXISTS FOR (n:Edit) ON (n.user);

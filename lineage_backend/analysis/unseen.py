@@ -20,6 +20,7 @@ from lineage_backend_client.replies.common import NodeReference
 from lineage_backend_client.replies.verdicts import Doubt
 from .dropped_outputs import InterruptedUse, due_again, interrupted_uses
 from .observations import is_test
+from .other_spellings import uses_of_other_spellings
 from .references import dataset_reference
 from .set_aside import Contents, contents_of, described
 from .synced_sources import synced_sources
@@ -54,6 +55,7 @@ class Unseen:
         self._is_restoring, self._is_outdated, self._set_aside, self._unread_jobs, _ = unseen
         self._turns = _ByTable(partial(turns_with_tables, past))
         self._interrupted = _ByTable(partial(interrupted_uses, past))
+        self._other_spellings = _ByTable(partial(uses_of_other_spellings, past))
         self.sources = synced_sources(unseen.sync_jobs, past.view.ids.rules)
 
     def doubts_of_readers(self, tables: Collection[DatasetName]) -> list[Doubt]:
@@ -77,7 +79,8 @@ class Unseen:
                 if table in inputs or self._is_named(table, sql.mentions.read, sql.namespace):
                     found.append(self._use(job, table, sql, f"names {table.name}"))
         retired = (each for each in self._interrupted.of(tables) if not each.has_edge)
-        return [*found, *self._turns.of(tables), *due_again(self._past, retired)]
+        found += (*self._turns.of(tables), *due_again(self._past, retired))
+        return [*found, *self._other_spellings.of(tables)]
 
     def writers_due_again(
         self, tables: Collection[DatasetName], dropped: Collection[DatasetName]

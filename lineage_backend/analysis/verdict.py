@@ -10,6 +10,7 @@ _REMEDIES: dict[DoubtKind, str] = {
     "unread_sql": "Send its SQL rendered and with its dialect, or name its inputs and outputs.",
     "some_runs": "Give those runs a job of their own, or a parent run together with the others.",
     "dropped_output": "Delete the job if it has ended, or wait until it is dormant.",
+    "other_name": "Join the names with an alias or a rewrite, or else `sync` the other table.",
     "set_aside": "Mend the cause and run `set-aside --retry`, or `purge` the event.",
     "column_lineage": "Send its SQL or its whole column lineage, and its tables' schemas.",
     "earlier_rows": "Rebuild the table, or report an OVERWRITE or a TRUNCATE of it.",

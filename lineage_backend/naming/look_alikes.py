@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, islice
 from typing import Literal, NamedTuple, TypeVar
 
+from more_itertools import map_reduce
 from msgspec import Struct
 
 from .names import DatasetName
@@ -47,13 +48,41 @@ class NameHint(Struct, frozen=True):
 
 def name_hints(datasets: Iterable[Usage], rules: Rules) -> list[NameHint]:
     listed = sorted(datasets)
-    free = [
-        each
-        for each in listed
-        if not (rules.is_kept_apart(each.name) or is_in_warehouse(each.name))
-    ]
+    free = [each for each in listed if _is_free(each.name, rules)]
     kinds = _two_namespaces(free), _numbered(free), _broken_chains(free), _two_catalogs(listed)
     return [hint for hints in kinds for hint in islice(hints, _MOST_OF_A_KIND)]
+
+
+def last_word(dataset: DatasetName) -> str:
+    """All look-alikes share it."""
+    return _words(dataset)[-1]
+
+
+def other_spellings(
+    tables: Iterable[DatasetName], others: Iterable[DatasetName], rules: Rules
+) -> Iterator[tuple[DatasetName, DatasetName]]:
+    """Pair each table with the others that may mean it: one name ends with all of the other.
+
+    A gate rests on this, so it is stricter than a hint. Many databases have a `public.users`.
+    """
+    by_word = map_reduce((e for e in others if _is_free(e, rules)), last_word, _with_words)
+    for table, own in (_with_words(each) for each in tables if _is_free(each, rules)):
+        alike = [
+            other
+            for other, theirs in by_word.get(own[-1], ())
+            if own[-len(theirs) :] == theirs[-len(own) :]
+            and (other.namespace == table.namespace or (own[1:] and theirs[1:]))
+        ]
+        yield from ((table, each) for each in alike if len(alike) <= _MOST_NAMESPACES)
+
+
+def _is_free(dataset: DatasetName, rules: Rules) -> bool:
+    """Neither a setting nor a catalog says that it is a dataset of its own."""
+    return not (rules.is_kept_apart(dataset) or is_in_warehouse(dataset))
+
+
+def _with_words(dataset: DatasetName) -> tuple[DatasetName, list[str]]:
+    return dataset, _words(dataset)
 
 
 def _two_namespaces(datasets: list[Usage]) -> Iterator[NameHint]:
@@ -96,12 +125,12 @@ def _broken_chains(datasets: list[Usage]) -> Iterator[NameHint]:
     starts = [each.name for each in datasets if each.is_read and not each.is_written]
     by_last_word = defaultdict(list)
     for end in ends:
-        by_last_word[_words(end)[-1]].append(end)
+        by_last_word[last_word(end)].append(end)
     written = set(ends)
     for start in starts:
         folder = DatasetName(start.namespace, start.name.rpartition("/")[0])
         alike = [folder] if is_path(start) and folder in written else []
-        candidates = by_last_word[_words(start)[-1]][:_MOST_NAMESPACES]
+        candidates = by_last_word[last_word(start)][:_MOST_NAMESPACES]
         for end in [*alike, *(end for end in candidates if _look_alike(start, end))][:1]:
             setting = {"namespace": start.namespace, "name": re.escape(start.name)}
             setting |= {"to_namespace": end.namespace} if end.namespace != start.namespace else {}

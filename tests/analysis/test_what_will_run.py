@@ -35,7 +35,6 @@ def test_nothing_that_a_job_is_going_to_read_is_free_to_change(graph, seed):
             for route, asked in questions(job):
                 if graph.answer(route, **asked)["verdict"] == "no":
                     denied[job.name, route] = asked, events[until]["eventTime"], job
-    for e in denied.items():
     assert denied == {}
     unread = (job.extra for job in jobs if job.turn != "table")
     assert {graph.answer("impact", name)["verdict"] for name in unread} == {"no"}

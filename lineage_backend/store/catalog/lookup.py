@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from lineage_backend.model.datasets import DatasetSummary
-from lineage_backend.naming.look_alikes import Usage
+from lineage_backend.naming.look_alikes import Usage, last_word
 from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend_client.replies.common import RunState
 from ..connection import packing
@@ -80,6 +80,13 @@ def by_last_part(view: View, names: Iterable[str]) -> Endings:
         for is_alive in (True, False)
     )
     return Endings(alive, dropped, sorted(JobName(*job) for job in jobs))
+
+
+def only_read(view: View, like: Iterable[DatasetName]) -> set[DatasetName]:
+    """Return the datasets of no known origin that end in the same word as any of these."""
+    ids = sorted({view.ids.loose(last_word(name)) for name in like})
+    rows = view.collected("lookup/list_only_read", ids=ids)
+    return {DatasetName(*row) for row in rows if None not in row}
 
 
 def datasets_of_jobs(

@@ -14,6 +14,7 @@ from lineage_backend.model.order import Stamped
 from lineage_backend.model.terms import Term, TermSummary
 from lineage_backend.model.uses import counts_by_user
 from lineage_backend.naming.keys import table_key
+from lineage_backend.naming.look_alikes import last_word
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.openlineage.facets import SYNC_JOBS
 from ..catalog.search_index import stale_row
@@ -62,6 +63,7 @@ def set_dataset(changes: Changes, old: DatasetSummary | None, new: DatasetSummar
         listing = ids.namespace(name.namespace)
         properties |= _naming(ids, name, ids.rules.key(name))
         properties |= {"listing": listing, "sort_name": sort_name(name.name)}
+        properties["last_word"] = ids.loose(last_word(name))
         changes.add("count_members", [listing, 1, 0])
     if dropped != was_dropped:
         properties["dropped"] = dropped

@@ -14,7 +14,7 @@ from .ids import Ids
 
 Answer = TypeVar("Answer")
 # Raise it with any change to what is stored or derived; see `migrations.py`.
-FORMAT = 13
+FORMAT = 14
 
 
 class Generation(NamedTuple):

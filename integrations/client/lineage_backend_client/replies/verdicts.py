@@ -20,6 +20,7 @@ DoubtKind = Literal[
     "may_not_run",
     "some_runs",
     "dropped_output",
+    "other_name",
 ]
 
 
