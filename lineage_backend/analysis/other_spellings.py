@@ -1,4 +1,4 @@
-"""Jobs that may read a table under another name, such as through a replica's host.
+"""Jobs that may read a table under another name, such as a replica's or a subfolder's.
 
 No rule can join such names. But a dataset that is read, and that nothing writes or defines, comes
 from somewhere.
@@ -6,7 +6,7 @@ from somewhere.
 
 from collections.abc import Iterator, Set
 
-from lineage_backend.naming.look_alikes import other_spellings
+from lineage_backend.naming.look_alikes import nested_paths, other_spellings
 from lineage_backend.naming.names import DatasetName
 from lineage_backend.store.catalog import lookup
 from lineage_backend.store.history.past import Past
@@ -17,13 +17,15 @@ from .verdict import doubt
 
 
 def uses_of_other_spellings(past: Past, tables: Set[DatasetName]) -> Iterator[PossibleUse]:
-    view = past.view
-    others = lookup.only_read(view, tables)
-    if not (pairs := sorted(other_spellings(tables - others, others, view.ids.rules))):
+    view, others = past.view, lookup.only_read(past.view, tables)
+    made = tables - others
+    pairs = dict.fromkeys(other_spellings(made, others, view.ids.rules), "may be")
+    pairs |= dict.fromkeys(nested_paths(made, others), "may share files with")
+    if not pairs:
         return
     readers = Readers(past, {other for _, other in pairs})
-    for table, other in pairs:
-        reason = f"{other.name} ({other.namespace}) has no known writer, and may be {table.name}"
+    for (table, other), how in sorted(pairs.items()):
+        reason = f"{other.name} ({other.namespace}) has no known writer, and {how} {table.name}"
         reference = dataset_reference(view.ids.rules.key(table), table)
         jobs = {each.job for each in readers.of[other] if each.job and not is_own_test(each)}
         yield from (

@@ -2,6 +2,7 @@
 
 Two events are alike if all that the rules read of them is equal, but for their time and their run.
 A statement is a repeat if a later one, begun after its end, is made of like events in like order.
+One repeat of each kind stays if its job has left that kind and come back, which shows its turns.
 A heartbeat is a repeat if its run's next event is alike, and it is not the run's first.
 """
 
@@ -14,6 +15,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from lineage_backend.model.checks import name_of
+from lineage_backend.naming.names import JobName
 from lineage_backend.openlineage.documents import canonical_text
 from lineage_backend.openlineage.events import Event, EventType
 from lineage_backend.openlineage.facets import CheckResult
@@ -62,6 +64,8 @@ class Repeats:
         self._text_of = text_of
         self._readings: dict[str, _Reading] = {}
         self._begun_at: dict[bytes, int] = {}
+        self._next_of_job: dict[JobName, bytes] = {}
+        self._with_earlier_turn: set[bytes] = set()
         self._heartbeats: list[str] = []
         self._statements: list[Repeat] = []
 
@@ -81,8 +85,21 @@ class Repeats:
         if reading.unread == 0:
             del self._readings[statement]
             reading.close_instant(self._text_of, is_first=True)
-            if self._begun_at.setdefault(reading.likeness, event.time) > reading.latest_time:
+            begun_at = self._begun_at.setdefault(likeness := reading.likeness, event.time)
+            ends_a_turn = self._is_followed_by_another_kind(event, likeness)
+            if begun_at <= reading.latest_time:
+                return
+            if ends_a_turn and likeness not in self._with_earlier_turn:
+                self._with_earlier_turn.add(likeness)
+            else:
                 self._statements.append(Repeat(statement, reading.kept))
+
+    def _is_followed_by_another_kind(self, event: Event, likeness: bytes) -> bool:
+        if not (event.job and event.run):
+            return False
+        following = self._next_of_job.get(event.job.name, likeness)
+        self._next_of_job[event.job.name] = likeness
+        return following != likeness
 
     def take(self) -> tuple[list[str], list[Repeat]]:
         """Return the heartbeats and the statements found since the last call."""

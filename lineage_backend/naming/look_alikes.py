@@ -5,7 +5,7 @@ No rule can know these, so they are only suggestions.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from itertools import combinations, islice
 from typing import Literal, NamedTuple, TypeVar
 
@@ -74,6 +74,22 @@ def other_spellings(
             and (other.namespace == table.namespace or (own[1:] and theirs[1:]))
         ]
         yield from ((table, each) for each in alike if len(alike) <= _MOST_NAMESPACES)
+
+
+def nested_paths(
+    tables: Set[DatasetName], others: Set[DatasetName]
+) -> Iterator[tuple[DatasetName, DatasetName]]:
+    """Pair each path with the others that hold it, or lie in it."""
+    for table in filter(is_path, tables):
+        yield from ((table, each) for each in enclosing(table) if each in others)
+    for other in filter(is_path, others):
+        yield from ((each, other) for each in enclosing(other) if each in tables)
+
+
+def enclosing(path: DatasetName) -> list[DatasetName]:
+    """Without the top of the bucket: what reads that, such as a sensor, hardly reads all in it."""
+    ends = (at for at, character in enumerate(path.name) if character == "/" and at)
+    return [path._replace(name=path.name[:at]) for at in ends]
 
 
 def _is_free(dataset: DatasetName, rules: Rules) -> bool:

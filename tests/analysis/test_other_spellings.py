@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.builders import NAMESPACE, dataset_event, instant, run, table
+from tests.support.builders import LAKE, NAMESPACE, dataset_event, instant, path, run, table
 
 DAY = 86_400
 ORDERS, REPLICA = "shop.public.orders", "postgres://replica:5432"
@@ -68,3 +68,20 @@ def test_a_table_that_may_be_read_under_another_name_is_not_unused(graph):
     assert unused() == [ORDERS]
     graph.send(run("report", [table(ORDERS, REPLICA)]).completed(3 * DAY))
     assert unused() == []
+
+
+@pytest.mark.parametrize(
+    ("read", "verdict"),
+    [
+        ("raw/orders/eu", "cannot_tell"),
+        ("raw/orders/latest.csv", "cannot_tell"),
+        ("raw", "cannot_tell"),
+        ("raw/orders_old", "no"),
+        ("/", "no"),
+    ],
+)
+def test_a_folder_may_be_read_in_part_or_with_others(graph, read, verdict):
+    graph.send(run("load", writes=[path("raw/orders")]).completed(1))
+    graph.send(run("report", [path(read)]).completed(2))
+    reply = graph.client.get(f"/api/v1/graph/impact?namespace={LAKE}&name=raw/orders").json
+    assert reply["verdict"] == verdict

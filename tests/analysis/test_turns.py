@@ -206,3 +206,9 @@ def test_a_tagged_column_that_is_exported_once_a_week_may_get_out(graph):
         "cannot_tell",
         ["some_runs"],
     )
+
+
+def test_prune_keeps_enough_to_show_a_turn(graph, cli):
+    graph.send_batch(nights(range(31), ["report"]))
+    assert cli("prune", "--older-than", instant(31 * DAY)).exit_code == 0
+    assert (len(graph.exported()), doubts_of(graph, "archive")) == (4, IN_DOUBT)

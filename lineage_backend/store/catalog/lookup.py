@@ -1,14 +1,16 @@
 """Finds datasets by name, and reads their columns and their jobs."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 from lineage_backend.model.datasets import DatasetSummary
-from lineage_backend.naming.look_alikes import Usage, last_word
+from lineage_backend.naming.look_alikes import Usage, enclosing, last_word
 from lineage_backend.naming.names import DatasetName, JobName
+from lineage_backend.naming.paths import is_path
 from lineage_backend_client.replies.common import RunState
 from ..connection import packing
 from ..connection.generations import View
+from ..connection.ids import sort_name
 from ..graph.hidden_edges import hidden_edges
 
 
@@ -82,10 +84,15 @@ def by_last_part(view: View, names: Iterable[str]) -> Endings:
     return Endings(alive, dropped, sorted(JobName(*job) for job in jobs))
 
 
-def only_read(view: View, like: Iterable[DatasetName]) -> set[DatasetName]:
-    """Return the datasets of no known origin that end in the same word as any of these."""
-    ids = sorted({view.ids.loose(last_word(name)) for name in like})
-    rows = view.collected("lookup/list_only_read", ids=ids)
+def only_read(view: View, like: Collection[DatasetName]) -> set[DatasetName]:
+    """Return those of no known origin that end as one of these does, or lie around a path."""
+    ids, paths = view.ids, list(filter(is_path, like))
+    wanted = {
+        "words": list({ids.loose(last_word(name)) for name in like}),
+        "ids": list({ids.dataset(folder) for each in paths for folder in enclosing(each)}),
+        "folders": [[ids.namespace(namespace), sort_name(f"{name}/")] for namespace, name in paths],
+    }
+    rows = view.collected("lookup/list_only_read", wanted=wanted) if like else []
     return {DatasetName(*row) for row in rows if None not in row}
 
 
