@@ -39,18 +39,23 @@ class Schedule(NamedTuple):
 def schedule_of(times: Sequence[int]) -> Schedule:
     """`times` has at least one, and the latest last. A single burst shows no schedule."""
     is_known = len(times) >= _LEAST_HISTORY and times[-1] - times[0] >= HOUR
-    return Schedule(times[-1], longest_gap(times) if is_known else None)
+    return Schedule(times[-1], _longest_gap(times) if is_known else None)
 
 
 def may_be_resting(times: Sequence[int], now: int) -> bool:
     """Tell whether these are too close together to say if the wait since is usual."""
-    return len(times) > 1 and times[-1] - times[0] < DAY and now - times[-1] > longest_gap(times)
+    return len(times) > 1 and times[-1] - times[0] < DAY and now - times[-1] > _longest_gap(times)
+
+
+def is_to_come_again(times: Sequence[int], now: int) -> bool:
+    """Tell whether something has come more than once, and is not overdue."""
+    return len(set(times)) > 1 and not Schedule(times[-1], _longest_gap(times)).is_overdue(now)
 
 
 def is_to_go_on(times: Sequence[int], now: int) -> bool:
-    """Tell whether something has come more than once, and has not stopped since."""
-    return len(set(times)) > 1 and not Schedule(times[-1], longest_gap(times)).has_stopped(now)
+    """Likewise, and has not stopped. That takes longer."""
+    return len(set(times)) > 1 and not Schedule(times[-1], _longest_gap(times)).has_stopped(now)
 
 
-def longest_gap(times: Sequence[int]) -> int:
+def _longest_gap(times: Sequence[int]) -> int:
     return int(max(map(sub, times[1:], times)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lineage_backend.core.times import DAY
 from lineage_backend.naming.names import DatasetName
-from .schedules import Schedule, longest_gap
+from .schedules import Schedule, is_to_come_again
 
 # What a job has done once, and for no longer than a week, may be its work at the end of a month.
 _LONGEST_TURN = 7 * DAY
@@ -44,7 +44,7 @@ class JobHistory:
         own = sum(_count_between(each.times, times) for each in some if each.are_successes)
         if not some or _count_between(self._successes, times) <= own:
             return False
-        return not Schedule(times[-1], longest_gap(times)).is_overdue(self._successes[-1])
+        return is_to_come_again(times, self._successes[-1])
 
     def may_come_back_to(self, some: Collection[LikeRuns]) -> bool:
         """It has gone back to what it did before these, so they were no change for good."""

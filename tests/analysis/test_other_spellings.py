@@ -85,3 +85,14 @@ def test_a_folder_may_be_read_in_part_or_with_others(graph, read, verdict):
     graph.send(run("report", [path(read)]).completed(2))
     reply = graph.client.get(f"/api/v1/graph/impact?namespace={LAKE}&name=raw/orders").json
     assert reply["verdict"] == verdict
+
+
+def test_a_source_may_be_written_under_another_name(graph):
+    def doubts():
+        reply = graph.answer("why", "totals", as_of=instant(3))
+        return reply["verdict"], [each["kind"] for each in reply["doubts"]]
+
+    graph.send(run("report", [table(ORDERS, REPLICA)], ["totals"]).completed(2))
+    assert doubts() == ("no", [])
+    graph.send(run("load", writes=[ORDERS]).failed(1))
+    assert doubts() == ("cannot_tell", ["other_name"])

@@ -212,3 +212,14 @@ def test_prune_keeps_enough_to_show_a_turn(graph, cli):
     graph.send_batch(nights(range(31), ["report"]))
     assert cli("prune", "--older-than", instant(31 * DAY)).exit_code == 0
     assert (len(graph.exported()), doubts_of(graph, "archive")) == (4, IN_DOUBT)
+
+
+def test_a_table_that_is_read_each_quarter_is_not_unused_in_between(graph):
+    def unused():
+        return {each["name"] for each in graph.answer("unused")["tables"]}
+
+    graph.send_batch(run("load", writes=["t"]).completed(-day * DAY) for day in range(100, 200, 10))
+    graph.send_batch(run("close", ["t"]).completed(-day * DAY) for day in (251, 160))
+    assert unused() == set()
+    graph.send_batch(run("load", writes=["t"]).completed(-day * DAY) for day in range(0, 100, 10))
+    assert unused() == {"t"}

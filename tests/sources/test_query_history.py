@@ -12,6 +12,7 @@ from benchmarks.databases import is_installed, running_database
 from lineage_backend.model.uses import counts_by_user, merged_uses
 from lineage_backend.openlineage.facets import Use
 from lineage_backend.sql.shapes import emptied_tables, without_literals
+from tests.support.amundsen import key, reads
 from tests.support.builders import NAMESPACE, having, instant, query, run, table
 from tests.support.graph import finish_replay
 
@@ -324,3 +325,9 @@ def test_a_weekly_insert_may_be_affected_although_its_table_is_filled_anew_each_
         load(nightly, *[weekly] * (day % 7 == 0), at=day * DAY)
     reply = graph.answer("impact", "s.b")
     assert (reply["verdict"], reply["doubts"][0]["kind"]) == ("cannot_tell", "dropped_output")
+
+
+def test_a_log_says_which_columns_the_people_of_databuilders_counts_read(read, graph, amundsen):
+    amundsen.load(reads("ada", key("orders"), 50), reads("eve", key("orders"), 3))
+    assert users(graph, "s.orders") == {"ada": 6, "bob": 2, "eve": 3}
+    assert graph.answer("impact", "s.orders", column="note")["verdict"] == "no"

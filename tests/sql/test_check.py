@@ -1,5 +1,6 @@
 """`check` of plain SQL: what it binds, whom it blames, and its comment."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from lineage_backend.naming.keys import table_key
 from lineage_backend.naming.names import DatasetName
 from tests.support.amundsen import feeds
-from tests.support.builders import NAMESPACE
+from tests.support.builders import NAMESPACE, flow, run, script
 
 PLACE = "--namespace", NAMESPACE, "--database", "shop"
 FILES = {
@@ -90,3 +91,65 @@ def test_a_change_reaches_a_table_that_only_databuilder_knows(check, amundsen, r
     amundsen.load(feeds(paid, report))
     said = check(paid=FILES["paid"].replace("100", "10")).output
     assert f"s.{report.rpartition('/')[2]}`" in said, said
+
+
+DROP_COLUMN, DROP_TABLE = "alter table s.t drop column c", "drop table s.t"
+TABLES = script("ddl", "create table s.t (id int, c int, x int); create table s.u (id int)")
+
+
+def migrated(cli, change):
+    Path("change.sql").write_text(change)
+    reply = json.loads(
+        cli("check", "change.sql", "--namespace", NAMESPACE, "--format", "json").stdout
+    )
+    jobs = {row["name"] for each in reply["removed"] for row in each["affected"]}
+    return reply["verdict"], jobs
+
+
+@pytest.mark.parametrize(
+    ("text", "needs_the_column", "needs_the_table"),
+    [
+        ("insert into s.t (id, c) select id, id from s.u", True, True),
+        ("insert into s.t (id, x) select id, id from s.u", False, True),
+        ("insert into s.t values (1, 2, 3)", True, True),
+        ("update s.t set c = 1", True, True),
+        ("delete from s.t where id < 3", False, True),
+        ("insert into s.t (id) values (1); select 1 as c", False, True),
+        ("copy s.t (id, c) from '/data/t.csv'", True, True),
+        (
+            "merge into s.t using s.u on t.id = u.id when matched then update set c = 1",
+            True,
+            True,
+        ),
+        ("create table s.t as select id, id as c, id as x from s.u", False, False),
+    ],
+)
+def test_a_job_that_writes_what_a_migration_drops_would_fail(
+    graph, cli, text, needs_the_column, needs_the_table
+):
+    graph.send(TABLES, run("fill", facets=script("", text)["job"]["facets"]).completed(5))
+    for change, is_needed in (DROP_COLUMN, needs_the_column), (DROP_TABLE, needs_the_table):
+        assert migrated(cli, change) == (("yes", {"fill"}) if is_needed else ("no", set())), change
+
+
+def test_a_writer_with_no_sql_may_fail_until_it_has_stopped(graph, cli):
+    graph.send(TABLES, *(run("stream", writes=["s.t"]).completed(n * 86_400) for n in (1, 2)))
+    assert migrated(cli, DROP_COLUMN) == ("cannot_tell", {"stream"})
+    graph.send(flow("s.x", "s.y", at=9 * 86_400))
+    assert migrated(cli, DROP_COLUMN) == ("no", set())
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("insert into s.t (id, c) select id, id from s.u", "yes"),
+        ("insert into s.t (id, c) values (1, 2)", "no"),
+        ("alter table s.t add column d int; update s.t set c = 1", "no"),
+    ],
+    ids=["a script", "a seed", "a migration"],
+)
+def test_a_loaded_file_that_writes_the_column_counts_unless_it_runs_only_once(
+    graph, cli, text, verdict
+):
+    graph.send(TABLES, script("earlier.sql", text, at=2))
+    assert migrated(cli, DROP_COLUMN)[0] == verdict

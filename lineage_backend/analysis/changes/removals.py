@@ -15,6 +15,7 @@ from ..impact.affected import affected_by
 from ..impact.reach import DEFAULT_LIMIT, WalkOptions
 from ..references import dataset_reference
 from ..unseen import Unseen
+from .broken_writers import broken_writers
 from .outcomes import Outcomes
 from .proposals import Request
 from .writers import Writers
@@ -30,6 +31,7 @@ class Removals:
         without = map(past.view.ids.pair, writers.replaced | outcomes.unharmed)
         self._walking = WalkOptions(DEFAULT_LIMIT, tuple(sorted(without)))
         self._jobs = {each.job for each in request.changed} | request.deleted
+        self._dropped_by_ddl = {dropped for each in request.changed for dropped in each.dropped}
 
     def found(self) -> list[SqlRemoval]:
         view, gone = self._past.view, list(dict.fromkeys(self._gone()))
@@ -97,7 +99,22 @@ class Removals:
         )
         return [
             *filter(self.is_left, found.affected),
+            *filter(self.is_left, self._writers_of(node.full_name, column, found.affected)),
             *self._changed_readers(node.full_name, column),
+        ]
+
+    def _writers_of(
+        self, table: DatasetName, column: str | None, listed: list[Affected]
+    ) -> list[Affected]:
+        if (table, column) not in self._dropped_by_ddl:
+            return []
+        sure = {(row.namespace, row.name) for row in listed if row.certain}
+        # A writer with no SQL is then most likely the scheduler's task for the job that goes.
+        goes_with_a_job = self._past.users([table])[table].writers & self._request.deleted
+        return [
+            row
+            for row in broken_writers(self._past, table, column)
+            if (row.namespace, row.name) not in sure and (row.certain or not goes_with_a_job)
         ]
 
     def _changed_readers(self, table: DatasetName, column: str | None) -> Iterator[Affected]:

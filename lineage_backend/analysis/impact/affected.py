@@ -33,6 +33,7 @@ from ..verdict import doubt
 from . import reach
 from .columns_below import columns_below
 from .dashboard_rows import dashboard_rows
+from .loaded_rows import feature_rows, reader_rows
 from .readers import Readers, is_own_test
 from .rows import Hit, Reach, past_the_table, row_of
 
@@ -115,6 +116,8 @@ def _rows(
         ),
         *dashboard_rows(view, found, alive, tables, [e for e in jobs if is_dashboard(e[0])]),
     ]
+    users = [row.name for row in affected if row.kind == "user"]
+    affected += (*feature_rows(view, found, tables), *reader_rows(view, found, tables, users))
     reading = [each for table in tables.values() for each in readers.of[table.name]]
     marked = {name for each in reading if is_own_test(each) for name in (each.job, *each.writes)}
     marked -= {each.job for each in reading if each.settled and not is_own_test(each)}

@@ -14,6 +14,7 @@ from lineage_backend.store.connection.generations import View
 from lineage_backend.store.history.past import Past, Period
 from lineage_backend_client.replies.health import Effect, Explanation, Finding
 from ..changes.over_time import ChangedLogic, changed_logic
+from ..other_spellings import doubts_of_sources
 from ..references import node_reference
 from ..unseen import Unseen
 from .causes import root_causes
@@ -67,15 +68,16 @@ def why(view: View, query: LineageQuery) -> Explanation:
         )
 
     findings = [Finding(**asdict(effect(c)), effects=list(map(effect, c.effects))) for c in causes]
-    doubts = Unseen(past).doubts_of_writers([node.dataset for node in graph.nodes])
+    upstream = {node.dataset for node in graph.nodes}
+    unwatched = [node for node in graph.nodes if _is_unwatched(datasets[node.key])]
+    doubts = Unseen(past).doubts_of_writers(upstream)
+    doubts += doubts_of_sources(view, {node.dataset for node in unwatched}, upstream)
     return Explanation(
         root=node_reference(first.node),
         roots=[node_reference(root.node) for root in roots.values()],
         findings=findings,
         checked=len(graph.nodes),
-        unwatched=[
-            node_reference(node) for node in graph.nodes if _is_unwatched(datasets[node.key])
-        ],
+        unwatched=list(map(node_reference, unwatched)),
         since=format_time(times.since),
         truncated=graph.truncated,
         **judged(findings, doubts, graph.truncated),

@@ -68,7 +68,8 @@ const record = ({ key, path, ...row }) => ({ ...row, path: path.join(" → ") })
 
 function nameOf(row) {
   if (row.kind === "dashboard") return html("a", { href: lineageOf(row) }, row.name);
-  return row.kind === "user" ? row.name : (row.kind === "job" ? jobLink : link)(row);
+  if (row.kind === "user" || row.kind === "feature") return row.name;
+  return (row.kind === "job" ? jobLink : link)(row);
 }
 
 const cells = (each) => [

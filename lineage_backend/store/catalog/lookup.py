@@ -84,15 +84,21 @@ def by_last_part(view: View, names: Iterable[str]) -> Endings:
     return Endings(alive, dropped, sorted(JobName(*job) for job in jobs))
 
 
-def only_read(view: View, like: Collection[DatasetName]) -> set[DatasetName]:
-    """Return those of no known origin that end as one of these does, or lie around a path."""
+def look_alikes(
+    view: View, like: Collection[DatasetName], *, are_written: bool
+) -> set[DatasetName]:
+    """Find those that end as one of these does, or lie above or below a path.
+
+    Unless they `are_written`, they are read and have no known origin.
+    """
     ids, paths = view.ids, list(filter(is_path, like))
     wanted = {
+        "are_written": are_written,
         "words": list({ids.loose(last_word(name)) for name in like}),
         "ids": list({ids.dataset(folder) for each in paths for folder in enclosing(each)}),
         "folders": [[ids.namespace(namespace), sort_name(f"{name}/")] for namespace, name in paths],
     }
-    rows = view.collected("lookup/list_only_read", wanted=wanted) if like else []
+    rows = view.collected("lookup/list_look_alikes", wanted=wanted) if like else []
     return {DatasetName(*row) for row in rows if None not in row}
 
 

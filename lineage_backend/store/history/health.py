@@ -167,6 +167,13 @@ def write_times(
     return {names[node]: times for node, times in found.items()}
 
 
+def run_times(view: View, jobs: Iterable[JobName]) -> dict[JobName, list[int]]:
+    """Return those of their last runs, the latest last."""
+    names = {view.ids.job(job): job for job in jobs}
+    found = _times(view, "list_run_times", list(names), END_OF_TIME, RUNS_COMPARED)
+    return {names[node]: times for node, times in found.items()}
+
+
 def unread_since(view: View, since: int) -> list[str]:
     """Return the keys of the written datasets that may have fed no other since then."""
     wanted = {"prefix": view.ids.prefix, "since": since, "audit": AUDIT_SCHEMA}

@@ -7,7 +7,7 @@ from msgspec import Struct
 from .common import DashboardReference, IsoTime, JobReference, NodeReference, RunReference
 from .verdicts import Judged
 
-AffectedKind = Literal["dataset", "column", "job", "metric", "dashboard", "user"]
+AffectedKind = Literal["dataset", "column", "job", "metric", "dashboard", "feature", "user"]
 ColumnState = Literal["present", "gone", "not_known"]
 DiffKind = Literal["dataset", "column", "edge", "column_edge", "logic", "reader"]
 

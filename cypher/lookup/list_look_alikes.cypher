@@ -1,6 +1,6 @@
-// $wanted: {words, ids, folders}. Returns [namespace, name] of the datasets that jobs have read, and that
-// nothing has written, defined or loaded: those with one of the `words` as their last, those with the
-// `ids`, and those in the `folders`, which are each a namespace's id and the start of a name.
+// $wanted: {words, ids, folders, are_written}. Returns [namespace, name] of the datasets with one of the
+// `words` as their last, with the `ids`, or in the `folders`, each a namespace's id and the start of a
+// name. Unless they `are_written`, jobs have read them, and nothing has written, defined or loaded them.
 CALL () {
   UNWIND $wanted.words AS word
   MATCH (dataset:Dataset)
@@ -20,6 +20,7 @@ CALL () {
   RETURN dataset
 }
 WITH dataset
-WHERE COUNT { (dataset)<-[:WRITES]-() } = 0 AND COUNT { (dataset)<-[:DESCRIBES]-() } = 0
-  AND COUNT { (dataset)<-[:READS]-() } > 0 AND dataset.loaded IS NULL
+WHERE CASE WHEN COUNT { (dataset)<-[:WRITES]-() } > 0 THEN $wanted.are_written AND dataset.dropped IS NULL
+  ELSE NOT $wanted.are_written AND dataset.loaded IS NULL AND COUNT { (dataset)<-[:DESCRIBES]-() } = 0
+    AND COUNT { (dataset)<-[:READS]-() } > 0 END
 RETURN collect([dataset.namespace, dataset.name])
