@@ -193,4 +193,5 @@ def test_prune_takes_runs_that_differ_in_a_filters_date_and_keeps_the_lineage(gr
     graph.client.post("/api/v1/prune", query_string={"before": instant(9)}).get_data()
     kept = [json.loads(text)["job"]["facets"]["sql"]["query"] for text in graph.exported()]
     finish_replay(database)
-    assert (kept, graph.formulas(MART)) == ([texts[2], texts[4]], before)
+    # The run before the odd one stays too: it shows that the job came back to its usual work.
+    assert (kept, graph.formulas(MART)) == ([texts[1], texts[2], texts[4]], before)
