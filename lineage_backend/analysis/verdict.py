@@ -19,6 +19,7 @@ _REMEDIES: dict[DoubtKind, str] = {
     "unfinished_graph": "Wait until `doctor` shows that it is finished.",
     "stale_source": "Mend the cause and `sync` again, or have `sync --forget` end the source.",
     "may_not_run": "Build it, to see whether the engine takes it.",
+    "not_judged": "Look for its uses in your jobs' code: the graph does not hold them.",
     "truncated": "Ask with a higher `limit`.",
 }
 _CUT_SHORT = "the walk was cut short, so there may be more"

@@ -114,6 +114,8 @@ class RunSql(Struct, frozen=True, array_like=True):
     # The routines and the tables whose changes change it.
     follows: frozenset[DatasetName] = _NO_DATASETS
     as_it_ran: AsItRan | None = None
+    # The routines that it calls, and of which no known body takes so many arguments.
+    unmatched_calls: frozenset[str] = frozenset()
 
     @property
     def written(self) -> frozenset[DatasetName]:

@@ -70,7 +70,8 @@ class _Reading:
         self._namespace: str | None = None
         self._is_view: dict[DatasetName, bool] = {}
         self._in_doubt, self._shared = set[DatasetName](), set[DatasetName]()
-        self._unknown, self._routines = set[str](), dict[RoutineKey, bytes]()
+        self._unknown, self._unmatched = set[str](), set[str]()
+        self._routines: dict[RoutineKey, bytes] = {}
         self._by_the_run, self._by_calls = set[DatasetName](), set[DatasetName]()
         self._alterations, self._is_logged, self._chart = _Alterations(), False, _NO_CHART
 
@@ -115,8 +116,9 @@ class _Reading:
         if not (parsed.callees or parsed.routines):
             return parsed
         routines = LinkedRoutines(self._links, names, parsed)
-        parsed, unknown = linked(parsed, routines)
+        parsed, unknown, unmatched = linked(parsed, routines)
         self._unknown |= unknown
+        self._unmatched |= unmatched
         has_run = not query.may_not_have_run
         self._routines |= {key: body for key, body in routines.given.items() if body or has_run}
         return parsed
@@ -248,6 +250,7 @@ class _Reading:
             faults=tuple(self._faults),
             in_doubt=frozenset(self._in_doubt),
             unknown_functions=frozenset(self._unknown),
+            unmatched_calls=frozenset(self._unmatched),
             routines=self._routines,
             of_routines=frozenset(outputs.keys() - self._by_the_run),
             alterations={name: tuple(each) for name, each in self._alterations.of_tables.items()},

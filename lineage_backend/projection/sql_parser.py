@@ -18,6 +18,7 @@ from lineage_backend.core.child_process import ChildProcess
 from lineage_backend.naming.rules import Rules
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.facets import Query
+from lineage_backend.sql.effects import Effect, EffectsQuestion
 from lineage_backend.sql.meaning import Meaning, MeaningQuestion
 from lineage_backend.sql.mentions import Mentions, mentions_in
 from lineage_backend.sql.plan import not_understood
@@ -32,6 +33,7 @@ _CORES = min(os.cpu_count() or 1, 8)
 _CHARACTERS_FOR_A_CORE = 20_000
 _LEAST_SIZE = 200
 _MEANINGS = msgpack.Decoder(Meaning | None)
+_EFFECTS = msgpack.Decoder(list[Effect] | None)
 _SWITCHED_OFF = not_understood("lineage from SQL is switched off", Mentions())
 
 # Packed results, by the digest of the query.
@@ -73,21 +75,26 @@ def parsed_queries(
 
 def meanings(questions: Iterable[MeaningQuestion]) -> list[Meaning | None]:
     """A text that cannot be read within the limits gives None."""
-    return [_meaning(each) for each in questions]
+    return [_MEANINGS.decode(_answer(each)) for each in questions]
 
 
-def _meaning(question: MeaningQuestion) -> Meaning | None:
-    digest = blake2b(repr(question).encode(), digest_size=16, person=b"meaning").digest()
+def effects_in(text: str, dialect: str) -> list[Effect] | None:
+    """Likewise."""
+    return _EFFECTS.decode(_answer(EffectsQuestion(text, dialect)))
+
+
+def _answer(question: MeaningQuestion | EffectsQuestion) -> bytes:
+    digest = blake2b(repr(question).encode(), digest_size=16, person=b"question").digest()
     with _lock:
         packed = _remembered.get(digest)
     if packed is None:
         with _process() as process:
             answers = list(process.ask(MOST_SECONDS, [question]))
         if not answers:
-            return None
+            return msgpack.encode(None)
         with _lock:
             packed = _remembered[digest] = answers[0]
-    return _MEANINGS.decode(packed)
+    return packed
 
 
 def _parse_on_every_core(

@@ -44,10 +44,14 @@ class Routines(Protocol):
 
 
 class Linked(NamedTuple):
-    """`unknown` are the functions that are no built-ins, and whose bodies are not known."""
+    """`unknown` are the functions that are no built-ins, and whose bodies are not known.
+
+    `unmatched` are the routines of any kind of which no known body takes so many arguments.
+    """
 
     parsed: ParsedSql
     unknown: frozenset[str] = frozenset()
+    unmatched: frozenset[str] = frozenset()
 
 
 class _TooMany(Exception):
@@ -59,7 +63,8 @@ def linked(parsed: ParsedSql, routines: Routines) -> Linked:
         return Linked(parsed)
     linker = _Linker(parsed.routines, routines)
     try:
-        return Linked(linker.link(parsed, ()), frozenset(linker.unknown))
+        whole = linker.link(parsed, ())
+        return Linked(whole, frozenset(linker.unknown), frozenset(linker.unmatched))
     except _TooMany:
         fault = Fault(0, "it calls too many routines to follow")
         outputs = tuple(replace(each, doubt=fault.reason) for each in parsed.outputs)
@@ -74,8 +79,11 @@ def is_named_alike(a: Sequence[str], b: Sequence[str]) -> bool:
 
 def that_fit(routines: Sequence[Routine], callee: Callee) -> Sequence[Routine]:
     """Overloads are told apart by the number of their arguments, and not by their types."""
-    fitting = [r for r in routines if r.least_arguments <= callee.arguments <= r.most_arguments]
-    return fitting or routines
+    return [each for each in routines if _fits(each, callee)] or routines
+
+
+def _fits(routine: Routine, callee: Callee) -> bool:
+    return routine.least_arguments <= callee.arguments <= routine.most_arguments
 
 
 class _Linker:
@@ -84,7 +92,7 @@ class _Linker:
         self._own: dict[str, list[Routine]] = defaultdict(list)
         for each in own:
             self._own[each.name.word] += [each] if each.body and not each.is_trigger else []
-        self.unknown, self.steps = set[str](), 0
+        self.unknown, self.unmatched, self.steps = set[str](), set[str](), 0
 
     def link(self, parsed: ParsedSql, callers: tuple[Routine, ...]) -> ParsedSql:
         if not parsed.callees:
@@ -99,6 +107,9 @@ class _Linker:
             parsed = replace(parsed.sharing, routines=parsed.routines, changes=parsed.changes)
         caller = _Caller(parsed)
         for number, site in enumerate(parsed.callees):
+            is_a_call = site.callee.kind not in ("creates", "maybe_built_in")
+            if is_a_call and not any(_fits(each, site.callee) for each in found[number]):
+                self.unmatched.add(_shown(site.callee))
             if not found[number] and site.callee.kind == "function":
                 self.unknown.add(_shown(site.callee))
             elif not found[number] and site.callee.kind in ("procedure", "source"):

@@ -132,10 +132,11 @@ def test_a_job_that_writes_what_a_migration_drops_would_fail(
         assert migrated(cli, change) == (("yes", {"fill"}) if is_needed else ("no", set())), change
 
 
-def test_a_writer_with_no_sql_may_fail_until_it_has_stopped(graph, cli):
-    graph.send(TABLES, *(run("stream", writes=["s.t"]).completed(n * 86_400) for n in (1, 2)))
+@pytest.mark.parametrize("days", [[2], [0, 1, 2]])
+def test_a_writer_with_no_sql_may_fail_until_it_is_dormant(graph, cli, days):
+    graph.send(TABLES, *(run("stream", writes=["s.t"]).completed(n * 86_400) for n in days))
     assert migrated(cli, DROP_COLUMN) == ("cannot_tell", {"stream"})
-    graph.send(flow("s.x", "s.y", at=9 * 86_400))
+    graph.send(flow("s.x", "s.y", at=(9 if days[1:] else 33) * 86_400))
     assert migrated(cli, DROP_COLUMN) == ("no", set())
 
 

@@ -14,6 +14,7 @@ from lineage_backend.naming.names import DatasetName, by_identity, column_identi
 from lineage_backend.openlineage.facets import OWNERSHIP
 from lineage_backend.sql.plan import PLANS
 from lineage_backend.store.graph.sql_states import tables_of
+from lineage_backend.store.graph.summaries import read_summaries
 from lineage_backend.store.history.past import Past, Period
 from lineage_backend_client.replies.changes import Affected
 from ..dormancy import stopped_jobs
@@ -23,14 +24,12 @@ _WRITES_READ = 200
 
 
 def broken_writers(past: Past, table: DatasetName, column: str | None) -> Iterator[Affected]:
-    writes = [each for each in _standing_writes(past, table) if _needs_it_there(each, table)]
-    jobs = brief_jobs(past.view, {each.job for each in writes if each.job}, only=[OWNERSHIP])
-    standing = (e for e in writes if e.job in jobs and not jobs[e.job].summary.deleted)
     found = {
         write.shared_job: (write.job, write, bool(is_certain))
-        for write in sorted(standing, key=lambda each: each.stamp)
+        for write in standing_writes(past, table)
         if write.job and (is_certain := _writes(past, write, table, column)) is not False
     }
+    jobs = brief_jobs(past.view, (job for job, _, _ in found.values()), only=[OWNERSHIP])
     for job, write, is_certain in found.values():
         what = f"{column} of {table.name}" if column else table.name
         reason = f"it writes {what}" if is_certain else f"{job.name}: it may write {what}"
@@ -39,13 +38,32 @@ def broken_writers(past: Past, table: DatasetName, column: str | None) -> Iterat
         yield Affected("job", None, *job, None, is_certain, 1, owners, time, path, [], reason)
 
 
-def _standing_writes(past: Past, table: DatasetName) -> Iterator[Statement]:
+def standing_writes(past: Past, table: DatasetName) -> list[Statement]:
+    """Return, oldest first, the writes that will be made again and need the table as it is."""
+    writes = [each for each in _last_writes(past, table) if _needs_it_there(each, table)]
+    jobs = read_summaries(past.view, jobs={each.job for each in writes if each.job}).jobs
+    standing = (each for each in writes if each.job in jobs and not jobs[each.job].deleted)
+    return sorted(standing, key=lambda each: each.stamp)
+
+
+def queries_into(write: Statement, table: DatasetName) -> frozenset[PairQuery]:
+    """A statement that takes nothing from another table is kept without its target."""
+    if not ((sql := write.sql) and (output := sql.outputs.get(table))):
+        return frozenset()
+    return output.queries or frozenset(filter(_changes_rows, sql.other_queries))
+
+
+def _last_writes(past: Past, table: DatasetName) -> Iterator[Statement]:
     """A job's last run may have been for another table, so this one's last writes count too."""
     latest = reference_times(past.view, END_OF_TIME).latest
-    current = past.current(past.users([table])[table].writers)
-    stopped = stopped_jobs(past, current, latest)
-    for job in current.keys() - stopped.keys():
-        yield from (each for each in current[job] if table in each.writes)
+    writers = past.users([table])[table].writers
+    stopped = stopped_jobs(past, writers, latest)
+    # A job that reads nothing and sends no SQL has no current statement.
+    found = past.of_jobs(writers, Period(), 1) | past.current(writers)
+    writes = [each for own in found.values() for each in own if table in each.writes]
+    # Of a job with the date in its name, only the latest name counts.
+    names = {each.shared_job: each.job for each in sorted(writes, key=lambda each: each.stamp)}
+    yield from (e for e in writes if e.job == names[e.shared_job] and e.job not in stopped)
     versions = past.of_datasets([table], Period(), _WRITES_READ)[table]
     for own in map_reduce((e for e in versions if e.state), lambda e: e.shared_job).values():
         if is_to_go_on([each.stamp.time for each in own], latest):
@@ -69,8 +87,7 @@ def _writes(past: Past, write: Statement, table: DatasetName, column: str | None
         return None
     if column is None:
         return True
-    # A statement that takes nothing from another table is kept without its target.
-    queries = output.queries or set(filter(_changes_rows, sql.other_queries))
+    queries = queries_into(write, table)
     is_own = output.queries or sum(not each.queries for each in sql.outputs.values()) == 1
     past.sql.read(tables := tables_of(queries, table) | {table})
     known = {name: past.sql.known(name) for name in tables}

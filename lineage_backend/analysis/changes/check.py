@@ -11,11 +11,13 @@ from lineage_backend.core.walk import Path
 from lineage_backend.lineage.graph import GraphNode
 from lineage_backend.lineage.paths import NodePath, extended
 from lineage_backend.model.run_sql import not_understood
+from lineage_backend.model.statements import Statement
 from lineage_backend.naming.dashboards import chart_title, is_dashboard
 from lineage_backend.naming.names import DatasetName, by_identity
 from lineage_backend.naming.tables import name_parts
 from lineage_backend.openlineage.events import Event
 from lineage_backend.openlineage.facets import Need, Proposed
+from lineage_backend.sql.meaning import Difference
 from lineage_backend.sql.mentions import is_among
 from lineage_backend.sql.rows import UNKNOWN
 from lineage_backend.store.catalog import lookup
@@ -38,10 +40,11 @@ from ..impact.reach import DEFAULT_LIMIT
 from ..references import dataset_reference, page_link
 from ..tags.carriers import trace_tag
 from ..verdict import doubt, judgement
+from .bystanders import Bystanders
 from .logic import cast_to
 from .misplaced import misplaced_tables
 from .outcomes import Outcome, Outcomes
-from .proposals import request_of
+from .proposals import Proposal, request_of
 from .removals import Removals
 from .writers import Writers
 
@@ -85,16 +88,17 @@ def check_sql(view: View, events: list[Event], tags: Sequence[str], public_url: 
 class _Check:
     def __init__(self, view: View, events: list[Event]) -> None:
         self._view, self._past = view, Past(view)
-        self.request = request = request_of(view, events)
+        self.request = request = request_of(self._past, events)
         self.writers, self._outcomes = Writers(self._past, request), Outcomes(self._past, request)
         self._outcomes.follow(self.writers.of)
         self.removals = Removals(self._past, request, self.writers, self._outcomes)
+        self._harms = Bystanders(self._past, request, self._outcomes).harms()
         self._changed = {table: own for table, own in self._outcomes.of.items() if own}
         self._roots = {t: p for p in request.changed for t in (*p.sql.outputs, *dict(p.dropped))}
         self._roots |= {
             t: p
             for p in request.changed
-            for t in p.sql.alterations
+            for t in (*p.sql.alterations, *p.effects)
             if t in self._changed and t not in self._roots
         }
         self._to_build = {
@@ -120,7 +124,6 @@ class _Check:
         return found
 
     def failures(self) -> Iterator[Failure]:
-        outcomes = self._outcomes
         for table, own in sorted(self._changed.items()):
             file, job = self._about(table).file, own.job.name if own.job else table.name
             yield from (Failure(job, file or None, self._named(table), e) for e in own.errors)
@@ -128,14 +131,23 @@ class _Check:
             if isinstance(name, DatasetName) and (name in self._changed or name in self._roots):
                 yield from self._against_its_contract(name, about)
             yield from filter(None, map(self._unmet, about.needs))
+        for harm in (each for each in self._harms if each.is_certain):
+            yield Failure(harm.job.name, None, self._named(harm.table), harm.reason)
+        stored = self._past.current(each.job for each in self.request.changed)
         for each in self.request.changed:
-            touched = sorted(
-                t for t in each.sql.reads if t in self._changed or not each.about.only_reads
-            )
-            for reason in outcomes.faults_of(each.sql.other_queries) if touched else ():
-                yield Failure(
-                    each.job.name, each.about.file or None, self._named(touched[0]), reason
-                )
+            yield from self._apart_from_its_tables(each, stored.get(each.job, []))
+
+    def _apart_from_its_tables(self, job: Proposal, runs: list[Statement]) -> Iterator[Failure]:
+        """A test of dbt's may name what the graph does not yet know, so only a change fails it."""
+        sql, is_test = job.sql, job.about.only_reads
+        touched = sorted(table for table in sql.reads if table in self._changed or not is_test)
+        ran = [query for each in runs if each.sql for query in each.sql.other_queries]
+        reasons = list(map(_lost, job.lost_calls))
+        if touched:
+            reasons += self._outcomes.faults_of(sql.other_queries if is_test else ran, job)
+        for table in [*touched, *sorted(sql.outputs)][:1]:
+            named = self._named(table)
+            yield from (Failure(job.job.name, job.about.file or None, named, e) for e in reasons)
 
     def _against_its_contract(self, table: DatasetName, about: Proposed) -> Iterator[Failure]:
         has = self._outcomes.after(table)
@@ -177,6 +189,13 @@ class _Check:
                 doubt("may_not_run", f"{table.name}: {e}", self._named(table), own.job)
                 for e in said
             )
+        for job, table, reason, is_certain in self._harms:
+            if not is_certain:
+                yield doubt("may_not_run", f"{job.name}: {reason}", self._named(table), job)
+        for each in self.request.changed:
+            yield from (doubt("not_judged", f"{each.job.name}: {e}") for e in each.unjudged)
+            for name in () if each.sql.outputs or each.sql.reads else each.lost_calls:
+                yield doubt("may_not_run", f"{each.job.name}: {_lost(name)}", job=each.job)
         lost = [table for table, own in self._changed.items() if own.lost]
         for test in (
             each for each in self.request.changed if each.about.only_reads and each.sql.fault
@@ -226,7 +245,8 @@ class _Check:
         breaking = {paths[t].nodes[0].dataset for t in self._changed if t in harmed}
         for table, proposal in sorted(self._roots.items(), key=lambda each: (each[1].job, each[0])):
             own, logic = self._changed.get(table, Outcome()), self.writers.logic.get(table)
-            found = logic.differences if logic and table in self.known else []
+            found = [*(logic.differences if logic else ()), *self._effects_on(table)]
+            found = found if table in self.known else []
             shown = [LogicDifference(e.column, e.before, e.after, bool(e.families)) for e in found]
             shown += (
                 [LogicDifference(None, "", why, False)]
@@ -286,6 +306,10 @@ class _Check:
                 )
         return paths
 
+    def _effects_on(self, table: DatasetName) -> Iterator[Difference]:
+        for each in self.request.changed:
+            yield from each.effects[table].differences if table in each.effects else ()
+
     def _columns_in(self, own: Outcome) -> set[str] | None:
         return None if own.rows or own.is_broken or own.is_gone else own.values
 
@@ -303,6 +327,10 @@ class _Check:
 def _outermost(columns: Iterable[str]) -> set[str]:
     """A contract may list the fields of a nested column as well."""
     return {each.partition(".")[0] for each in by_identity(columns)}
+
+
+def _lost(routine: str) -> str:
+    return f"it calls {routine}, which is gone or takes other arguments"
 
 
 def _reason(own: Outcome) -> str:

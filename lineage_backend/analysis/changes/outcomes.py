@@ -13,9 +13,9 @@ from typing import NamedTuple
 from lineage_backend.core.walk import sources_first
 from lineage_backend.model.columns import changed_names, joined_names
 from lineage_backend.model.run_sql import PairQuery
-from lineage_backend.model.sql_columns import KnownColumns, bound, in_datasets
 from lineage_backend.model.statements import Pair
 from lineage_backend.naming.names import DatasetName, JobName, dataset_name
+from lineage_backend.naming.tables import engine_of
 from lineage_backend.openlineage.facets import Proposed
 from lineage_backend.sql.meaning import Difference
 from lineage_backend.sql.plan import PLANS
@@ -24,9 +24,10 @@ from lineage_backend.store.graph.sql_states import tables_of
 from lineage_backend.store.graph.table_edges import TableEdge
 from lineage_backend.store.history.past import Past
 from ..impact.gaps import gaps_in
-from .proposals import Request
+from .binding import Bound, Column, bound_to
+from .proposals import Proposal, Request
 
-Column = tuple[DatasetName, str]
+_RENAME_REPEATS = ("duckdb", "sqlite")
 _MAKES_ROWS = re.compile(r"\b(?:unnest|\w*explode\w*|generate_series|arrayjoin)\(", re.IGNORECASE)
 
 
@@ -63,24 +64,19 @@ class Outcome:
     def is_broken(self) -> bool:
         return bool(self.errors or self.is_blocked)
 
+    def note(self, differences: Collection[Difference]) -> None:
+        self.rows |= any(each.column is None for each in differences)
+        self.values.update(each.column for each in differences if each.column)
+        self.values -= {*self.lost, *self.gained}
+        typed = {
+            each.column: each.families for each in differences if each.column and each.families
+        }
+        self.recast.update(typed)
+        self.retyped.update(c for c, (old, new) in typed.items() if not old or old != new)
+
     def __bool__(self) -> bool:
         is_reshaped = self.lost or self.gained or self.is_reordered or self.is_gone
         return bool(is_reshaped or self.changes_data or self.is_broken or self.doubts)
-
-
-class Bound(NamedTuple):
-    """Some queries under one set of columns. `edges` has each target's sources, with their text."""
-
-    columns: TableColumns
-    edges: dict[str, dict[Column, tuple[Use, str]]]
-    filters: set[Column]
-    possible: set[Column]
-    errors: list[str]
-    doubts: dict[DatasetName, str]
-
-    @property
-    def used(self) -> set[Column]:
-        return self.filters.union(*self.edges.values())
 
 
 class Writer(NamedTuple):
@@ -106,6 +102,10 @@ class Outcomes:
         self.of: dict[DatasetName, Outcome] = defaultdict(Outcome)
         self._columns: dict[DatasetName, TableColumns] = {}
         self.unharmed: set[Pair] = set()
+        self._own_drops: dict[JobName | None, set[Column]] = {
+            each.job: {(table, (column or "").lower()) for table, column in each.dropped}
+            for each in request.changed
+        }
         self._picking = defaultdict[DatasetName, set[str]](set)
         for need in (n for each in request.about.values() for n in each.needs if n.picks_rows):
             self._picking[self.table_of(need.namespace, need.table)].add(need.column.lower())
@@ -133,6 +133,8 @@ class Outcomes:
                     self.of[table].is_altered = True
             for table, names in proposal.sql.declared.items():
                 self._set_columns(table, TableColumns(names, True))
+            for table, effects in proposal.effects.items():
+                self.of[table].note(effects.differences)
             for table in (table for table, column in proposal.dropped if column is None):
                 self.of[table].is_gone = table not in proposal.sql.outputs
         edges = [(s, table) for table, own in writers.items() for each in own for s in each.sources]
@@ -145,32 +147,19 @@ class Outcomes:
         while seen != (seen := [repr(self.of[each]) for each in unplaced]):
             self._apply_all(unplaced, writers)
 
-    def faults_of(self, queries: Collection[PairQuery]) -> list[str]:
-        """Return why queries that write nothing would no longer run."""
-        old, new = (self.bind(queries, None, is_new=each) for each in (False, True))
-        return self._errors(old, new, tables_of(queries, None))
+    def faults_of(self, before: Collection[PairQuery], job: Proposal) -> list[str]:
+        """Return why those of its queries that write nothing would no longer run."""
+        queries = job.sql.other_queries
+        old, new = self.bind(before, None, is_new=False), self.bind(queries, None, is_new=True)
+        return self._errors(old, new, tables_of(queries, None), job.job)
 
     def bind(
         self, queries: Iterable[PairQuery], output: DatasetName | None, *, is_new: bool
     ) -> Bound:
-        found, columns_of = (
-            Bound(UNKNOWN, defaultdict(dict), set(), set(), [], {}),
-            self.after if is_new else self.before,
-        )
-        for query in (each for each in sorted(queries) if each.plan):
-            defines, tables = PLANS.decode(query.plan).gives_all_columns, dict(query.tables)
-            target = columns_of(output) if output and not defines else UNKNOWN
-            known = {name: KnownColumns(columns_of(name)) for name in tables.values()}
-            own = bound(query, known, KnownColumns(target))
-            for edge in (each for each in own.edges if each.table in tables):
-                source = tables[edge.table], edge.source.lower().partition(".")[0]
-                found.edges[edge.target.lower()][source] = edge.use, edge.expression
-            for into, named in ((found.filters, own.filters), (found.possible, own.possible)):
-                into.update((t, c.lower().partition(".")[0]) for t, c in in_datasets(query, named))
-            found.errors.extend(own.errors)
-            found.doubts.update((tables[n], why) for n, why in own.doubts.items() if n in tables)
-            found = found._replace(columns=own.columns) if defines else found
-        return found
+        return bound_to(self.after if is_new else self.before, queries, output)
+
+    def retyped(self, tables: Iterable[DatasetName]) -> set[Column]:
+        return {(t, c) for t in tables if t in self.of for c in self.of[t].retyped}
 
     def _apply_all(
         self, tables: list[DatasetName], writers: dict[DatasetName, list[Writer]]
@@ -209,12 +198,12 @@ class Outcomes:
             self.bind(writer.old, table, is_new=False),
             self.bind(writer.new, table, is_new=True),
         )
-        errors = self._errors(old, new, writer.sources - {table})
+        errors = self._errors(old, new, writer.sources - {table}, writer.job)
         if new.columns != UNKNOWN:
             errors += self._reshape(table, old.columns, new.columns)
         own.errors += (each for each in errors if each not in own.errors)
         changed = {(t, c) for t in writer.sources if t in self.of for c in self.of[t].values}
-        retyped = {(t, c) for t in writer.sources if t in self.of for c in self.of[t].retyped}
+        retyped = self.retyped(writer.sources)
         recast = {(t, c) for t in writer.sources if t in self.of for c in self.of[t].recast}
         is_same_query = writer.old == writer.new and not writer.differences
         for column, sources in new.edges.items():
@@ -230,26 +219,13 @@ class Outcomes:
             own.copies.update(
                 (each, column) for each, (use, _) in sources.items() if use is Use.DIRECT
             )
-        computed = new.filters.union(
-            *({s for s, (_, text) in e.items() if text} for e in new.edges.values())
-        )
-        for source, column in sorted(retyped & computed):
-            said = f"it computes with {source.name} / {column}, which gets another type"
-            own.doubts += [said] * (said not in own.doubts)
+        repeated = () if engine_of(table.namespace) in _RENAME_REPEATS else new.repeated
+        said = [f"it would have two columns {each}" for each in sorted({*repeated} - old.repeated)]
+        own.doubts += (e for e in (*said, *new.type_doubts(retyped)) if e not in own.doubts)
         own.rows |= not changed.isdisjoint(new.filters | new.possible)
         own.rows |= any(self.of[t].changes_data for t in new.doubts if t in self.of)
         own.rows |= bool(is_same_query and old.filters != new.filters and not errors)
-        own.rows |= any(each.column is None for each in writer.differences)
-        own.values.update(each.column for each in writer.differences if each.column)
-        own.values -= {*own.lost, *own.gained}
-        own.recast.update(
-            each.column for each in writer.differences if each.column and each.families
-        )
-        own.retyped.update(
-            each.column
-            for each in writer.differences
-            if each.column and each.families and not _is_alike(*each.families)
-        )
+        own.note(writer.differences)
         is_unsure = any(
             self.of[t].is_altered
             or (self.of[t].lost and t in new.doubts)
@@ -275,7 +251,17 @@ class Outcomes:
         for edge in writer.edges:
             source = self.of.get(edge.source, Outcome())
             own.is_blocked |= source.is_gone
-            for each in edge.summary.column_edge_times() if edge.summary else ():
+            stated = edge.summary.column_edge_times() if edge.summary else {}
+            used = {
+                each.source_column.partition(".")[0]
+                for each in stated
+                if each.source == edge.source
+            }
+            for column in sorted(source.retyped):
+                if column in used or gaps_in(self._past.view, [edge], {edge.source_key: {column}}):
+                    said = f"it may need {edge.source.name} / {column} to keep its type"
+                    own.doubts += [said] * (said not in own.doubts)
+            for each in stated:
                 if (
                     each.source == edge.source
                     and each.source_column.partition(".")[0] in source.values
@@ -286,18 +272,22 @@ class Outcomes:
             loaded = (each for each in edge.loaded if each.source_key == edge.source_key)
             own.values.update(e.target_column for e in loaded if e.source_column in source.values)
 
-    def _errors(self, old: Bound, new: Bound, sources: Iterable[DatasetName]) -> list[str]:
-        gone = [
-            f"it reads {t.name}, which is gone"
-            for t in sorted(sources)
-            if t in self.of and self.of[t].is_gone
-        ]
+    def _errors(
+        self, old: Bound, new: Bound, sources: Iterable[DatasetName], job: JobName | None
+    ) -> list[str]:
+        """A migration moves its data before it drops the old place."""
+        own = self._own_drops.get(job, set())
+        gone = [t for t in sorted(sources) if t in self.of and self.of[t].is_gone]
         lost = [(t, c) for t, c in sorted(new.used) if t in self.of and c in self.of[t].lost]
-        named = {f"there is no column {column}" for _, column in lost}
+        named = {f"there is no column {column}" for _, column in (*lost, *own)}
         others = (
             e for e in dict.fromkeys(new.errors) if e not in old.errors and e.lower() not in named
         )
-        return [*gone, *(f"it uses {t.name} / {c}, which is gone" for t, c in lost), *others]
+        return [
+            *(f"it reads {t.name}, which is gone" for t in gone if (t, "") not in own),
+            *(f"it uses {t.name} / {c}, which is gone" for t, c in lost if (t, c) not in own),
+            *others,
+        ]
 
     def _reshape(self, table: DatasetName, old: TableColumns, new: TableColumns) -> list[str]:
         """Give the table the columns of its query. Return why it cannot take them."""
@@ -335,7 +325,3 @@ class Outcomes:
         own, self._columns[table] = self.of[table], columns
         own.lost, own.gained = [n for n in old if n not in new], [n for n in new if n not in old]
         own.is_reordered = columns.is_complete and old != new and sorted(old) == sorted(new)
-
-
-def _is_alike(before: str, after: str) -> bool:
-    return bool(before) and before == after

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from lineage_backend.catalog.jobs import brief_jobs
@@ -27,19 +28,28 @@ from lineage_backend.store.connection.generations import View
 from lineage_backend.store.events.event_log import event_order
 from lineage_backend.store.graph.definitions import with_definitions
 from lineage_backend.store.graph.summaries import read_summaries
+from lineage_backend.store.history.past import Past
 from .contracts import contract_changes
+from .effects import FileEffects, TableEffects
+from .routines import ChangedRoutines, Reader
 
 
-class Proposal(NamedTuple):
+class Proposal(Struct, frozen=True):
+    """A job with new SQL, or one that calls a changed routine."""
+
     job: JobName
     shared_job: JobName
     sql: RunSql
-    dropped: list[tuple[DatasetName, str | None]]
-    # Its tables, with their names completed by the options alone.
-    as_given: set[DatasetName]
     text: str
-    dialect: str
     about: Proposed
+    dialect: str = ""
+    dropped: list[tuple[DatasetName, str | None]] = []
+    # Its tables, with their names completed by the options alone.
+    as_given: set[DatasetName] = set()
+    effects: dict[DatasetName, TableEffects] = {}
+    # What it takes away that the graph does not hold, and the routines that it calls in vain.
+    unjudged: list[str] = []
+    lost_calls: list[str] = []
 
 
 class Request(NamedTuple):
@@ -55,7 +65,8 @@ class Request(NamedTuple):
     columns: dict[DatasetName, tuple[str, ...]]
 
 
-def request_of(view: View, given: list[Event]) -> Request:
+def request_of(past: Past, given: list[Event]) -> Request:
+    view = past.view
     events = [under_rules(each, view.ids.rules) for each in given]
     about: dict[DatasetName | JobName, Proposed] = {}
     texts = dict[str, str]()
@@ -74,11 +85,13 @@ def request_of(view: View, given: list[Event]) -> Request:
         for more in [_about(each, about)]
         if stored.get(each.id) != texts[each.id] or more.changes_rows or more.contract_changes
     }
-    found = _proposals(view, [each for each in given if each.id in changed], texts, about)
+    deleted = {each.job.name for each in events if each.job and each.job.deleted}
+    drafts = list(_drafts(view, [e for e in given if e.id in changed], texts, stored, about))
+    found = _with_routines(past, drafts, deleted)
     return Request(
         changed=sorted(found, key=lambda each: each.job),
         unchanged=len(with_sql) - len(changed),
-        deleted={each.job.name for each in events if each.job and each.job.deleted},
+        deleted=deleted,
         about=about,
         columns={
             o.dataset: o.schema.top_level
@@ -129,12 +142,34 @@ def _stored_texts(view: View, events: list[Event]) -> dict[str, str | None]:
     }
 
 
-def _proposals(
+def _with_routines(
+    past: Past, drafts: list[tuple[Proposal, Reader]], deleted: set[JobName]
+) -> Iterator[Proposal]:
+    """Each job sees the routines of the others, and so do the stored jobs that call those."""
+    routines = ChangedRoutines(past, (each.sql for each, _ in drafts))
+    for each, reader in drafts:
+        if each.sql.follows:
+            _, after, _, lost = routines.relinked(reader)
+            each = replace(each, sql=each.sql if lost else after, lost_calls=lost)
+        yield each
+    callers = {s.job: (s, own) for s, own in routines.callers({e.job for e, _ in drafts} | deleted)}
+    jobs = brief_jobs(past.view, filter(None, callers), only=[SQL])
+    for name, job in jobs.items():
+        statement, (before, after, uses, lost) = callers[name]
+        why = f"it uses {', '.join(lost or uses)}, which is changed or dropped"
+        # Its own DDL has already run.
+        sql = replace(before if lost else after, alterations={}, declared={})
+        text, about = job.facets[SQL] or "", Proposed(changes_rows=why)
+        yield Proposal(name, statement.shared_job or name, sql, text, about, lost_calls=lost)
+
+
+def _drafts(
     view: View,
     events: list[Event],
     texts: dict[str, str],
+    stored: dict[str, str | None],
     about: dict[DatasetName | JobName, Proposed],
-) -> Iterator[Proposal]:
+) -> Iterator[tuple[Proposal, Reader]]:
     """A name may leave out what the graph can fill in, and a lone SELECT is the file's model."""
     batch = Batch(events, view.ids.rules, event_order(view.runner, {e.id: e.text for e in events}))
     last = {
@@ -142,12 +177,15 @@ def _proposals(
         for stamp, own in batch.events_of_run.items()
     }
     queries = [
-        (run, last[stamp], run.job.value, run.query.value)
+        (run, last[stamp], run.job.value, _as_run(run.query.value))
         for stamp, run in batch.runs.items()
         if run.query and run.query.value and run.job.value
     ]
     parsed = [PARSED.decode(query.parsed) for *_, query in queries]
-    names = {table.parts[-1].strip('"') for each in parsed for table in each.all_tables}
+    effects = {e.id: _effects(e, texts[e.id], stored.get(e.id)) for _, e, _, _ in queries}
+    created = {word for each in effects.values() for word in each.created}
+    names = {table.word for each in parsed for table in each.all_tables}
+    names.update(word for each in effects.values() for word in each.words)
     stems = {job: PurePosixPath(job.name).stem.lower() for _, _, job, _ in queries}
     by_last_part = defaultdict(list)
     for node in lookup.by_last_part(view, [*names, *stems.values()]).datasets if queries else ():
@@ -166,11 +204,40 @@ def _proposals(
         [found] = with_definitions(view, [reader], lambda sql: sql)
         plain = _names_among(view, frozenset(), query)
         as_given = {each.dataset for table in sql.tables if (each := plain.written(table))}
-        dropped = [*_dropped(sql, _names_among(view, alike, query))]
-        dialect = event.job.query.dialect if event.job and event.job.query else ""
-        yield Proposal(
-            job, run.shared_job or job, found, dropped, as_given, texts[event.id], dialect, more
+        file = effects[event.id]
+        named = _names_among(
+            view, alike.union(*(by_last_part[namespace, w] for w in file.words)), query
         )
+        dropped = [*_dropped(sql, named), *((each, None) for each in file.dropped(view, named))]
+        proposal = Proposal(
+            job=job,
+            shared_job=run.shared_job or job,
+            sql=found,
+            text=texts[event.id],
+            about=more,
+            dialect=_dialect(event),
+            dropped=dropped,
+            as_given=as_given,
+            effects=file.on_tables(view, named),
+            unjudged=list(file.unjudged(created)),
+        )
+        yield proposal, reader
+
+
+def _as_run(query: RunQuery) -> RunQuery:
+    """The question is what happens if it runs, so its DROP counts even among several files."""
+    defaults = query.defaults and query.defaults._replace(may_not_have_run=False)
+    return query._replace(defaults=defaults)
+
+
+def _effects(event: Event, text: str, earlier: str | None) -> FileEffects:
+    """A node of dbt's is only a query."""
+    is_query = event.job and event.job.dbt_kind
+    return FileEffects("" if is_query else text, None if is_query else earlier, _dialect(event))
+
+
+def _dialect(event: Event) -> str:
+    return event.job.query.dialect if event.job and event.job.query else ""
 
 
 def _read(

@@ -118,7 +118,7 @@ class Removals:
         ]
 
     def _changed_readers(self, table: DatasetName, column: str | None) -> Iterator[Affected]:
-        for proposal in self._request.changed:
+        for proposal in (e for e in self._request.changed if (table, column) not in e.dropped):
             sql = proposal.sql
             own = [(n, o.queries) for n, o in sql.outputs.items() if n != table]
             for output, queries in [*own, (None, sql.other_queries)] if table in sql.reads else ():

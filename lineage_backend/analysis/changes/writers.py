@@ -35,7 +35,7 @@ class Writers:
         named = (
             t
             for p in request.changed
-            for t in (*p.sql.outputs, *p.sql.alterations, *dict(p.dropped))
+            for t in (*p.sql.outputs, *p.sql.alterations, *p.effects, *dict(p.dropped))
         )
         options = reach.WalkOptions(reach.DEFAULT_LIMIT)
         below = reach.downstream(

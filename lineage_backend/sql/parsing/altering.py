@@ -12,12 +12,12 @@ from .script import Script
 from .statements import add_change
 from .tables import Change, NotUnderstood
 
-_OF_A_TABLE = re.compile(
+OF_A_TABLE = re.compile(
     r"\w+( (materialized|external|foreign|dynamic|temporary|iceberg|public|snapshot))*"
     r" (table|view|stream|synonym|dictionary)(?! function)\b"
 )
 # After ADD or DROP, these are no columns.
-_NO_COLUMNS = frozenset(
+NO_COLUMNS = frozenset(
     {"constraint", "primary", "foreign", "unique", "check", "index", "key", "partition", "default"}
     | {"fulltext", "spatial", "projection", "period", "row", "all", "clustering", "search"}
     | {"system", "exclude", "supplemental", "subpartition", "unused", "detached", "part"}
@@ -30,7 +30,7 @@ _NAMES_ANOTHER = re.compile(
 
 def add_drop(script: Script, tokens: Tokens) -> None:
     cursor = Cursor(tokens)
-    if found := _OF_A_TABLE.match(outline_of(tokens[:6])):
+    if found := OF_A_TABLE.match(outline_of(tokens[:6])):
         cursor.at = len(found[0].split())
         cursor.take("if exists")
         for each in map(Cursor, items_of(cursor.until())):
@@ -99,7 +99,7 @@ def add_alter(script: Script, tokens: Tokens) -> None:
     cursor = Cursor(tokens)
     if cursor.take("alter session set current_schema ="):
         use_schema(script, cursor.next().name)
-    if not (found := _OF_A_TABLE.match(outline_of(tokens[:6]))):
+    if not (found := OF_A_TABLE.match(outline_of(tokens[:6]))):
         if cursor.seek("swap with", "transfer", "modify as"):
             raise NotUnderstood("this form of ALTER is not known")
         return
@@ -136,7 +136,7 @@ class _Alter:
     def _add_or_drop(self, cursor: Cursor) -> None:
         script, is_named = self._script, cursor.take("column", "columns")
         cursor.take("if not exists", "if exists")
-        if not is_named and cursor.word in _NO_COLUMNS:
+        if not is_named and cursor.word in NO_COLUMNS:
             self._verb = self._verb if self._verb == "add" else ""
             self._read_locations(cursor)
             return
@@ -167,7 +167,7 @@ class _Alter:
         elif cursor.take("swap with"):
             other = script.name(cursor.name())
             script.tables.rename((table, other), (other, table))
-        elif not cursor.take("rename") or cursor.word in _NO_COLUMNS:
+        elif not cursor.take("rename") or cursor.word in NO_COLUMNS:
             return False
         elif cursor.take("column if exists", "column") or cursor.peek(1).word == "to":
             _rename_column(script, table, cursor.peek().name, cursor.peek(2).name)

@@ -18,7 +18,7 @@ from .script import STARTS_A_QUERY, Script
 from .statements import column_names
 from .tables import NotUnderstood, file_named
 
-_CREATE = re.compile(
+CREATE = re.compile(
     r"(?P<how>(create|replace|cache)( \S+){0,14}?) (?P<kind>table|view|stream|synonym|dictionary|"
     r"(?P<other>index|schema|database|role|user|login|sequence|secret|stage|extension|type|domain"
     r"|statistics|format|aggregate|operator|cast|collation|server|wrapper|publication|policy"
@@ -41,7 +41,7 @@ _READ_ELSEWHERE = re.compile(
 
 
 def add_create(script: Script, tokens: Tokens) -> None:
-    cursor, found = Cursor(tokens), _CREATE.match(outline_of(tokens[:18]))
+    cursor, found = Cursor(tokens), CREATE.match(outline_of(tokens[:18]))
     if not found or found["other"]:
         words = {each.word for each in tokens}
         if words & {"clone", "replica"} or (not found and words & _MAY_MOVE_DATA):

@@ -46,10 +46,19 @@ _MOST_ROUNDS = 12
 
 
 class Procedures:
-    """`define` is given each routine that it creates. `returned` are a function's results."""
+    """`define` is given each routine that it creates, and `watch` each other statement.
 
-    def __init__(self, script: Script, define: Callable[[RoutineText], None]) -> None:
+    `returned` are a function's results.
+    """
+
+    def __init__(
+        self,
+        script: Script,
+        define: Callable[[RoutineText], None],
+        watch: Callable[[Tokens], None] = lambda _: None,
+    ) -> None:
         self._script, self._define, self._variables = script, define, script.variables
+        self._watch = watch
         self._executing = Executing(script, self.run)
         self._cursors: dict[str, tuple[tuple[str, ...], Tokens]] = {}
         self.returned: list[Relation] = []
@@ -80,6 +89,7 @@ class Procedures:
                 if isinstance(node, RoutineText):
                     self._define(node)
                 elif node.tokens:
+                    self._watch(node.tokens)
                     self._plain(node.tokens)
 
     def _branch(self, node: Branch) -> None:
@@ -213,6 +223,9 @@ class Procedures:
             statements.add_change(script, tokens[: cursor.at], rows or Select())
         elif word == "select" and (call := self._executing.lone_function(tokens)):
             script.results.append(call)
+        elif word == "refresh" and cursor.take("materialized view"):
+            cursor.take("concurrently")
+            script.tables.write(script.name(cursor.name()), Write(Select(), "by_name"))
         elif word in _READERS:
             _READERS[word](script, tokens)
         elif word in ("call", "exec", "execute", "prepare", "gexec"):

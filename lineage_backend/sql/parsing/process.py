@@ -1,4 +1,5 @@
-"""The parser's own process. It answers each text of a list with a packed ParsedSql or Meaning.
+"""The parser's own process. It answers each text of a list with a packed ParsedSql, Meaning or
+list of effects.
 
 Past its time the system ends it, wherever it is, and the server starts another.
 """
@@ -13,10 +14,12 @@ from contextlib import suppress
 from msgspec import msgpack
 
 from lineage_backend.core.child_process import answer_requests
+from ..effects import EffectsQuestion
 from ..meaning import MeaningQuestion
 from ..mentions import mentions_in
 from ..plan import not_understood
 from .parse import parse_sql
+from .script_effects import effects_of
 from .script_meaning import meaning_of
 
 _MEGABYTES = 1024
@@ -36,18 +39,24 @@ def _parsed(text: str, dialect: str) -> bytes:
     return not_understood(reason, mentions_in(text))
 
 
-def _meant(asked: MeaningQuestion) -> bytes:
+def _answered(asked: MeaningQuestion | EffectsQuestion) -> bytes:
     try:
-        return msgpack.encode(meaning_of(asked))
+        answer = meaning_of(asked) if isinstance(asked, MeaningQuestion) else effects_of(asked)
+        return msgpack.encode(answer)
     except Exception:
         return msgpack.encode(None)
 
 
-def _answers(seconds: float, texts: list[tuple[str, str] | MeaningQuestion]) -> Iterator[bytes]:
+def _answers(
+    seconds: float, texts: list[tuple[str, str] | MeaningQuestion | EffectsQuestion]
+) -> Iterator[bytes]:
     for each in texts:
         # Processor time, so that a busy machine gives the same result as an idle one.
         signal.setitimer(signal.ITIMER_PROF, seconds)
-        packed = _meant(each) if isinstance(each, MeaningQuestion) else _parsed(*each)
+        if isinstance(each, MeaningQuestion | EffectsQuestion):
+            packed = _answered(each)
+        else:
+            packed = _parsed(*each)
         signal.setitimer(signal.ITIMER_PROF, 0)
         yield packed
 

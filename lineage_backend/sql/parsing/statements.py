@@ -149,6 +149,8 @@ def add_change(script: Script, tokens: Tokens, rows: Relation | None = None) -> 
         assign(script, names, script.flow.keep(returned))
     elif listed and script.calls.is_in_routine:
         script.results.append(returned)
+    elif listed:
+        script.flow.keep(returned, whole=True)
 
 
 def column_names(listed: Tokens | None) -> tuple[str, ...]:

@@ -145,6 +145,11 @@ class Past:
         rows = self.view.collected("past/list_readers", ids=ids, unless=unless)
         return {JobName(*row) for row in rows if None not in row}
 
+    def callers(self, routines: Iterable[DatasetName]) -> set[JobName]:
+        """Return the jobs that have ever called, created or dropped any of them."""
+        ids = list(map(self.view.ids.dataset, routines))
+        return {JobName(*row) for row in self.view.collected("past/list_callers", ids=ids)}
+
     def summaries(self, datasets: Collection[DatasetName]) -> dict[DatasetName, DatasetSummary]:
         """Return today's, of those that events name."""
         if unread := [name for name in datasets if name not in self._summaries]:

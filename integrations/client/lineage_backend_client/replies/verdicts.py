@@ -21,6 +21,7 @@ DoubtKind = Literal[
     "some_runs",
     "dropped_output",
     "other_name",
+    "not_judged",
 ]
 
 

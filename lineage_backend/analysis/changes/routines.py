@@ -1,0 +1,128 @@
+"""What becomes of the callers of the routines that a change drops or gives another body."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from lineage_backend.core.times import END_OF_TIME
+from lineage_backend.model import runs
+from lineage_backend.model.definitions import (
+    DROPPED,
+    Definitions,
+    RoutineKey,
+    SameNamed,
+    bodies_of,
+    in_force,
+    routines_named,
+)
+from lineage_backend.model.run_sql import RunSql
+from lineage_backend.model.statements import Statement
+from lineage_backend.naming.names import JobName
+from lineage_backend.sql.linking import is_named_alike
+from lineage_backend.sql.plan import ANY_SIGNATURE
+from lineage_backend.store.graph.definitions import with_definitions
+from lineage_backend.store.history.past import Past
+
+Reader = Callable[[Definitions], RunSql]
+
+
+class Relinked(NamedTuple):
+    """A job's SQL with the routines as they are, and as they would be.
+
+    It `uses` those that it calls or creates. `lost` are the calls that would then fit no routine.
+    """
+
+    before: RunSql
+    after: RunSql
+    uses: list[str]
+    lost: list[str]
+
+
+class ChangedRoutines:
+    def __init__(self, past: Past, changed: Iterable[RunSql]) -> None:
+        """A file's DROP is in another job than its CREATE, which is taken to come later."""
+        given = [each for sql in changed for each in sql.routines.items()]
+        self._past, self._given = past, dict(sorted(given, key=lambda each: bool(each[1])))
+
+    def callers(self, others: Collection[JobName]) -> Iterator[tuple[Statement, Relinked]]:
+        """Leave out the `others`, whose SQL is itself changed."""
+        past, names = self._past, {routines_named(key.parts[-1]) for key in self._given}
+        current = past.current(past.callers(names).difference(others) if names else ())
+        for statement in past.view.guard.watching(e for own in current.values() for e in own):
+            if statement.sql and not names.isdisjoint(statement.sql.follows):
+                found = self.relinked(partial(_sql_of, past, statement))
+                yield from [(statement, found)] if found.uses or found.lost else ()
+
+    def relinked(self, read: Reader) -> Relinked:
+        def read_with(given: dict[RoutineKey, bytes]) -> RunSql:
+            def reader(known: Definitions) -> RunSql:
+                return read(_with_routines(known, given))
+
+            return with_definitions(self._past.view, [reader], lambda sql: sql)[0]
+
+        before = read_with({})
+        given = {
+            key: body
+            for key, body in self._given.items()
+            if routines_named(key.parts[-1]) in before.follows and _may_reach(before, key)
+        }
+        if not given:
+            return Relinked(before, before, [], [])
+        after = read_with(given)
+        uses = (
+            ".".join(key.parts)
+            for key in given
+            if any(_is_same(key, each) for each in before.routines)
+            or _queries(read_with({key: DROPPED})) != _queries(before)
+            or _queries(read_with({key: given[key]})) != _queries(before)
+        )
+        lost = (
+            name
+            for name in after.unmatched_calls
+            for key, body in given.items()
+            if is_named_alike(name.split("."), key.parts)
+            and not (key.is_trigger or (body and name in before.unmatched_calls))
+        )
+        return Relinked(before, after, sorted(set(uses)), sorted(set(lost)))
+
+
+def _sql_of(past: Past, statement: Statement, known: Definitions) -> RunSql:
+    return runs.with_sql(statement.run.summary, past.view.ids.rules, known).sql or RunSql()
+
+
+def _queries(sql: RunSql) -> object:
+    return sql.outputs, sql.other_queries
+
+
+def _may_reach(sql: RunSql, key: RoutineKey) -> bool:
+    namespaces = {each.namespace for each in (*sql.reads, *sql.outputs)} or {sql.namespace or ""}
+    return not key.namespace or not namespaces.isdisjoint((key.namespace, ""))
+
+
+def _is_same(a: RoutineKey, b: RoutineKey) -> bool:
+    """Apart from their signatures."""
+    is_near = a.namespace == b.namespace or not (a.namespace and b.namespace)
+    return is_near and a.is_trigger == b.is_trigger and is_named_alike(a.parts, b.parts)
+
+
+def _with_routines(known: Definitions, given: dict[RoutineKey, bytes]) -> Definitions:
+    """A dropped one is left out, since callers would otherwise keep its last body."""
+    routines = dict(known.routines)
+    for key, body in given.items():
+        stored = routines.get(name := routines_named(key.parts[-1]), {})
+        gone = _replaced_by(key, stored, is_drop=not body)
+        routines[name] = {own: bodies for own, bodies in stored.items() if own not in gone}
+        if body:
+            routines[name][key] = {body: (0, END_OF_TIME)}
+    return replace(known, routines=routines)
+
+
+def _replaced_by(key: RoutineKey, stored: SameNamed, *, is_drop: bool) -> set[RoutineKey]:
+    """A DROP may spell the types otherwise than the CREATE did."""
+    same = {each for each in stored if _is_same(key, each)}
+    standing = {each for each in same if in_force(bodies_of(stored, each))}
+    found = {each for each in standing if key.signature in (each.signature, ANY_SIGNATURE)}
+    if is_drop and not found:
+        found = {e for e in standing if e.signature.count(",") == key.signature.count(",")}
+    return found | (same - standing)
