@@ -108,8 +108,9 @@ def _lines(reply: Reply, closing: Report, most: int) -> Iterator[str]:
 
 def _change(change: Reply, most: int) -> Iterator[str]:
     link = f" ([lineage]({quote(change['link'], safe=':/?=&%')}))" if change["link"] else ""
-    # One file can define many, and no rows follow that would name them.
-    name = f", {as_code(change['table']['name'])}" if change["kind"] == "new" else ""
+    # One file can create or drop many, and no rows follow that would name them.
+    has_rows = change["differences"] or change["added"] or change["removed"]
+    name = "" if has_rows else f", {as_code(change['table']['name'])}"
     yield from ("", f"### {as_code(change['file'])}: {KINDS[change['kind']]}{name}{link}")
     rows = [
         (each["column"] or "its rows", each["before"], each["after"])

@@ -25,7 +25,7 @@ FILES = {
     [
         ("postgres", "alter table t alter c type numeric(9, 2) using c::int", ["c numeric(9, 2)"]),
         ("postgres", "alter table t alter c type time with time zone", ["c time with time zone"]),
-        ("postgres", "alter table t alter c set default 1, alter d drop not null", []),
+        ("postgres", "alter table t alter c set default 1, alter d drop not null", ["rows"]),
         ("postgres", "alter table t add c int not null default 0, add d serial not null", []),
         ("postgres", "alter table t add check (c > 0), alter c drop default", ["c required"]),
         ("postgres", "do $$ begin truncate a, only b; end $$", ["rows", "rows"]),
@@ -101,6 +101,8 @@ def test_a_dropped_schema_takes_its_tables_along(check, graph):
     graph.send(script("export", "create table out.copy as select * from s.report"))
     reply = check(change="drop schema s cascade")
     assert "export" in {row["name"] for each in reply["removed"] for row in each["affected"]}
+    kinds = {each["table"]["name"]: each["kind"] for each in reply["changes"]}
+    assert (kinds["s.report"], kinds["s.spare"]) == ("breaking", "removals")
 
 
 @pytest.mark.parametrize(("kind", "verdict"), [("bigint", "no"), ("text", "cannot_tell")])
@@ -136,6 +138,8 @@ def test_a_job_with_no_sql_may_need_the_table_as_it_is(check, graph, reads, writ
         ({"tax": FUNCTION.replace("+ 1", "+ 2")}, {"s.paid", "s.report"}),
         ({"change": FUNCTION.replace("s.f", "other.f")}, set()),
         ({"change": "truncate s.paid"}, {"s.paid", "s.report"}),
+        ({"change": "insert into s.paid values (1, 2)"}, {"s.paid", "s.report"}),
+        ({"change": "alter table s.paid enable row level security"}, {"s.paid", "s.report"}),
         ({"change": "update s.paid set euros = 0"}, {"s.paid", "s.report"}),
         ({"change": "delete from s.paid where id < 0"}, {"s.paid", "s.report"}),
     ],

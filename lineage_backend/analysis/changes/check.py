@@ -241,8 +241,11 @@ class _Check:
             for e in removed
             if any(not r.test for r in e.affected)
         }
+        breaking = {
+            table for table, own in self._changed.items() if own.is_gone and table in harmed
+        }
         harmed |= {(e.table.namespace, e.table.name) for e in failures}
-        breaking = {paths[t].nodes[0].dataset for t in self._changed if t in harmed}
+        breaking |= {paths[t].nodes[0].dataset for t in self._changed if t in harmed}
         for table, proposal in sorted(self._roots.items(), key=lambda each: (each[1].job, each[0])):
             own, logic = self._changed.get(table, Outcome()), self.writers.logic.get(table)
             found = [*(logic.differences if logic else ()), *self._effects_on(table)]

@@ -71,7 +71,7 @@ class ChangedRoutines:
             return Relinked(before, before, [], [])
         after = read_with(given)
         uses = (
-            ".".join(key.parts)
+            key.parts[-1] if key.is_trigger else ".".join(key.parts)
             for key in given
             if any(_is_same(key, each) for each in before.routines)
             or _queries(read_with({key: DROPPED})) != _queries(before)

@@ -71,7 +71,7 @@ class Writers:
                 rewrites[table, len(self.of[table]) - 1] = Rewrite(
                     table, tables_of(old | new, None), proposal.dialect, texts[0], proposal.text
                 )
-            elif new:
+            elif new or table not in proposal.sql.declared:
                 self._note(table, len(self.of[table]) - 1, _NOT_KNOWN)
         for place, change in zip(
             rewrites, logic_changes(self._past, [*rewrites.values()]), strict=True

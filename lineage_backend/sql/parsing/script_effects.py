@@ -112,6 +112,8 @@ def _altered(script: Script, cursor: Cursor) -> Iterator[Effect]:
         verb = (
             action.take("add", "drop", "alter", "modify", "change", "truncate", "detach") or before
         )
+        if switch := action.take("enable", "disable", "force", "no force"):
+            yield Effect("rows", table, f"{switch} {text_of(action.until())}")
         is_named = action.take("column", "columns")
         action.take("if not exists", "if exists")
         if verb in ("drop", "truncate", "detach") and not is_named:
@@ -135,6 +137,8 @@ def _of_a_column(table: TableName, verb: str, item: Tokens) -> Iterator[Effect]:
         yield from _defined(table, name, cursor.until())
     elif cursor.take("set not null", "not null", "drop default", "drop identity"):
         yield Effect("required", table, column=name)
+    elif cursor.take("set default", "default"):
+        yield Effect("rows", table, f"{name} gets the default {text_of(cursor.until())}")
 
 
 def _defined(
