@@ -252,3 +252,26 @@ def test_the_reader_ends_on_any_text_without_a_crash(script):
 )
 def test_nesting_has_a_limit(dialect, unit):
     assert all(len(each.reason) < 100 for each in parsed(dialect, unit * 3000).faults)
+
+
+@pytest.mark.parametrize(
+    ("text", "needs", "edges"),
+    [
+        ("insert into out (k) values (1) on conflict (v) do nothing", "out.v", ""),
+        (
+            "insert into out (v) values (1) on conflict (k) where v > 0 do nothing",
+            "out.k out.v",
+            "",
+        ),
+        ("insert into out (k) values (1) on conflict do nothing", "", ""),
+        ("insert into out (k) values (1) returning v", "out.v", ""),
+        (
+            "update out set v[id][1] = total from orders",
+            "orders.id orders.total",
+            "orders.total>out.v",
+        ),
+    ],
+)
+def test_a_write_needs_its_key_its_subscripts_and_what_it_returns(text, needs, edges):
+    said = said_by("postgres", text)
+    assert (said.needs, said.edges) == (set(needs.split()), set(edges.split()))

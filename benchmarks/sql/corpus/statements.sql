@@ -9,7 +9,7 @@ insert into people select id, email, coalesce(country, segment) from users
 
 -- case: postgres, INSERT after WITH, with an upsert
 -- edges: who = orders.user_id; revenue = orders.total totals.revenue
--- needs: orders.status
+-- needs: orders.status totals.who
 with paid as (select * from orders where status = 'paid')
 insert into totals (who, revenue) select user_id, sum(total) from paid group by 1
 on conflict (who) do update set revenue = totals.revenue + excluded.revenue

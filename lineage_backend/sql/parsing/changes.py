@@ -46,10 +46,12 @@ def insert(node: exp.Insert, queries: Queries, rows: Relation | None = None) -> 
     if listed:
         listed += tuple(each.name for each in parts if each.name and each.name not in listed)
     yield name, Write(rows, "by_name" if node.args.get("by_name") else "by_position", listed, fixed)
-    if (conflict := node.args.get("conflict")) and conflict.expressions:
-        expressions = Expressions(queries)
+    conflict = node.args.get("conflict")
+    keys = conflict.args.get("conflict_keys") or [] if conflict else []
+    if conflict and (conflict.expressions or keys):
         sources = _target(table, queries), Source(rows, ("excluded",), listed, side="SEMI")
-        filters = expressions.references(conflict.args.get("where"))
+        conditions = filter(None, map(conflict.args.get, ("index_predicate", "where")))
+        filters = Expressions(queries).references(*keys, *conditions)
         yield name, _update(conflict.expressions, sources, filters, queries)
 
 
@@ -192,7 +194,12 @@ def _assigned(node: exp.Expr, expressions: Expressions, queries: Queries) -> Ite
         raise NotUnderstood("SET has something other than column = value")
     names, given = column_names_in(node.this), node.expression
     if not names:
-        yield Selected(node.this.unnest().name, expressions.value(given))
+        target, value = node.this.unnest(), expressions.value(given)
+        # `list[i] = x` writes a part of the column.
+        while isinstance(target, exp.Bracket):
+            places = expressions.references(*target.expressions)
+            target, value = target.this, replace(value, indirect=value.indirect + places)
+        yield Selected(target.name, value)
     elif isinstance(given, exp.Tuple):
         yield from map(Selected, names, map(expressions.value, given.expressions))
     else:
