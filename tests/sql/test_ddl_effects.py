@@ -153,3 +153,21 @@ def test_a_caller_that_is_mended_in_the_same_change_passes(check):
     drop, mended = "drop function s.f", FILES["paid"].replace("s.f(amount)", "amount")
     assert check(change=drop, paid=f"-- Why\n{FILES['paid']}")["verdict"] == "yes"
     assert check(change=drop, paid=mended)["verdict"] == "no"
+
+
+@pytest.mark.parametrize(
+    ("engine", "kind", "verdict"),
+    [
+        ("duckdb", "text", "no"),
+        ("duckdb", "date", "cannot_tell"),
+        ("postgres", "text", "cannot_tell"),
+    ],
+)
+def test_only_some_engines_unite_text_with_any_type(graph, engine, kind, verdict):
+    def file(name, text):
+        return script(name, text, namespace=f"{engine}://db")
+
+    union = "create table s.both as select id from s.raw union all select id from s.spare"
+    graph.send(file("raw", FILES["raw"]), file("spare", FILES["spare"]), file("both", union))
+    change = file("raw", FILES["raw"].replace("id int", f"id {kind}"))
+    assert graph.client.post("/api/v1/sql/check", json=[change]).json["verdict"] == verdict

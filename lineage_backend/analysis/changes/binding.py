@@ -1,24 +1,27 @@
 """Binds queries to the columns as they are or would be, and finds what a new type endangers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from lineage_backend.model.run_sql import PairQuery
 from lineage_backend.model.sql_columns import KnownColumns, bound, in_datasets
 from lineage_backend.naming.names import DatasetName
+from lineage_backend.naming.tables import engine_of
 from lineage_backend.sql.outputs import nodes_in
-from lineage_backend.sql.plan import PLANS, UNNAMED, Plan, SetOperation
+from lineage_backend.sql.plan import PLANS, UNNAMED, SetOperation
 from lineage_backend.sql.rows import UNKNOWN, TableColumns, Use
 
 Column = tuple[DatasetName, str]
+# In these, a union of text with any other type gives text.
+_UNITE_AS_TEXT = ("duckdb", "mysql", "mariadb", "sqlite")
 
 
 class Bound(NamedTuple):
     """Some queries under one set of columns. `edges` has each target's sources, with their text.
 
-    `written` are the output's columns that they fill, in lower case. If they `take_any_type`, a
-    column that they only copy may be of any type.
+    `written` are the output's columns that they fill, in lower case. They `fix_types` if they fill
+    a table that exists or call a routine, since those have types of their own.
     """
 
     columns: TableColumns
@@ -28,7 +31,8 @@ class Bound(NamedTuple):
     errors: list[str]
     doubts: dict[DatasetName, str]
     written: set[str]
-    take_any_type: bool = True
+    fix_types: bool = False
+    has_union: bool = False
 
     @property
     def used(self) -> set[Column]:
@@ -42,17 +46,22 @@ class Bound(NamedTuple):
         )
         return {name for name, count in counts.items() if count > 1}
 
-    def type_doubts(self, retyped: Set[Column]) -> Iterator[str]:
+    def type_doubts(self, retyped: Mapping[Column, str]) -> Iterator[str]:
+        """Each column comes with the family of its new type."""
         given = (each for own in self.edges.values() for each in own.items())
-        computed = self.filters.union(source for source, (_, text) in given if text)
-        unsure = {each for each in retyped if each in self.possible or each[0] in self.doubts}
-        for table, column in sorted(retyped):
-            if (table, column) in computed:
+        computed, used = self.filters.union(each for each, (_, text) in given if text), self.used
+        for source, family in sorted(retyped.items()):
+            table, column = source
+            fits_a_union = family == "text" and engine_of(table.namespace) in _UNITE_AS_TEXT
+            is_fixed = self.fix_types or (self.has_union and not fits_a_union)
+            if source in computed:
                 yield f"it computes with {table.name} / {column}, which gets another type"
-            elif (table, column) in unsure or (
-                not self.take_any_type and (table, column) in self.used
-            ):
-                yield f"it may need {table.name} / {column} to keep its type"
+            elif source in self.possible or table in self.doubts or (is_fixed and source in used):
+                yield needs_its_type(table, column)
+
+
+def needs_its_type(table: DatasetName, column: str) -> str:
+    return f"it may need {table.name} / {column} to keep its type"
 
 
 def bound_to(
@@ -74,17 +83,11 @@ def bound_to(
         found.errors.extend(own.errors)
         found.doubts.update((tables[n], why) for n, why in own.doubts.items() if n in tables)
         found.written.update(each.lower() for each in own.columns.names)
+        nodes = nodes_in((plan.writes, *plan.definitions.values()))
+        fixes_types = bool(plan.bodies) or any(each.kind != "defines" for each in plan.writes)
         found = found._replace(
             columns=own.columns if plan.gives_all_columns else found.columns,
-            take_any_type=found.take_any_type and _takes_any_type(plan),
+            fix_types=found.fix_types or fixes_types,
+            has_union=found.has_union or any(isinstance(each, SetOperation) for each in nodes),
         )
     return found
-
-
-def _takes_any_type(plan: Plan) -> bool:
-    """An existing table, the other part of a union and a routine each have types of their own."""
-    nodes = nodes_in((plan.writes, *plan.definitions.values()))
-    return not plan.bodies and (
-        all(each.kind == "defines" for each in plan.writes)
-        and not any(isinstance(each, SetOperation) for each in nodes)
-    )

@@ -54,7 +54,9 @@ class Bystanders:
         readers = Readers(self._past, tables, with_charts=False)
         for job, statement, table, queries in (e for t in tables for e in readers.without_edges(t)):
             old, new = (outcomes.bind(queries, None, is_new=each) for each in (False, True))
-            yield from (Harm(job, table, e, True) for e in new.errors if e not in old.errors)
+            listed = {f"there is no column {column}" for column in outcomes.of[table].lost}
+            errors = (e for e in new.errors if e not in old.errors and e.lower() not in listed)
+            yield from (Harm(job, table, each, True) for each in errors)
             if not is_own_test(statement):
                 if not (queries and statement.sql) or statement.sql.fault:
                     new.doubts[table] = "nothing says which columns it reads"
@@ -86,8 +88,8 @@ class Bystanders:
         yield from (Harm(job, table, e, True) for e in new.errors if e not in old.errors)
         if any(each.kind == "by_position" and not each.column_names for each in inserts):
             yield from self._of_width(job, table, old, new)
-        retyped = {(table, each.column) for each in effects.differences if each.column}
-        retyped &= outcomes.retyped([table])
+        altered = {each.column for each in effects.differences}
+        retyped = {c: family for c, family in outcomes.retyped([table]).items() if c[1] in altered}
         said = list(new.type_doubts(retyped))
         for _, column in sorted(retyped):
             if column in new.written or not is_known:

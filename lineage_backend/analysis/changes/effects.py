@@ -74,6 +74,7 @@ class FileEffects:
         for table, each in old:
             if each.kind == "type" and each.is_declared:
                 types.setdefault(table, {})[each.column.lower()] = each.detail
+        declared = {table for table, _ in old}
         found = defaultdict[DatasetName, TableEffects](TableEffects)
         for table, each in new:
             column, known = each.column.lower(), types.get(table, {})
@@ -83,7 +84,7 @@ class FileEffects:
                 found[table].loses_a_key = True
             elif each.kind == "required":
                 # A CREATE TABLE that is new to the graph may only say what has long been so.
-                is_old = column in known and table not in dict(old)
+                is_old = column in known and table not in declared
                 if not (each.is_declared and (is_old or not known)):
                     found[table].required.add(column)
             elif known.get(column) or not each.is_declared:

@@ -24,7 +24,7 @@ from lineage_backend.store.graph.sql_states import tables_of
 from lineage_backend.store.graph.table_edges import TableEdge
 from lineage_backend.store.history.past import Past
 from ..impact.gaps import gaps_in
-from .binding import Bound, Column, bound_to
+from .binding import Bound, Column, bound_to, needs_its_type
 from .proposals import Proposal, Request
 
 _RENAME_REPEATS = ("duckdb", "sqlite")
@@ -41,8 +41,8 @@ class Outcome:
     gained: list[str] = field(default_factory=list)
     is_reordered: bool = False
     values: set[str] = field(default_factory=set)
-    # Those of `values` that are of another family of types.
-    retyped: set[str] = field(default_factory=set)
+    # Those of `values` that are of another family of types, each with that.
+    retyped: dict[str, str] = field(default_factory=dict)
     # Those that may be of another type, even within their family.
     recast: set[str] = field(default_factory=set)
     rows: bool = False
@@ -72,7 +72,7 @@ class Outcome:
             each.column: each.families for each in differences if each.column and each.families
         }
         self.recast.update(typed)
-        self.retyped.update(c for c, (old, new) in typed.items() if not old or old != new)
+        self.retyped |= {c: new for c, (old, new) in typed.items() if not old or old != new}
 
     def __bool__(self) -> bool:
         is_reshaped = self.lost or self.gained or self.is_reordered or self.is_gone
@@ -158,8 +158,9 @@ class Outcomes:
     ) -> Bound:
         return bound_to(self.after if is_new else self.before, queries, output)
 
-    def retyped(self, tables: Iterable[DatasetName]) -> set[Column]:
-        return {(t, c) for t in tables if t in self.of for c in self.of[t].retyped}
+    def retyped(self, tables: Iterable[DatasetName]) -> dict[Column, str]:
+        found = ((table, self.of[table].retyped) for table in tables if table in self.of)
+        return {(table, column): own[column] for table, own in found for column in own}
 
     def _apply_all(
         self, tables: list[DatasetName], writers: dict[DatasetName, list[Writer]]
@@ -212,7 +213,8 @@ class Outcomes:
             if is_shifted or not changed.isdisjoint(sources):
                 own.values.add(column)
                 own.rows |= any(_MAKES_ROWS.search(text) for _, text in sources.values())
-            own.retyped.update(column for each in retyped & sources.keys() if not sources[each][1])
+            for each in (e for e in sorted(retyped.keys() & sources.keys()) if not sources[e][1]):
+                own.retyped[column] = retyped[each]
             own.recast.update(
                 column for each in recast & sources.keys() if sources[each][0] is not Use.INDIRECT
             )
@@ -259,7 +261,7 @@ class Outcomes:
             }
             for column in sorted(source.retyped):
                 if column in used or gaps_in(self._past.view, [edge], {edge.source_key: {column}}):
-                    said = f"it may need {edge.source.name} / {column} to keep its type"
+                    said = needs_its_type(edge.source, column)
                     own.doubts += [said] * (said not in own.doubts)
             for each in stated:
                 if (

@@ -148,12 +148,12 @@ def _with_routines(
     """Each job sees the routines of the others, and so do the stored jobs that call those."""
     routines = ChangedRoutines(past, (each.sql for each, _ in drafts))
     for each, reader in drafts:
-        if each.sql.follows:
+        if routines.may_bear_on(each.sql):
             _, after, _, lost = routines.relinked(reader)
             each = replace(each, sql=each.sql if lost else after, lost_calls=lost)
         yield each
-    callers = {s.job: (s, own) for s, own in routines.callers({e.job for e, _ in drafts} | deleted)}
-    jobs = brief_jobs(past.view, filter(None, callers), only=[SQL])
+    callers = routines.callers({each.job for each, _ in drafts} | deleted)
+    jobs = brief_jobs(past.view, callers, only=[SQL])
     for name, job in jobs.items():
         statement, (before, after, uses, lost) = callers[name]
         why = f"it uses {', '.join(lost or uses)}, which is changed or dropped"

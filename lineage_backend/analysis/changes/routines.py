@@ -1,6 +1,7 @@
 """What becomes of the callers of the routines that a change drops or gives another body."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from lineage_backend.model.definitions import (
 )
 from lineage_backend.model.run_sql import RunSql
 from lineage_backend.model.statements import Statement
-from lineage_backend.naming.names import JobName
+from lineage_backend.naming.names import DatasetName, JobName
 from lineage_backend.sql.linking import is_named_alike
 from lineage_backend.sql.plan import ANY_SIGNATURE
 from lineage_backend.store.graph.definitions import with_definitions
@@ -42,17 +43,24 @@ class Relinked(NamedTuple):
 class ChangedRoutines:
     def __init__(self, past: Past, changed: Iterable[RunSql]) -> None:
         """A file's DROP is in another job than its CREATE, which is taken to come later."""
-        given = [each for sql in changed for each in sql.routines.items()]
-        self._past, self._given = past, dict(sorted(given, key=lambda each: bool(each[1])))
+        self._past, self._given = past, defaultdict[DatasetName, dict[RoutineKey, bytes]](dict)
+        given = (each for sql in changed for each in sql.routines.items())
+        for key, body in sorted(given, key=lambda each: bool(each[1])):
+            self._given[routines_named(key.parts[-1])][key] = body
 
-    def callers(self, others: Collection[JobName]) -> Iterator[tuple[Statement, Relinked]]:
-        """Leave out the `others`, whose SQL is itself changed."""
-        past, names = self._past, {routines_named(key.parts[-1]) for key in self._given}
-        current = past.current(past.callers(names).difference(others) if names else ())
-        for statement in past.view.guard.watching(e for own in current.values() for e in own):
-            if statement.sql and not names.isdisjoint(statement.sql.follows):
-                found = self.relinked(partial(_sql_of, past, statement))
-                yield from [(statement, found)] if found.uses or found.lost else ()
+    def may_bear_on(self, sql: RunSql) -> bool:
+        return any(name in self._given for name in sql.follows)
+
+    def callers(self, others: Collection[JobName]) -> dict[JobName, tuple[Statement, Relinked]]:
+        """Leave out the `others`, which are changed. Of a job's runs, the worst counts."""
+        past, found = self._past, dict[JobName, tuple[Statement, Relinked]]()
+        jobs = past.callers(self._given).difference(others) if self._given else ()
+        for job, statements in past.view.guard.watching(past.current(jobs).items()):
+            for each in (e for e in statements if e.sql and self.may_bear_on(e.sql)):
+                own = self.relinked(partial(_sql_of, past, each))
+                if own.lost or (own.uses and job not in found):
+                    found[job] = each, own
+        return found
 
     def relinked(self, read: Reader) -> Relinked:
         def read_with(given: dict[RoutineKey, bytes]) -> RunSql:
@@ -62,11 +70,8 @@ class ChangedRoutines:
             return with_definitions(self._past.view, [reader], lambda sql: sql)[0]
 
         before = read_with({})
-        given = {
-            key: body
-            for key, body in self._given.items()
-            if routines_named(key.parts[-1]) in before.follows and _may_reach(before, key)
-        }
+        named = (e for name in sorted(before.follows) for e in self._given.get(name, {}).items())
+        given = {key: body for key, body in named if _may_reach(before, key)}
         if not given:
             return Relinked(before, before, [], [])
         after = read_with(given)
