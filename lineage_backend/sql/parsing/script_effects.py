@@ -34,7 +34,8 @@ _FILLS_ITSELF = re.compile(
 _KEYS = ("constraint", "primary", "unique", "index", "key")
 _SCHEMAS = ("schema", "database", "catalog", "namespace")
 # No query names these, or else their DROP is part of the plan.
-_NOT_IN_QUESTION = {"index", "statistics", "policy", "prepare", *KINDS} - {"package"}
+_NOT_IN_QUESTION = {"index", "statistics", "policy", "prepare", "temp", "temporary"}
+_NOT_IN_QUESTION |= KINDS.keys() - {"package"}
 _OBJECTS = ("all tables in schema", "table", "view", "sequence", "type", "object ::", *_SCHEMAS)
 
 
