@@ -174,7 +174,7 @@ def test_check_in_the_wrong_place_is_an_error_and_a_new_table_is_none(
 
 
 def test_check_does_not_pass_a_column_that_unread_sql_may_use(graph, cli, tmp_path):
-    graph.send(made("app.refunds"), script("report", TEMPLATE))
+    graph.send(script("ddl", "create table app.refunds (amount int)"), script("report", TEMPLATE))
     (tmp_path / "change.sql").write_text("alter table app.refunds drop column amount")
     done = cli("check", "change.sql", *IN_POSTGRES, "--fail-if-any", "--format", "json")
     assert (done.exit_code, *kinds(json.loads(done.stdout))) == (3, "cannot_tell", ["unread_sql"])
