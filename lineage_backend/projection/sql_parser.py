@@ -79,7 +79,7 @@ def meanings(questions: Iterable[MeaningQuestion]) -> list[Meaning | None]:
 
 
 def effects_in(text: str, dialect: str) -> list[Effect] | None:
-    """Likewise."""
+    """A text that cannot be read within the limits gives None."""
     return _EFFECTS.decode(_answer(EffectsQuestion(text, dialect)))
 
 

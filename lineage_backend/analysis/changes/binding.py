@@ -46,6 +46,12 @@ class Bound(NamedTuple):
         )
         return {name for name, count in counts.items() if count > 1}
 
+    def errors_beyond(self, old: "Bound", lost: Iterable[str] = ()) -> list[str]:
+        """Return those that are new. That a `lost` column is missing is said elsewhere."""
+        said = {f"there is no column {column}" for column in lost}
+        found = (each for each in dict.fromkeys(self.errors) if each not in old.errors)
+        return [each for each in found if each.lower() not in said]
+
     def type_doubts(self, retyped: Mapping[Column, str]) -> Iterator[str]:
         """Each column comes with the family of its new type."""
         given = (each for own in self.edges.values() for each in own.items())

@@ -42,9 +42,8 @@ class Bystanders:
 
     def harms(self) -> list[Harm]:
         """The new SQL of a changed job speaks for it."""
-        changed = {each.job for each in self._request.changed} | self._request.deleted
-        found = [*self._of_readers(), *self._of_writers()]
-        return sorted({each for each in found if each.job not in changed})
+        found, outdated = [*self._of_readers(), *self._of_writers()], self._request.outdated_jobs
+        return sorted({each for each in found if each.job not in outdated})
 
     def _of_readers(self) -> Iterator[Harm]:
         outcomes = self._outcomes
@@ -54,8 +53,7 @@ class Bystanders:
         readers = Readers(self._past, tables, with_charts=False)
         for job, statement, table, queries in (e for t in tables for e in readers.without_edges(t)):
             old, new = (outcomes.bind(queries, None, is_new=each) for each in (False, True))
-            listed = {f"there is no column {column}" for column in outcomes.of[table].lost}
-            errors = (e for e in new.errors if e not in old.errors and e.lower() not in listed)
+            errors = new.errors_beyond(old, outcomes.of[table].lost)
             yield from (Harm(job, table, each, True) for each in errors)
             if not is_own_test(statement):
                 if not (queries and statement.sql) or statement.sql.fault:
@@ -85,7 +83,7 @@ class Bystanders:
             for each in _writes_in(plan)
             if each.kind == "by_position" or table not in tables.values()
         ]
-        yield from (Harm(job, table, e, True) for e in new.errors if e not in old.errors)
+        yield from (Harm(job, table, e, True) for e in new.errors_beyond(old))
         if any(each.kind == "by_position" and not each.column_names for each in inserts):
             yield from self._of_width(job, table, old, new)
         altered = {each.column for each in effects.differences}

@@ -281,14 +281,10 @@ class Outcomes:
         own = self._own_drops.get(job, set())
         gone = [t for t in sorted(sources) if t in self.of and self.of[t].is_gone]
         lost = [(t, c) for t, c in sorted(new.used) if t in self.of and c in self.of[t].lost]
-        named = {f"there is no column {column}" for _, column in (*lost, *own)}
-        others = (
-            e for e in dict.fromkeys(new.errors) if e not in old.errors and e.lower() not in named
-        )
         return [
             *(f"it reads {t.name}, which is gone" for t in gone if (t, "") not in own),
             *(f"it uses {t.name} / {c}, which is gone" for t, c in lost if (t, c) not in own),
-            *others,
+            *new.errors_beyond(old, (column for _, column in (*lost, *own))),
         ]
 
     def _reshape(self, table: DatasetName, old: TableColumns, new: TableColumns) -> list[str]:

@@ -64,6 +64,11 @@ class Request(NamedTuple):
     about: dict[DatasetName | JobName, Proposed]
     columns: dict[DatasetName, tuple[str, ...]]
 
+    @property
+    def outdated_jobs(self) -> set[JobName]:
+        """Return those whose stored SQL would no longer be what runs."""
+        return {each.job for each in self.changed} | self.deleted
+
 
 def request_of(past: Past, given: list[Event]) -> Request:
     view = past.view
@@ -149,16 +154,16 @@ def _with_routines(
     routines = ChangedRoutines(past, (each.sql for each, _ in drafts))
     for each, reader in drafts:
         if routines.may_bear_on(each.sql):
-            _, after, _, lost = routines.relinked(reader)
-            each = replace(each, sql=each.sql if lost else after, lost_calls=lost)
+            sql, lost = routines.relinked(reader, each.sql)
+            each = replace(each, sql=sql, lost_calls=lost)
         yield each
     callers = routines.callers({each.job for each, _ in drafts} | deleted)
     jobs = brief_jobs(past.view, callers, only=[SQL])
     for name, job in jobs.items():
-        statement, (before, after, uses, lost) = callers[name]
-        why = f"it uses {', '.join(lost or uses)}, which is changed or dropped"
+        statement, (sql, lost), used = callers[name]
+        why = f"it uses {', '.join(used)}, which is changed or dropped"
         # Its own DDL has already run.
-        sql = replace(before if lost else after, alterations={}, declared={})
+        sql = replace(sql, alterations={}, declared={})
         text, about = job.facets[SQL] or "", Proposed(changes_rows=why)
         yield Proposal(name, statement.shared_job or name, sql, text, about, lost_calls=lost)
 

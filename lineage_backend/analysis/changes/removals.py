@@ -30,7 +30,7 @@ class Removals:
         self.unseen, self.doubts, self.truncated = Unseen(past), list[Doubt](), False
         without = map(past.view.ids.pair, writers.replaced | outcomes.unharmed)
         self._walking = WalkOptions(DEFAULT_LIMIT, tuple(sorted(without)))
-        self._jobs = {each.job for each in request.changed} | request.deleted
+        self._jobs = request.outdated_jobs
         self._dropped_by_ddl = {dropped for each in request.changed for dropped in each.dropped}
 
     def found(self) -> list[SqlRemoval]:

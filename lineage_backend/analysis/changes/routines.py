@@ -29,15 +29,18 @@ Reader = Callable[[Definitions], RunSql]
 
 
 class Relinked(NamedTuple):
-    """A job's SQL with the routines as they are, and as they would be.
+    """A job's SQL as it would be. If some calls are `lost`, and fit no routine, it is as it is."""
 
-    It `uses` those that it calls or creates. `lost` are the calls that would then fit no routine.
-    """
-
-    before: RunSql
-    after: RunSql
-    uses: list[str]
+    sql: RunSql
     lost: list[str]
+
+
+class Caller(NamedTuple):
+    """It calls or creates the changed `routines`."""
+
+    statement: Statement
+    relinked: Relinked
+    routines: list[str]
 
 
 class ChangedRoutines:
@@ -51,45 +54,54 @@ class ChangedRoutines:
     def may_bear_on(self, sql: RunSql) -> bool:
         return any(name in self._given for name in sql.follows)
 
-    def callers(self, others: Collection[JobName]) -> dict[JobName, tuple[Statement, Relinked]]:
+    def callers(self, others: Collection[JobName]) -> dict[JobName, Caller]:
         """Leave out the `others`, which are changed. Of a job's runs, the worst counts."""
-        past, found = self._past, dict[JobName, tuple[Statement, Relinked]]()
+        past, found = self._past, dict[JobName, Caller]()
         jobs = past.callers(self._given).difference(others) if self._given else ()
         for job, statements in past.view.guard.watching(past.current(jobs).items()):
             for each in (e for e in statements if e.sql and self.may_bear_on(e.sql)):
-                own = self.relinked(partial(_sql_of, past, each))
-                if own.lost or (own.uses and job not in found):
-                    found[job] = each, own
+                before = self._read(read := partial(_sql_of, past, each), {})
+                own = self.relinked(read, before)
+                if own.lost:
+                    found[job] = Caller(each, own, own.lost)
+                elif job not in found and (used := self._used_by(read, before)):
+                    found[job] = Caller(each, own, used)
         return found
 
-    def relinked(self, read: Reader) -> Relinked:
-        def read_with(given: dict[RoutineKey, bytes]) -> RunSql:
-            def reader(known: Definitions) -> RunSql:
-                return read(_with_routines(known, given))
-
-            return with_definitions(self._past.view, [reader], lambda sql: sql)[0]
-
-        before = read_with({})
-        named = (e for name in sorted(before.follows) for e in self._given.get(name, {}).items())
-        given = {key: body for key, body in named if _may_reach(before, key)}
-        if not given:
-            return Relinked(before, before, [], [])
-        after = read_with(given)
-        uses = (
-            key.parts[-1] if key.is_trigger else ".".join(key.parts)
-            for key in given
-            if any(_is_same(key, each) for each in before.routines)
-            or _queries(read_with({key: DROPPED})) != _queries(before)
-            or _queries(read_with({key: given[key]})) != _queries(before)
-        )
-        lost = (
+    def relinked(self, read: Reader, before: RunSql) -> Relinked:
+        """`before` is what it reads with the routines as they are."""
+        given = self._near(before)
+        after = self._read(read, given) if given else before
+        lost = {
             name
             for name in after.unmatched_calls
             for key, body in given.items()
             if is_named_alike(name.split("."), key.parts)
             and not (key.is_trigger or (body and name in before.unmatched_calls))
-        )
-        return Relinked(before, after, sorted(set(uses)), sorted(set(lost)))
+        }
+        return Relinked(before if lost else after, sorted(lost))
+
+    def _used_by(self, read: Reader, before: RunSql) -> list[str]:
+        used = {
+            key.parts[-1] if key.is_trigger else ".".join(key.parts)
+            for key, body in self._near(before).items()
+            if any(_is_same(key, each) for each in before.routines)
+            or any(
+                _queries(self._read(read, {key: each})) != _queries(before)
+                for each in dict.fromkeys((DROPPED, body))
+            )
+        }
+        return sorted(used)
+
+    def _near(self, sql: RunSql) -> dict[RoutineKey, bytes]:
+        named = (e for name in sorted(sql.follows) for e in self._given.get(name, {}).items())
+        return {key: body for key, body in named if _may_reach(sql, key)}
+
+    def _read(self, read: Reader, given: dict[RoutineKey, bytes]) -> RunSql:
+        def reader(known: Definitions) -> RunSql:
+            return read(_with_routines(known, given))
+
+        return with_definitions(self._past.view, [reader], lambda sql: sql)[0]
 
 
 def _sql_of(past: Past, statement: Statement, known: Definitions) -> RunSql:

@@ -104,11 +104,7 @@ def add_alter(script: Script, tokens: Tokens) -> None:
             raise NotUnderstood("this form of ALTER is not known")
         return
     cursor.at = len(found[0].split())
-    cursor.take("if exists")
-    cursor.take("only")
-    own = cursor.name()
-    if cursor.take("on cluster"):
-        cursor.next()
+    own = altered_name(cursor)
     if found[3] == "view" and Cursor(tokens).seek("as"):
         add_create(script, [tokens[0]._replace(word="create"), *tokens[1:]])
     elif cursor.word in ("update", "delete") and script.dialect == "clickhouse":
@@ -117,6 +113,16 @@ def add_alter(script: Script, tokens: Tokens) -> None:
         add_change(script, [start, *cursor.until()])
     else:
         _Alter(script, script.name(own)).read(cursor)
+
+
+def altered_name(cursor: Cursor) -> Tokens:
+    """Take what stands between ALTER TABLE and its first action."""
+    cursor.take("if exists")
+    cursor.take("only")
+    name = cursor.name()
+    if cursor.take("on cluster"):
+        cursor.next()
+    return name
 
 
 class _Alter:

@@ -15,7 +15,7 @@ from ..scripts.nodes import RoutineText
 from ..scripts.routines import KINDS
 from ..scripts.scanning import scan
 from ..scripts.tokens import TSQL, Tokens, outline_of, text_of
-from .altering import NO_COLUMNS, OF_A_TABLE
+from .altering import NO_COLUMNS, OF_A_TABLE, altered_name
 from .creating import CREATE, is_column
 from .procedures import Procedures
 from .script import Script
@@ -102,11 +102,7 @@ def _created(script: Script, tokens: Tokens) -> Iterator[Effect]:
 
 
 def _altered(script: Script, cursor: Cursor) -> Iterator[Effect]:
-    cursor.take("if exists")
-    cursor.take("only")
-    table, verb = script.name(cursor.name()), ""
-    if cursor.take("on cluster"):
-        cursor.next()
+    table, verb = script.name(altered_name(cursor)), ""
     for action in map(Cursor, items_of(cursor.until())):
         # T-SQL and Snowflake say the verb only once.
         before = verb if script.dialect in (*TSQL, "snowflake") else ""
